@@ -1,0 +1,1 @@
+"""What crosses the wire between an Impatience server and its clients."""

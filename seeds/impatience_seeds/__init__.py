@@ -1,0 +1,1 @@
+"""The public library of graded, proven deals."""

@@ -1,0 +1,1 @@
+"""The Impatience server. Its commands are public; its modules are not."""

@@ -1,0 +1,1 @@
+"""The games: cards, the shuffle, variants as data and one engine for all of them. Pure."""
