@@ -1,0 +1,1 @@
+"""Blind play, grading, the solver and the review. Pure, but for the worker process."""
