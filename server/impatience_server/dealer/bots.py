@@ -13,9 +13,9 @@ class Temper(NamedTuple):
 
 
 TEMPERS: dict[Strength, Temper] = {
-    "gentle": Temper(whim=90, mean_pause_ms=3500),
-    "steady": Temper(whim=45, mean_pause_ms=2200),
-    "sharp": Temper(whim=5, mean_pause_ms=1350),
+    "gentle": Temper(whim=240, mean_pause_ms=3500),
+    "steady": Temper(whim=110, mean_pause_ms=2200),
+    "sharp": Temper(whim=10, mean_pause_ms=1350),
 }
 
 

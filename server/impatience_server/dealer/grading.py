@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from impatience_protocol.boards import Grade
 from impatience_server.dealer import blind
+from impatience_server.dealer.pruning import is_hopeless
+from impatience_server.dealer.puzzle import Puzzle
 from impatience_server.dealer.solver import solve_within
 from impatience_server.game import referee
 from impatience_server.game.board import Board, deal
@@ -13,8 +15,8 @@ from impatience_server.game.variants import Variant
 
 GAMES = 16
 EASY_WINS = 12
-WHIM = 45
-HARD_POSITIONS = 3000
+WHIM = 60
+HARD_POSITIONS = 2000
 
 
 class Deal(NamedTuple):
@@ -41,13 +43,18 @@ def blind_games(opening: Board) -> Iterator[list[str] | None]:
         yield moves if is_won(board) else None
 
 
+def grade_for(wins: int) -> Grade:
+    """The grade of a winnable deal, by how many of its blind games are won."""
+    return "easy" if wins >= EASY_WINS else "medium" if wins else "hard"
+
+
 def prove(variant: Variant, seed: str, grade: Grade) -> Deal | None:
     """The deal of `seed`, if it is of this grade. None may also mean that it was not worth finding out."""
     opening = deal(variant, seed)
-    wins = [moves for moves in blind_games(opening) if moves]
-    if grade != ("easy" if len(wins) >= EASY_WINS else "medium" if wins else "hard"):
+    puzzle = Puzzle(opening)
+    if is_hopeless(puzzle, puzzle.start):
         return None
-    solution = min(wins, key=len) if wins else solve_within(opening, HARD_POSITIONS).moves
+    solution = _hard_win(opening) if grade == "hard" else _blind_win(opening, grade)
     if not solution:
         return None
     check_proof(opening, solution)
@@ -59,3 +66,21 @@ def check_proof(board: Board, solution: list[str]) -> None:
         board = referee.play(board, move)
     if not is_won(board):
         raise AssertionError("A solution does not win its deal.")
+
+
+def _blind_win(opening: Board, grade: Grade) -> list[str] | None:
+    wins: list[list[str]] = []
+    for played, moves in enumerate(blind_games(opening), 1):
+        if moves:
+            wins.append(moves)
+        if not wins and played >= (1 if grade == "easy" else 4):
+            return None  # a fresh seed is the better bet
+        fewest, most = len(wins), len(wins) + GAMES - played
+        if grade_for(fewest) == grade_for(most) or (grade == "easy" and most < EASY_WINS):
+            break
+    return min(wins, key=len) if grade_for(len(wins)) == grade else None
+
+
+def _hard_win(opening: Board) -> list[str] | None:
+    solution = solve_within(opening, HARD_POSITIONS).moves
+    return solution if solution and not any(blind_games(opening)) else None

@@ -1,9 +1,10 @@
 """Turns the solver's steps into a line of moves that a person can follow."""
 
 from collections import deque
+from itertools import accumulate
 
 from impatience_protocol.notation import DRAW, HOME, parse_move
-from impatience_server.dealer.puzzle import ANYWHERE, GO_HOME, NAME, Position, Puzzle, Step, is_built
+from impatience_server.dealer.puzzle import ANYWHERE, BIT, GO_HOME, NAME, Position, Puzzle, Step, is_built
 from impatience_server.game.board import Board
 from impatience_server.game.cards import TURNED_DOWN
 
@@ -30,6 +31,24 @@ def spelled(board: Board, steps: list[Step]) -> list[str]:
         moves, board = _shortest_way(board, NAME[card], onto)
         line += moves
     return line
+
+
+def retold(board: Board, win: list[str]) -> list[str]:
+    """Someone's winning line from `board`, without its pointless moves."""
+    puzzle = Puzzle(board)
+    position, steps = puzzle.start, []
+    for before, move in zip(accumulate(win, Board.after, initial=board), win, strict=False):
+        if move == DRAW:
+            continue
+        piles = dict(before.sources())
+        source, target, count = parse_move(move)
+        card = BIT[piles[source][-count]]
+        places = [GO_HOME] if target == HOME else [ANYWHERE, *map(BIT.__getitem__, piles[target][-1:])]
+        for step in puzzle.steps(position):  # a shift matches none
+            if step[0] == card and step[1] in places:
+                position = puzzle.after(position, step)
+                steps.append(step)
+    return spelled(board, tidied(puzzle, steps))
 
 
 def _is_legal(puzzle: Puzzle, position: Position, steps: list[Step]) -> bool:

@@ -16,6 +16,7 @@ A set of cards is an int, with a bit for each. Twins are neighbours, and parents
 """
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from impatience_server.game.board import Board, Pile
 from impatience_server.game.cards import CARDS, KINGS, RANK, RED, SUIT, TAKES, TURNED_UP, is_face_up
@@ -36,6 +37,8 @@ DECK = (1 << 52) - 1
 ACES = 0b1111
 ALL_KINGS = ACES << 48
 FIRST_TWINS = DECK // 3
+
+_REMEMBERED_SUPPLIES = 20_000
 
 
 def cards_of(cards: Iterable[str]) -> int:
@@ -70,18 +73,30 @@ def is_built(pile: Pile, index: int) -> bool:
     return card in (TAKES.get(pile[index - 1], ()) if index else KINGS)
 
 
+class Supply(NamedTuple):
+    """The cards outside the tableau, each pile from its top down."""
+
+    waste: list[int]
+    reserve: list[int]
+    stock: list[int]
+    at_hand: int  # those that the next step can play
+
+
 class Puzzle:
-    """What never changes in the search from one board. No loose game deals a card face down on a face-up one."""
+    """The positions that follow from one board.
+
+    It assumes that a game with loose groups deals no face-down card on a face-up one.
+    """
 
     def __init__(self, board: Board) -> None:
         self.loose = board.variant.loose_groups
-        self.talon = [BIT[TURNED_UP[card]] for card in (*board.waste, *board.stock)]
-        self.reserve = [BIT[TURNED_UP[card]] for card in reversed(board.reserve)]
-        self.drawn = len(board.waste)
-        self.outside = sum(self.talon) + sum(self.reserve)
+        self._talon = [BIT[TURNED_UP[card]] for card in (*board.waste, *board.stock)]
+        self._reserve = [BIT[TURNED_UP[card]] for card in reversed(board.reserve)]
+        self._drawn = len(board.waste)
+        self._outside = sum(self._talon) + sum(self._reserve)
         self.under: dict[int, int] = {}  # for each waiting tableau card; 0 at the bottom of a pile
         self.frees: dict[int, int] = {}  # the cards that come free when it leaves
-        self._in_reach: dict[int, tuple[list[int], int]] = {}
+        self._supplies: dict[int, Supply] = {}
         free = movable = crossed = 0
         for pile in board.piles:
             run = 0
@@ -95,20 +110,25 @@ class Puzzle:
                 run |= card
             free |= run
             movable |= cards_of(filter(is_face_up, pile)) if self.loose else run
-        waiting = sum(self.under) + self.outside
+        self.dealt = sum(self.under)
+        waiting = self.dealt | self._outside
         home = cards_of(card for card in CARDS if RANK[card] <= board.home[SUIT[card]])
         self.start: Position = (waiting, home, free, movable, both_twins(crossed), board.piles.count(()))
 
-    def in_reach(self, waiting: int) -> tuple[list[int], int]:
-        """The waste's top and the stock in order, and the reserve's top (or 0)."""
-        left = waiting & self.outside
-        if left not in self._in_reach:
-            played = [index + 1 for index, card in enumerate(self.talon) if not card & left]
-            drawn = max([self.drawn, *played])
-            waste = [card for card in self.talon[:drawn] if card & left]
-            reserve = next((card for card in self.reserve if card & left), 0)
-            self._in_reach[left] = (waste[-1:] + self.talon[drawn:], reserve)
-        return self._in_reach[left]
+    def supply(self, waiting: int) -> Supply:
+        left = waiting & self._outside
+        supply = self._supplies.get(left)
+        if supply is None:
+            if len(self._supplies) >= _REMEMBERED_SUPPLIES:
+                self._supplies.clear()
+            played = [index + 1 for index, card in enumerate(self._talon) if not card & left]
+            drawn = max([self._drawn, *played])
+            waste = [card for card in reversed(self._talon[:drawn]) if card & left]
+            reserve = [card for card in self._reserve if card & left]
+            stock = self._talon[drawn:]
+            at_hand = sum(waste[:1] + reserve[:1] + stock)
+            supply = self._supplies[left] = Supply(waste, reserve, stock, at_hand)
+        return supply
 
     def steps(self, position: Position) -> list[Step]:
         """Every legal step. Nothing is pruned here."""
@@ -118,8 +138,7 @@ class Puzzle:
         room = free - (free >> 1 & FIRST_TWINS) - (built - (built >> 1 & FIRST_TWINS) << 4)
         bare = with_twins(room) & free
         lands = with_twins(room) >> 4 | (ALL_KINGS if spaces else 0)
-        talon, reserve = self.in_reach(waiting)
-        at_hand = sum(talon) | reserve
+        at_hand = self.supply(waiting).at_hand
         leaving = (bare | at_hand) & next_home(home)
         landing = (movable & waiting | at_hand) & lands
         if self.loose:
@@ -185,8 +204,7 @@ class Puzzle:
                     steps.append((card, ANYWHERE))
             else:
                 for parent, crossing in (card << 4, 0), (TWIN[card] << 4, twins):
-                    if stands(TWIN[parent], TWIN[card]) and stands(
-                        parent, card, paired | twins, crossed | crossing
-                    ):
+                    twin_makes_way = stands(TWIN[parent], TWIN[card])
+                    if twin_makes_way and stands(parent, card, paired | twins, crossed | crossing):
                         steps.append((card, parent))
         return steps

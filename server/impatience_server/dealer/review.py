@@ -3,11 +3,14 @@
 from itertools import accumulate
 
 from impatience_protocol.boards import Hint, Review
+from impatience_server.dealer.grading import blind_games
+from impatience_server.dealer.lines import retold
 from impatience_server.dealer.solver import Clock, solve
 from impatience_server.game.board import Board
 from impatience_server.game.endings import is_won
 
-_HINDSIGHT = "This is hindsight, with all cards known."
+# What one board may take, round by round: quick answers narrow the range before slow ones are tried.
+_SHARES_OF_TIME = (0.003, 0.02, 0.12, 0.6)
 
 
 def review(opening: Board, moves: list[str], seconds: float, clock: Clock) -> Review:
@@ -16,13 +19,18 @@ def review(opening: Board, moves: list[str], seconds: float, clock: Clock) -> Re
     boards = list(accumulate(moves, Board.after, initial=opening))
     # A win from one board is a win from all before it, and a loss is a loss for all after it.
     winnable, lost, line = -1, len(boards), list[str]()
-    while winnable + 1 < lost and clock() < deadline:
-        index = (winnable + lost) // 2
-        solution = solve(boards[index], deadline - clock(), clock)
-        if solution.verdict == "winnable":
-            winnable, line = index, solution.moves
-        elif solution.verdict == "lost":
-            lost = index
+    if blind_win := next(filter(None, blind_games(opening)), None):
+        winnable, line = 0, retold(opening, blind_win)
+    for share in _SHARES_OF_TIME:
+        undecided: list[int] = []
+        while (index := _next_to_try(winnable, lost, undecided)) is not None and clock() < deadline:
+            verdict, win = solve(boards[index], min(share * seconds, deadline - clock()), clock)
+            if verdict == "winnable":
+                winnable, line = index, win
+            elif verdict == "lost":
+                lost = index
+            else:
+                undecided.append(index)
     winnable_after = winnable if winnable >= 0 else None
     lost_after = lost if lost < len(boards) else None
     return Review(winnable_after, lost_after, line, summarise(winnable_after, lost_after, len(moves)))
@@ -32,23 +40,21 @@ def summarise(winnable_after: int | None, lost_after: int | None, moves: int) ->
     """A review in words, for a game of that many `moves`."""
     if lost_after == 0:
         finding = "This deal could not be won, however it was played"
-    elif lost_after is None and winnable_after is None:
-        finding = "The solver could not tell whether this deal could be won"
     elif winnable_after is None:
-        finding = (
-            f"The game was lost by move {lost_after}, and the solver could not tell if it could ever be won"
-        )
+        finding = "The solver could not tell whether this deal could ever be won"
+        if lost_after is not None:
+            finding += f", but it was lost by move {lost_after}"
     elif lost_after is None and winnable_after >= moves:
-        finding = "None of your moves lost the game: there was still a way to win"
+        finding = "No move lost this game: when it ended, it could still be won"
     elif lost_after is None:
-        finding = (
-            f"The game could still be won {_when(winnable_after)}, and the solver could not tell beyond that"
-        )
+        when = f"after move {winnable_after}" if winnable_after else "at the start"
+        finding = f"The game could still be won {when}, and the solver could not tell beyond that"
     elif lost_after == winnable_after + 1:
         finding = f"Move {lost_after} lost the game: until then it could still be won"
     else:
-        finding = f"One of moves {winnable_after + 1} to {lost_after} lost the game, but the solver could not tell which"
-    return f"{finding}. {_HINDSIGHT}"
+        suspects = f"moves {winnable_after + 1} to {lost_after}"
+        finding = f"One of {suspects} lost the game, but the solver could not tell which"
+    return f"{finding}. This is hindsight, with all cards known."
 
 
 def hint(board: Board, seconds: float, clock: Clock) -> Hint:
@@ -67,5 +73,10 @@ def hint(board: Board, seconds: float, clock: Clock) -> Hint:
     return Hint(verdict, None, "The solver could not tell in time whether this can still be won.")
 
 
-def _when(moves: int) -> str:
-    return f"after move {moves}" if moves else "at the start"
+def _next_to_try(winnable: int, lost: int, undecided: list[int]) -> int | None:
+    """The middle of the untried boards next to the lost ones, or else of those next to the winnable ones."""
+    between = [index for index in undecided if winnable < index < lost]
+    for low, high in (max(between, default=winnable), lost), (winnable, min(between, default=lost)):
+        if high - low > 1:
+            return (low + high) // 2
+    return None

@@ -1,19 +1,21 @@
 """The solver: with every card known, a win, a proof that there is none, or neither."""
 
 from collections.abc import Callable
-from random import Random
-from typing import NamedTuple
+from heapq import heappop, heappush
+from typing import NamedTuple, Optional
 
 from impatience_protocol.boards import Verdict
 from impatience_server.dealer.lines import spelled, tidied
-from impatience_server.dealer.pruning import worth_trying
-from impatience_server.dealer.puzzle import DECK, GO_HOME, Position, Puzzle, Step
+from impatience_server.dealer.pruning import is_hopeless, worth_trying
+from impatience_server.dealer.puzzle import DECK, Position, Puzzle, Step
 from impatience_server.game.board import Board
 
 Clock = Callable[[], float]
 
-MAX_POSITIONS = 1_000_000  # bounds the memory of one search
-DIVE_POSITIONS = 300
+MAX_POSITIONS = 500_000  # bounds the memory of one search
+
+_MOST_STEPS = 2 * 52  # each card is built once at most, and goes home
+_Trail = Optional[tuple[Step, "_Trail"]]  # the last step to a position, and the trail before it
 
 
 class Solution(NamedTuple):
@@ -21,75 +23,60 @@ class Solution(NamedTuple):
     moves: list[str]  # empty unless the verdict is `winnable`
 
 
-class Search:
-    """A series of short depth-first dives from one board, each in another order.
-
-    A dive that starts badly is soon given up, which finds wins. Positions that were searched to the end stay
-    known as lost, so the dives add up to a proof. Boards that differ only by shifts are searched alike.
-    """
-
-    def __init__(self, board: Board) -> None:
-        self.positions = 0
-        self._board = board
-        self._puzzle = Puzzle(board)
-        self._lost: set[int] = set()
-        self._random = Random(0).random
-        self._stop_at = 0
-
-    def dive(self) -> Solution:
-        self._stop_at = self.positions + DIVE_POSITIONS
-        steps: list[Step] = []
-        verdict = self._descend(self._puzzle.start, steps)
-        if verdict != "winnable":
-            return Solution(verdict, [])
-        return Solution(verdict, spelled(self._board, tidied(self._puzzle, steps[::-1])))
-
-    def _descend(self, position: Position, win: list[Step]) -> Verdict:
-        waiting, home, _, _, crossed, _ = position
-        if home == DECK:
-            return "winnable"
-        key = (crossed << 52 | home) << 52 | waiting  # the rest follows from these
-        if key in self._lost:
-            return "lost"
-        self.positions += 1
-        if self.positions > self._stop_at:
-            return "unknown"
-        puzzle = self._puzzle
-        steps = worth_trying(puzzle, position)
-        if len(steps) > 1:
-            talon = puzzle.in_reach(waiting)[0]
-            steps.sort(key=lambda step: self._cost(step, waiting, talon))
-        for step in steps:
-            verdict = self._descend(puzzle.after(position, step), win)
-            if verdict == "winnable":
-                win.append(step)
-            if verdict != "lost":
-                return verdict
-        self._lost.add(key)
-        return "lost"
-
-    def _cost(self, step: Step, waiting: int, talon: list[int]) -> float:
-        card, onto = step
-        cost = self._random() * 3
-        if card in talon:
-            return cost + 1 + talon.index(card)
-        return cost + (2 if onto == GO_HOME and not card & waiting else 0)
-
-
 def solve(board: Board, seconds: float, clock: Clock) -> Solution:
-    """Searches for about `seconds` by `clock`, and for one dive at the least."""
+    """Searches for about `seconds` by `clock`."""
     deadline = clock() + seconds
-    return _solve_while(board, lambda search: search.positions < MAX_POSITIONS and clock() < deadline)
+    return _search(board, lambda positions: positions < MAX_POSITIONS and clock() < deadline)
 
 
-def solve_within(board: Board, positions: int) -> Solution:
+def solve_within(board: Board, most_positions: int) -> Solution:
     """Searches about that many positions, so that the answer is the same on any machine."""
-    return _solve_while(board, lambda search: search.positions < positions)
+    return _search(board, lambda positions: positions < most_positions)
 
 
-def _solve_while(board: Board, may_go_on: Callable[[Search], bool]) -> Solution:
-    search = Search(board)
+def _search(board: Board, may_go_on: Callable[[int], bool]) -> Solution:
+    """Passes from the first step to the last again and again, trying the best untried position at each depth.
+
+    So no pass is bound by the early mistakes of the one before, which finds wins. No position is ever
+    dropped, so running out of them proves a loss. There is always one pass, of a few milliseconds.
+    """
+    puzzle = Puzzle(board)
+    seen: set[int] = set()
+    depths: list[list[tuple[int, int, Position, bool, _Trail]]] = [[] for _ in range(_MOST_STEPS + 1)]
+    depths[0].append((0, 0, puzzle.start, True, None))
     while True:
-        solution = search.dive()
-        if solution.verdict != "unknown" or not may_go_on(search):
-            return solution
+        for depth, untried in enumerate(depths):
+            while untried:
+                _, _, position, suspect, trail = heappop(untried)
+                if position[1] == DECK:
+                    return Solution("winnable", spelled(board, tidied(puzzle, _steps_of(trail))))
+                if suspect and is_hopeless(puzzle, position):
+                    continue
+                # Burying cards is what most often ends all hope, and the check is too dear for every step.
+                burying = puzzle.supply(position[0]).stock[1:]
+                for step in worth_trying(puzzle, position):
+                    following = puzzle.after(position, step)
+                    waiting, home, _, _, crossed, _ = following
+                    key = (crossed << 52 | home) << 52 | waiting  # the rest follows from these
+                    if key not in seen:
+                        seen.add(key)
+                        entry = _trouble(puzzle, waiting), -len(seen), following, step[0] in burying
+                        heappush(depths[depth + 1], (*entry, (step, trail)))
+                break
+        if not any(depths):
+            return Solution("lost", [])
+        if not may_go_on(len(seen)):
+            return Solution("unknown", [])
+
+
+def _trouble(puzzle: Puzzle, waiting: int) -> int:
+    supply = puzzle.supply(waiting)
+    return (waiting & puzzle.dealt).bit_count() + len(supply.reserve) + 3 * len(supply.waste)
+
+
+def _steps_of(trail: _Trail) -> list[Step]:
+    steps: list[Step] = []
+    while trail:
+        step, trail = trail
+        steps.append(step)
+    return steps[::-1]

@@ -1,0 +1,138 @@
+"""Measures the dealer: `python bench/dealer.py --help`. Every time is CPU time on one core."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, islice
+from statistics import mean, median
+
+import typer
+
+import impatience_seeds
+from impatience_protocol.boards import Strength
+from impatience_server.dealer.bots import TEMPERS, next_move, pause_ms
+from impatience_server.dealer.grading import check_proof, prove
+from impatience_server.dealer.review import hint, review
+from impatience_server.dealer.solver import solve
+from impatience_server.game.board import Board, deal
+from impatience_server.game.endings import is_won
+from impatience_server.game.variants import MUNGER, VARIANTS, Variant
+
+app = typer.Typer(add_completion=False)
+clock = time.process_time
+
+
+def interval(hits: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval."""
+    z = 1.96
+    spread = z * math.sqrt(hits * (trials - hits) / trials + z * z / 4)
+    return (hits + z * z / 2 - spread) / (trials + z * z), (hits + z * z / 2 + spread) / (trials + z * z)
+
+
+def share(hits: int, trials: int) -> str:
+    low, high = interval(hits, trials)
+    return f"{hits / trials:.1%} ({100 * low:.1f}–{100 * high:.1f})"
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def bot_game(variant: Variant, seed: str, strength: Strength) -> tuple[list[str], Board]:
+    board, moves = deal(variant, seed), []
+    while move := next_move(variant, board.view(), strength, f"bench-{seed}"):
+        moves.append(move)
+        board = board.after(move)
+    return moves, board
+
+
+def library(variant: Variant) -> Iterator[impatience_seeds.LibraryDeal]:
+    return (impatience_seeds.lookup(variant.id, n + 1) for n in range(impatience_seeds.count(variant.id)))
+
+
+@app.command()
+def blind(deals: int = 2000) -> None:
+    """How often the sharp bot wins a plain shuffle."""
+    for variant in VARIANTS.values():
+        wins = sum(is_won(bot_game(variant, f"survey-{n}", "sharp")[1]) for n in range(deals))
+        row(variant.id, share(wins, deals))
+
+
+@app.command()
+def bots(deals: int = 200) -> None:
+    """Each strength's wins on the library's easy and medium deals, its pace, and its cost for a move."""
+    for strength in TEMPERS:
+        cells, minutes, played, started = [], [], 0, clock()
+        for variant in MUNGER, VARIANTS["aunt-mary"]:
+            for grade in "easy", "medium":
+                seeds = list(islice((each.seed for each in library(variant) if each.grade == grade), deals))
+                games = {seed: bot_game(variant, seed, strength) for seed in seeds}
+                wins = {seed: len(moves) for seed, (moves, end) in games.items() if is_won(end)}
+                cells.append(share(len(wins), len(seeds)))
+                played += sum(len(moves) for moves, _ in games.values())
+                minutes += [sum(pause_ms(strength, s, i) for i in range(n)) / 60_000 for s, n in wins.items()]
+        row(strength, *cells, f"{median(minutes):.1f} min", f"{(clock() - started) / played * 1e6:.0f} µs")
+
+
+@app.command()
+def supply(seconds: float = 10) -> None:
+    """Easy, medium and hard deals found in a second, and the slowest try of one seed."""
+    for variant in VARIANTS.values():
+        rates, slowest = [], 0.0
+        for grade in "easy", "medium", "hard":
+            found, seeds, end = 0, count(), clock() + seconds
+            while (started := clock()) < end:
+                found += prove(variant, f"supply-{next(seeds)}", grade) is not None
+                slowest = max(slowest, clock() - started)
+            rates.append(f"{found / seconds:.1f}")
+        row(variant.id, *rates, f"{slowest * 1000:.0f} ms")
+
+
+@app.command()
+def survey(deals: int = 300, seconds: float = 5) -> None:
+    """The solver's verdicts on plain shuffles, and the share that is winnable."""
+    for variant in VARIANTS.values():
+        verdicts: Counter[str] = Counter()
+        for number in range(deals):
+            opening = deal(variant, f"survey-{number}")
+            verdict, moves = solve(opening, seconds, clock)
+            verdicts[verdict] += 1
+            if verdict == "winnable":
+                check_proof(opening, moves)
+        won, lost, unknown = verdicts["winnable"], verdicts["lost"], verdicts["unknown"]
+        # The low end counts every undecided deal as lost, and the high end as winnable.
+        low, high = interval(won, deals)[0], interval(won + unknown, deals)[1]
+        row(variant.id, won, lost, unknown, f"{(won + lost) / deals:.1%}", f"{100 * low:.1f}–{high:.1%}")
+
+
+@app.command()
+def reviews(games: int = 100, seconds: float = 10) -> None:
+    """How often a review names the exact move, in the steady bot's lost games on the Munger library."""
+    played = ((each, *bot_game(MUNGER, each.seed, "steady")) for each in library(MUNGER))
+    exact, times, grades = 0, [], Counter[str]()
+    for each, moves, _ in islice((game for game in played if not is_won(game[2])), games):
+        started = clock()
+        found = review(deal(MUNGER, each.seed), moves, seconds, clock)
+        times.append(clock() - started)
+        grades[each.grade] += 1
+        exact += found.winnable_after is not None and found.lost_after == found.winnable_after + 1
+    row(share(exact, len(times)), f"median {median(times):.2f} s, most {max(times):.1f} s", dict(grades))
+
+
+@app.command()
+def hints(deals: int = 15, seconds: float = 2) -> None:
+    """How many of the library's first deals are won by following hints alone, and in how many moves."""
+    for variant in VARIANTS.values():
+        lengths = []
+        for each in islice(library(variant), deals):
+            board, moves = deal(variant, each.seed), 0
+            while move := hint(board, seconds, clock).move:
+                board, moves = board.after(move), moves + 1
+            if is_won(board):
+                lengths.append(moves)
+        row(variant.id, f"{len(lengths)} of {deals}", f"{mean(lengths):.0f} moves")
+
+
+if __name__ == "__main__":
+    app()
