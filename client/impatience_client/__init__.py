@@ -1,1 +1,9 @@
-"""The Python API of Impatience."""
+"""The Python API of Impatience. The names here, and nothing deeper, are public."""
+
+from impatience_client.link import Disconnected
+from impatience_client.player import Player, connect
+from impatience_client.room import Room
+from impatience_protocol.errors import Refused
+from impatience_protocol.replay import dump_replay, load_replay
+
+__all__ = ["Disconnected", "Player", "Refused", "Room", "connect", "dump_replay", "load_replay"]

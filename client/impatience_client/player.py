@@ -1,0 +1,233 @@
+"""A connected player, and all that they can do outside a room."""
+
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Literal, TypeVar, Unpack, cast
+
+from impatience_client.changes import Changing
+from impatience_client.link import Ask, Link
+from impatience_client.room import Room, checked_options
+from impatience_protocol import messages, requests
+from impatience_protocol.boards import BoardView, Review, VariantId
+from impatience_protocol.errors import Code, Refused
+from impatience_protocol.invites import parse_invite, socket_url, web_url
+from impatience_protocol.replay import Replay
+from impatience_protocol.requests import RoomOptions
+from impatience_protocol.text import plain
+from impatience_protocol.views import DailyTable, Leaderboard, Listing, Profile
+
+A = TypeVar("A", bound=messages.Answer)
+
+
+@asynccontextmanager
+async def connect(
+    url: str | Sequence[str], *, name: str | None = None, token: str | None = None, bot: bool = False
+) -> AsyncIterator["Player"]:
+    """Connects to a server, or to the first of its nodes that answers. With no token, as a new player.
+
+    Leaving the block closes the connection and keeps the player's seats, as a lost connection would.
+    """
+    urls = [socket_url(address) for address in ([url] if isinstance(url, str) else url)]
+    if not urls:
+        raise ValueError("connect() needs at least one URL")
+    player = Player(urls, name, token, bot)
+    try:
+        await player._link.open()
+        yield player
+    finally:
+        await player._link.close()
+
+
+class Player(Changing):
+    """`racing` is the code of a race that was in progress on connecting. `notices` are for showing."""
+
+    def __init__(self, urls: Sequence[str], name: str | None, token: str | None, bot: bool) -> None:
+        super().__init__()
+        self.id = ""
+        self.name = name or ""
+        self.token = token or ""
+        self.claimed = False
+        self.racing: str | None = None
+        self.offer: messages.Offer | None = None
+        self.notices: deque[str] = deque(maxlen=20)
+        self._bot = bot
+        self._link = Link(urls, self._greet, self._hear, self._state_changed)
+        self._rooms: dict[str, Room] = {}
+        self._public_url: str | None = None
+        self._server_waits = False
+        self._queued_for: VariantId | None = None
+        self._matched: str | None = None
+
+    @property
+    def connection(self) -> Literal["connected", "waiting", "reconnecting", "closed"]:
+        """`waiting` means that the server is there but cannot reach its store."""
+        return "waiting" if self._server_waits and self._link.state == "connected" else self._link.state
+
+    @property
+    def error(self) -> Refused | None:
+        """Why the connection is closed."""
+        return self._link.error
+
+    @property
+    def site(self) -> str:
+        """Where others find this server. An invite is `f"{player.site}/r/{room.code}"`."""
+        return web_url(self._public_url or self._link.url)
+
+    async def create(self, **options: Unpack[RoomOptions]) -> Room:
+        return await self._enter(requests.Create(0, checked_options(options)))
+
+    async def join(self, invite: str) -> Room:
+        """Takes or resumes a seat, by a room's code or link. A "beat my time" link opens a ghost race."""
+        parsed = parse_invite(invite)
+        if parsed.race:
+            return await self.race_ghost(parsed.race, parsed.seat)
+        return await self._enter(requests.Join(0, parsed.code or ""))
+
+    async def watch(self, invite: str) -> Room:
+        return await self._enter(requests.Watch(0, parse_invite(invite).code or ""))
+
+    async def race_ghost(self, race: str, seat: int | None = None) -> Room:
+        return await self._enter(requests.RaceGhost(0, race, seat))
+
+    async def play_daily(self, variant: VariantId = "munger") -> Room:
+        return await self._enter(requests.PlayDaily(0, variant))
+
+    async def quick_match(self, variant: VariantId = "munger") -> Room:
+        """Waits for a rival. Cancel the call to leave the queue. `offer` is set if the wait grows long."""
+        if self._queued_for:
+            raise Refused(Code.OUT_OF_TURN, "You are already waiting for a quick match.")
+        self._matched, self._queued_for = None, variant
+        try:
+            await self._link.send(requests.Queue(0, variant))
+            code = await self.until(lambda: self._matched)
+        finally:
+            self._queued_for = self.offer = None
+            if self._matched is None:
+                with suppress(Refused):
+                    self._link.send(requests.Unqueue(0)).add_done_callback(lambda done: done.exception())
+        return await self.join(code)
+
+    async def rooms(self) -> list[Listing]:
+        return (await self._ask(requests.GetRooms(0), messages.RoomsAnswer)).rooms
+
+    async def replay(self, race: str) -> Replay:
+        return (await self._ask(requests.GetReplay(0, race), messages.ReplayAnswer)).replay
+
+    async def positions(self, replay: Replay, moves: Sequence[str]) -> list[BoardView]:
+        """The boards of the replay's deal: before any of `moves`, and after each."""
+        request = requests.GetPositions(0, cast(VariantId, replay.variant), replay.seed, list(moves))
+        return (await self._ask(request, messages.PositionsAnswer)).boards
+
+    async def review(self, replay: Replay, seat: int) -> Review:
+        moves = replay.racers[seat].moves
+        request = requests.GetReview(0, cast(VariantId, replay.variant), replay.seed, moves)
+        return (await self._ask(request, messages.ReviewAnswer)).review
+
+    async def profile(self, player: str | None = None) -> Profile:
+        return (await self._ask(requests.GetProfile(0, player), messages.ProfileAnswer)).profile
+
+    async def leaderboard(
+        self,
+        variant: VariantId = "munger",
+        by: Literal["rating", "time"] = "rating",
+        after: str | None = None,
+    ) -> Leaderboard:
+        request = requests.GetLeaderboard(0, variant, by, after)
+        return (await self._ask(request, messages.LeaderboardAnswer)).leaderboard
+
+    async def daily_table(self, variant: VariantId = "munger", day: str | None = None) -> DailyTable:
+        return (await self._ask(requests.GetDaily(0, variant, day), messages.DailyAnswer)).table
+
+    async def claim(self, name: str) -> None:
+        you = (await self._ask(requests.ClaimName(0, name), messages.You)).player
+        self.name, self.claimed = you.name, you.claimed
+        self._changed()
+
+    async def replace_token(self) -> str:
+        """Sets a new `token`. By the time this returns, the old one no longer works."""
+        self.token = (await self._ask(requests.NewToken(0), messages.TokenAnswer)).token
+        self._link.redial()
+        await self.until(lambda: self._link.state == "connected")
+        return self.token
+
+    async def delete(self) -> None:
+        """Erases this player from the server for good."""
+        await self._link.send(requests.DeleteMe(0))
+
+    async def _ask(self, request: requests.Request, expected: type[A]) -> A:
+        answer = await self._link.send(request)
+        if not isinstance(answer, expected):
+            raise Refused(Code.MALFORMED, "The server gave an answer of the wrong type.")
+        return answer
+
+    async def _enter(self, request: requests.Request) -> Room:
+        code = (await self._ask(request, messages.Entered)).view.code
+        if code not in self._rooms:
+            raise Refused(Code.NO_SUCH_ROOM, "The room has just closed.")
+        return self._rooms[code]
+
+    async def _greet(self, ask: Ask) -> None:
+        # A returning socket names nobody, so that it cannot undo a change of name made meanwhile.
+        await ask(requests.Hello(0, None if self.id else self.name or None, self.token or None, self._bot))
+        for room in list(self._rooms.values()):
+            try:
+                await ask((requests.Join if room._seated else requests.Watch)(0, room.code))
+            except Refused as refusal:
+                if refusal.code in (Code.UNAVAILABLE, Code.LIMIT) or self.error:
+                    raise
+                self._forget(room.code, refusal)
+        if self._queued_for and not self._matched:
+            await ask(requests.Queue(0, self._queued_for))
+
+    def _hear(self, message: messages.Message, request: requests.Request | None) -> None:
+        if isinstance(request, requests.Play):
+            if room := self._rooms.get(request.room):
+                room._settle(request, message)
+            return
+        match message:
+            case messages.Removed():
+                self._forget(message.room, Refused(Code.NO_SUCH_ROOM, plain(message.message)))
+            case messages.RoomNews() if message.room in self._rooms:
+                self._rooms[message.room]._hear(message)
+            case messages.Done() if isinstance(request, requests.Leave):
+                self._forget(request.room, Refused(Code.OUT_OF_TURN, "You have left the room."))
+            case messages.Entered(view=view):
+                seated = not isinstance(request, requests.Watch)
+                room = self._rooms.setdefault(view.code, Room(self._link, view, seated=seated))
+                room._seated |= seated
+                room._replace(view)
+            case _:
+                self._hear_of_player(message)
+
+    def _hear_of_player(self, message: messages.Message) -> None:
+        match message:
+            case messages.Welcome(player=you):
+                self.id, self.name, self.claimed = you.id, you.name, you.claimed
+                self.token, self.racing, self._public_url = message.token, message.racing, message.public_url
+                self._server_waits = False
+                if message.notice:
+                    self.notices.append(plain(message.notice))
+            case messages.Matched():
+                self._matched = message.room
+            case messages.Offer() if self._queued_for:
+                self.offer = message
+            case messages.Notice():
+                self.notices.append(plain(message.message))
+            case messages.Waiting():
+                self._server_waits = message.waiting
+                return self._state_changed()
+            case _:
+                return
+        self._changed()
+
+    def _forget(self, code: str, reason: Refused) -> None:
+        if room := self._rooms.pop(code, None):
+            room._remove(reason)
+
+    def _state_changed(self) -> None:
+        for changing in (self, *self._rooms.values()):
+            changing._changed()
+
+    def _ended(self) -> Refused | None:
+        return self.error

@@ -1,0 +1,221 @@
+"""A room as one player sees it, kept up to date, and what they can do in it."""
+
+import secrets
+import time
+from typing import Unpack
+
+from impatience_client.changes import Changing
+from impatience_client.link import Link
+from impatience_protocol import messages, requests
+from impatience_protocol.boards import BoardView, Hint, Strength
+from impatience_protocol.errors import Code, Refused
+from impatience_protocol.notation import RETRY, SWEEP, UNDO
+from impatience_protocol.requests import RoomOptions
+from impatience_protocol.views import Result, RoomView
+
+
+def checked_options(options: RoomOptions) -> RoomOptions:
+    """A server passes over options that it does not know, which would hide a misspelt one."""
+    if unknown := options.keys() - RoomOptions.__annotations__.keys():
+        raise TypeError(f"unknown room option: {', '.join(sorted(unknown))}")
+    return options
+
+
+class Room(Changing):
+    """`view` holds all that this player may see. `removed` is set once they are out of the room."""
+
+    def __init__(self, link: Link, view: RoomView, *, seated: bool) -> None:
+        super().__init__()
+        self.view = view
+        self.removed: Refused | None = None
+        self._link = link
+        self._seated = seated
+        self._clock_offset_ms = 0.0
+        self._sent: list[requests.Play] = []
+        self._race_left_behind: str | None = None  # by asking for a rematch
+        self._race_seen_to_end: str | None = None
+        self._replace(view)
+
+    @property
+    def code(self) -> str:
+        return self.view.code
+
+    @property
+    def watch_code(self) -> str:
+        return self.view.watch_code
+
+    @property
+    def commitment(self) -> str | None:
+        race = self.view.race or self.view.result
+        return race.commitment if race else None
+
+    @property
+    def status(self) -> str:
+        """`waiting`, `playing`, then `won`, `stuck`, `resigned` or `timed-out`. A spectator is `watching`."""
+        view = self.view
+        if view.race and view.seat is not None and view.board:
+            return view.race.racers[view.seat].status
+        return "waiting" if self._seated else "watching"
+
+    @property
+    def board(self) -> BoardView:
+        if self.view.board is None:
+            raise Refused(Code.OUT_OF_TURN, "There is no board until a race that you are in has started.")
+        return self.view.board
+
+    @property
+    def boards(self) -> dict[str, BoardView]:
+        """The other boards that this viewer may see, by racer's name."""
+        race = self.view.race
+        return {race.racers[seen.seat].name: seen.board for seen in self.view.boards} if race else {}
+
+    @property
+    def progress(self) -> dict[str, int]:
+        """Cards home, by racer's name."""
+        if self.view.race:
+            return {racer.name: racer.home for racer in self.view.race.racers}
+        return {member.name: 0 for member in self.view.members}
+
+    @property
+    def now_ms(self) -> int:
+        """The server's clock, for comparing with `view.race.starts_at_ms` and `ends_at_ms`."""
+        return int(time.monotonic() * 1000 + self._clock_offset_ms)
+
+    async def ready(self, ready: bool = True) -> None:
+        self._look_ahead()
+        await self._link.send(requests.Ready(0, self.code, ready))
+
+    async def rematch(self) -> None:
+        """Says ready for another race. `started()` and `finished()` then wait for that one."""
+        await self.ready()
+
+    async def start(self) -> None:
+        self._look_ahead()
+        await self._link.send(requests.Start(0, self.code))
+
+    async def configure(self, **options: Unpack[RoomOptions]) -> None:
+        await self._link.send(requests.Configure(0, self.code, checked_options(options)))
+
+    async def add_bot(self, strength: Strength = "steady") -> None:
+        await self._link.send(requests.AddBot(0, self.code, strength, secrets.token_hex(8)))
+
+    async def kick(self, name: str) -> None:
+        await self._link.send(requests.Kick(0, self.code, name))
+
+    async def say(self, text: str) -> None:
+        await self._link.send(requests.Say(0, self.code, text, secrets.token_hex(8)))
+
+    async def leave(self) -> None:
+        if self.removed is None:
+            await self._link.send(requests.Leave(0, self.code))
+
+    async def started(self) -> None:
+        """Waits until the cards are shown."""
+        await self.until(
+            lambda: (
+                self.view.race
+                and self.view.phase != "countdown"
+                and self.view.race.id not in (self._race_left_behind, self._race_seen_to_end)
+            )
+        )
+
+    async def finished(self) -> Result:
+        """Waits until every racer has ended and the result is stored."""
+
+        def fresh_result() -> Result | None:
+            result = self.view.result
+            return result if result and result.race != self._race_left_behind else None
+
+        result = await self.until(fresh_result)
+        self._race_seen_to_end = result.race
+        return result
+
+    async def play(self, move: str) -> list[str]:
+        """Plays a move, and returns the moves that it came to once they are stored.
+
+        Calls need not wait for each other. A refusal cancels the calls made after it.
+        """
+        number = (self._sent[-1].n if self._sent else self.view.n) + 1
+        request = requests.Play(0, self.code, self._race_id(), number, move)
+        answer = self._link.send(request)
+        self._sent.append(request)
+        played = await answer
+        assert isinstance(played, messages.Played)
+        return played.moves
+
+    async def sweep(self) -> list[str]:
+        return await self.play(SWEEP)
+
+    async def undo(self) -> None:
+        await self.play(UNDO)
+
+    async def retry(self) -> None:
+        await self.play(RETRY)
+
+    async def resign(self) -> None:
+        await self._link.send(requests.Resign(0, self.code, self._race_id()))
+
+    async def hint(self) -> Hint:
+        answer = await self._link.send(requests.GetHint(0, self.code))
+        assert isinstance(answer, messages.HintAnswer)
+        return answer.hint
+
+    def _race_id(self) -> str:
+        if self.view.race is None:
+            raise Refused(Code.OUT_OF_TURN, "The race has not started.")
+        return self.view.race.id
+
+    def _look_ahead(self) -> None:
+        if self.view.result:
+            self._race_left_behind = self.view.result.race
+
+    def _ended(self) -> Refused | None:
+        return self.removed or self._link.error
+
+    def _remove(self, reason: Refused) -> None:
+        self.removed = reason
+        self._cancel_sent(reason)
+        self._changed()
+
+    def _cancel_sent(self, reason: Refused) -> None:
+        for request in self._sent:
+            self._link.withdraw(request, reason)
+        self._sent.clear()
+
+    def _replace(self, view: RoomView) -> None:
+        self.view = view
+        self._clock_offset_ms = view.now_ms - time.monotonic() * 1000
+        self._changed()
+
+    def _settle(self, request: requests.Play, answer: messages.Message) -> None:
+        self._sent.remove(request)
+        view = self.view
+        if not isinstance(answer, messages.Played):
+            self._cancel_sent(Refused(Code.CANCELLED, "An earlier move was refused, so this was not played."))
+        elif view.race and view.race.id == request.race and view.seat is not None:
+            view.n, view.board = answer.n, answer.board
+            racer = view.race.racers[view.seat]
+            racer.status = answer.status
+            racer.home = max(racer.home, sum(answer.board.home.values()))
+        self._changed()
+
+    def _hear(self, news: messages.RoomNews) -> None:
+        view = self.view
+        match news:
+            case messages.RoomChanged():
+                return self._replace(news.view)
+            case messages.Progress() if view.race:
+                for advance in news.racers:
+                    racer = view.race.racers[advance.seat]
+                    racer.home, racer.status = advance.home, advance.status
+                    racer.timeline[advance.home - len(advance.times_ms) :] = advance.times_ms
+                for racer, place in zip(view.race.racers, news.places, strict=False):
+                    racer.place = place
+            case messages.Boards():
+                by_seat = {seen.seat: seen for seen in (*view.boards, *news.boards)}
+                view.boards = [by_seat[seat] for seat in sorted(by_seat)]
+            case messages.Chat():
+                view.chat = [*view.chat[-199:], news.line]
+            case messages.Presence():
+                view.away, view.spectators = news.away, news.spectators
+        self._changed()

@@ -1,0 +1,107 @@
+"""Messages as bytes: msgpack in binary frames, or the same as JSON in text frames."""
+
+import re
+from types import ModuleType
+from typing import Any, get_args
+
+import msgspec
+from msgspec import Struct
+
+from impatience_protocol.boards import Grade, Strength, VariantId
+from impatience_protocol.errors import Code, Refused
+from impatience_protocol.messages import AnyMessage, Message
+from impatience_protocol.requests import AnyRequest, Number, Request
+from impatience_protocol.text import plain
+from impatience_protocol.views import Watching
+
+VERSION = 1
+
+_BAD_BYTES = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+_REQUEST_TYPES = {kind.__struct_config__.tag for kind in get_args(AnyRequest)}
+_MESSAGE_TYPES = {kind.__struct_config__.tag for kind in get_args(AnyMessage)}
+_CHOICES = {"variant": VariantId, "grade": Grade, "strength": Strength, "watching": Watching}
+
+
+class Unreadable(Exception):
+    """Bytes that cannot be answered, as not even an id can be read from them."""
+
+
+class BadRequest(Refused):
+    """A request that has an id, and something else wrong with it."""
+
+    def __init__(self, request_id: int, code: Code, message: str) -> None:
+        super().__init__(code, message)
+        self.id = request_id
+
+
+class _Envelope(Struct):
+    type: Any = None
+    id: Number | None = None
+
+
+class Codec:
+    def __init__(self, name: str, dialect: ModuleType, *, is_text: bool) -> None:
+        self.subprotocol = f"impatience.v{VERSION}.{name}"
+        self.is_text = is_text
+        self.encode = dialect.Encoder().encode
+        self._name = name
+        self._request = dialect.Decoder(AnyRequest).decode
+        self._message = dialect.Decoder(AnyMessage).decode
+        self._envelope = dialect.Decoder(_Envelope).decode
+
+    def read_request(self, data: bytes) -> Request:
+        try:
+            request: Request = self._request(data)
+        except _BAD_BYTES as error:
+            kind, request_id = self._open(data)
+            if request_id is None:
+                raise Unreadable("A request needs an id: a whole number from 0.") from None
+            if kind not in _REQUEST_TYPES:
+                reason = "This server knows no such type of request."
+                raise BadRequest(request_id, Code.UNKNOWN_REQUEST, reason) from None
+            raise BadRequest(request_id, Code.MALFORMED, _explain(error)) from None
+        return request
+
+    def read_message(self, data: bytes | str) -> Message | None:
+        """None for a type of message that is newer than this code."""
+        try:
+            message: Message = self._message(data)
+        except _BAD_BYTES as error:
+            if self._open(data)[0] in _MESSAGE_TYPES:
+                raise Unreadable(_explain(error)) from None
+            return None
+        return message
+
+    def _open(self, data: bytes | str) -> tuple[str | None, int | None]:
+        try:
+            envelope = self._envelope(data)
+        except _BAD_BYTES:
+            raise Unreadable(f"A message must be a {self._name} map with a type and a numeric id.") from None
+        return envelope.type if isinstance(envelope.type, str) else None, envelope.id
+
+
+MSGPACK = Codec("msgpack", msgspec.msgpack, is_text=False)
+JSON = Codec("json", msgspec.json, is_text=True)
+CODECS = {codec.subprotocol: codec for codec in (MSGPACK, JSON)}
+
+
+def json_schema() -> dict[str, Any]:
+    (request, message), definitions = msgspec.json.schema_components(
+        [AnyRequest, AnyMessage], ref_template="#/$defs/{name}"
+    )
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"Impatience protocol, version {VERSION}",
+        "anyOf": [{"$ref": "#/$defs/AnyRequest"}, {"$ref": "#/$defs/AnyMessage"}],
+        "$defs": {"AnyRequest": request, "AnyMessage": message, **definitions},
+    }
+
+
+def _explain(error: Exception) -> str:
+    found = re.fullmatch(r"(.*) - at `\$.*?(\w+)(?:\[\d+\])?`", str(error), re.DOTALL)
+    if found is None:
+        return f"The message is malformed: {plain(str(error))[:120]}."
+    problem, name = found.groups()
+    if name in _CHOICES:
+        return f"The {name} must be one of: {', '.join(get_args(_CHOICES[name]))}."
+    return f"Bad value for {name}: {plain(problem).replace('`', '')[:120]}."

@@ -1,0 +1,178 @@
+"""What a server sends: answers, which bear a request's `id`, and news, which bears none."""
+
+from msgspec import Struct
+
+from impatience_protocol.boards import BoardView, Hint, Review
+from impatience_protocol.replay import Replay
+from impatience_protocol.views import (
+    ChatLine,
+    DailyTable,
+    Leaderboard,
+    Listing,
+    PlayerView,
+    Profile,
+    RoomView,
+    SeatBoard,
+    Status,
+)
+
+
+class Message(Struct, tag_field="type", gc=False):
+    pass
+
+
+class Answer(Message):
+    id: int
+
+
+class Done(Answer, tag="done"):
+    """The request was carried out, and what it changed is stored."""
+
+
+class Refusal(Answer, tag="refused"):
+    """The request changed nothing."""
+
+    code: str
+    message: str
+
+
+class Welcome(Answer, tag="welcome"):
+    """`racing` is the code of a room where the player has a race in progress. Show `notice` if it is set."""
+
+    player: PlayerView
+    token: str
+    public_url: str | None
+    racing: str | None
+    notice: str | None
+
+
+class Entered(Answer, tag="entered"):
+    view: RoomView
+
+
+class Played(Answer, tag="played"):
+    """The racer's board after `n` commands. `moves` is what this one came to, and empty if it was resent."""
+
+    n: int
+    moves: list[str]
+    status: Status
+    board: BoardView
+
+
+class HintAnswer(Answer, tag="hint"):
+    hint: Hint
+
+
+class RoomsAnswer(Answer, tag="rooms"):
+    rooms: list[Listing]
+
+
+class ReplayAnswer(Answer, tag="replay"):
+    replay: Replay
+
+
+class PositionsAnswer(Answer, tag="positions"):
+    boards: list[BoardView]
+
+
+class ReviewAnswer(Answer, tag="review"):
+    review: Review
+
+
+class You(Answer, tag="you"):
+    player: PlayerView
+
+
+class TokenAnswer(Answer, tag="token"):
+    token: str
+
+
+class ProfileAnswer(Answer, tag="profile"):
+    profile: Profile
+
+
+class LeaderboardAnswer(Answer, tag="leaderboard"):
+    leaderboard: Leaderboard
+
+
+class DailyAnswer(Answer, tag="daily"):
+    table: DailyTable
+
+
+class RoomNews(Message):
+    room: str
+
+
+class RoomChanged(RoomNews, tag="room"):
+    """Replaces all that the client knew of the room."""
+
+    view: RoomView
+
+
+class Advance(Struct, gc=False):
+    """`times_ms` are the newest entries of the racer's timeline, which is now `home` long."""
+
+    seat: int
+    home: int
+    status: Status
+    times_ms: list[int]
+
+
+class Progress(RoomNews, tag="progress"):
+    """The racers whose cards home or status changed, and every seat's place."""
+
+    racers: list[Advance]
+    places: list[int]
+
+
+class Boards(RoomNews, tag="boards"):
+    """The watched boards that changed."""
+
+    boards: list[SeatBoard]
+
+
+class Chat(RoomNews, tag="chat"):
+    line: ChatLine
+
+
+class Presence(RoomNews, tag="presence"):
+    away: list[str]
+    spectators: int
+
+
+class Removed(RoomNews, tag="removed"):
+    """The viewer is no longer in the room: it closed, or the host removed them."""
+
+    message: str
+
+
+class Matched(Message, tag="matched"):
+    """A quick match is made. Join the room and say ready."""
+
+    room: str
+
+
+class Offer(Message, tag="offer"):
+    """Nobody has come yet, so a bot or this ghost may be more fun. The player is still in the queue."""
+
+    ghost_race: str | None
+    ghost_seat: int | None
+
+
+class Waiting(Message, tag="waiting"):
+    """Whether the server is waiting for its store. Commands to rooms are held meanwhile, not lost."""
+
+    waiting: bool
+
+
+class Notice(Message, tag="notice"):
+    """Something to show the player, such as an announcement by the server's host."""
+
+    message: str
+
+
+AnyMessage = (
+    Done | Refusal | Welcome | Entered | Played | HintAnswer | RoomsAnswer | ReplayAnswer | PositionsAnswer
+    | ReviewAnswer | You | TokenAnswer | ProfileAnswer | LeaderboardAnswer | DailyAnswer
+    | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Notice
+)  # fmt: skip

@@ -1,0 +1,220 @@
+"""What a client may ask. Each request gets exactly one answer, which bears its `id`."""
+
+from typing import Annotated, Literal, TypedDict
+
+from msgspec import Meta, Struct, field
+
+from impatience_protocol.boards import Grade, Strength, VariantId
+from impatience_protocol.text import CHAT_LENGTH, NAME_LENGTH
+from impatience_protocol.views import Watching
+
+MAX_SEATS = 32
+MAX_STEPS = 1500  # in one racer's record: so many still fit in a request for its boards
+
+Number = Annotated[int, Meta(ge=0, le=2**53 - 1)]
+Word = Annotated[str, Meta(max_length=128)]
+Name = Annotated[str, Meta(max_length=NAME_LENGTH)]
+Step = Annotated[str, Meta(max_length=16)]
+Steps = Annotated[list[Step], Meta(max_length=MAX_STEPS)]
+
+
+class RoomOptions(TypedDict, total=False):
+    """What a host may set. `seed` or `deal` (a library number) choose the next deal; null unchooses it."""
+
+    variant: VariantId
+    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)]
+    time_limit_s: Annotated[float, Meta(ge=0.1, le=3600)]
+    countdown_s: Annotated[float, Meta(ge=0, le=60)]
+    grace_s: Annotated[float, Meta(ge=0, le=3600)]
+    grade: Grade
+    public: bool
+    undo: bool
+    retries: bool
+    watching: Watching
+    first_to: Annotated[int, Meta(ge=0, le=99)]
+    alternate: bool
+    locked: bool
+    muted: bool
+    seed: Word | None
+    deal: Number | None
+
+
+class Request(Struct, tag_field="type", gc=False):
+    id: Number
+
+
+class Hello(Request, tag="hello"):
+    """The first request. With no token it makes a new player. A program sets `bot` to be marked as one."""
+
+    name: Name | None = None
+    token: Word | None = None
+    bot: bool = False
+
+
+class Create(Request, tag="create"):
+    """Opens a room and takes its first seat. Answered by `entered`."""
+
+    options: RoomOptions = field(default_factory=RoomOptions)
+
+
+class RaceGhost(Request, tag="race_ghost"):
+    """Opens a room against one run of a finished race, by default the best. Answered by `entered`."""
+
+    race: Word
+    seat: Number | None = None
+
+
+class PlayDaily(Request, tag="play_daily"):
+    """Opens a room for today's deal. Answered by `entered`."""
+
+    variant: VariantId = "munger"
+
+
+class Join(Request, tag="join"):
+    """Takes a seat, or resumes the one that the player has. Answered by `entered`."""
+
+    room: Word
+
+
+class Watch(Request, tag="watch"):
+    """Enters a room as a spectator, by either of its codes. Answered by `entered`."""
+
+    room: Word
+
+
+class RoomRequest(Request):
+    room: Word
+
+
+class Leave(RoomRequest, tag="leave"):
+    """Leaves the room. Mid-race, that resigns."""
+
+
+class Ready(RoomRequest, tag="ready"):
+    """Says whether the player is ready. After a race, that asks for a rematch."""
+
+    ready: bool = True
+
+
+class Start(RoomRequest, tag="start"):
+    """The host starts with those present, who must all be ready."""
+
+
+class Configure(RoomRequest, tag="configure"):
+    """The host changes the options that are given."""
+
+    options: RoomOptions
+
+
+class AddBot(RoomRequest, tag="add_bot"):
+    """The host seats a bot. Sent again with the same `key`, it seats no second one."""
+
+    strength: Strength = "steady"
+    key: Word | None = None
+
+
+class Kick(RoomRequest, tag="kick"):
+    """The host removes a player or a bot for good."""
+
+    name: Word
+
+
+class Say(RoomRequest, tag="say"):
+    """Chat. Sent again with the same `key`, it is not said twice."""
+
+    text: Annotated[str, Meta(max_length=CHAT_LENGTH)]
+    key: Word | None = None
+
+
+class Play(RoomRequest, tag="play"):
+    """The racer's command number `n`, from 1: a move, `sweep`, `undo` or `retry`. Answered by `played`."""
+
+    race: Word
+    n: Number
+    move: Step
+
+
+class Resign(RoomRequest, tag="resign"):
+    """Ends the racer's race. They keep their seat and their cards home."""
+
+    race: Word
+
+
+class GetHint(RoomRequest, tag="get_hint"):
+    """In solo practice only. Answered by `hint`."""
+
+
+class Queue(Request, tag="queue"):
+    """Waits for a quick match, until `matched`, `unqueue` or the end of the connection."""
+
+    variant: VariantId = "munger"
+
+
+class Unqueue(Request, tag="unqueue"):
+    """Stops waiting for a quick match."""
+
+
+class GetRooms(Request, tag="get_rooms"):
+    """The newest public rooms. Answered by `rooms`."""
+
+
+class GetReplay(Request, tag="get_replay"):
+    """Answered by `replay`."""
+
+    race: Word
+
+
+class RunRequest(Request):
+    variant: VariantId
+    seed: Word
+    moves: Steps
+
+
+class GetPositions(RunRequest, tag="get_positions"):
+    """The board before any of `moves` and after each, for showing a replay. Answered by `positions`."""
+
+
+class GetReview(RunRequest, tag="get_review"):
+    """Where these moves lost the deal. Answered by `review`, which can take some seconds."""
+
+
+class ClaimName(Request, tag="claim_name"):
+    """Takes a name that nobody else may then use. Answered by `you`."""
+
+    name: Name
+
+
+class NewToken(Request, tag="new_token"):
+    """Answered by `token`. The old token stops working when the new one is first used in a `hello`."""
+
+
+class DeleteMe(Request, tag="delete_me"):
+    """Erases the player for good. The connection then closes."""
+
+
+class GetProfile(Request, tag="get_profile"):
+    """By player id or claimed name, or else one's own. Answered by `profile`."""
+
+    player: Word | None = None
+
+
+class GetLeaderboard(Request, tag="get_leaderboard"):
+    """Answered by `leaderboard`."""
+
+    variant: VariantId = "munger"
+    by: Literal["rating", "time"] = "rating"
+    after: Word | None = None
+
+
+class GetDaily(Request, tag="get_daily"):
+    """The table of a UTC day (YYYY-MM-DD), by default today. Answered by `daily`."""
+
+    variant: VariantId = "munger"
+    day: Word | None = None
+
+
+AnyRequest = (
+    Hello | Create | RaceGhost | PlayDaily | Join | Watch | Leave | Ready | Start | Configure | AddBot | Kick
+    | Say | Play | Resign | GetHint | Queue | Unqueue | GetRooms | GetReplay | GetPositions | GetReview
+    | ClaimName | NewToken | DeleteMe | GetProfile | GetLeaderboard | GetDaily
+)  # fmt: skip

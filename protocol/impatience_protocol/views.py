@@ -1,0 +1,242 @@
+"""What a server tells about rooms, races and players.
+
+Names that end in `_at_ms` are Unix times by the store's clock. Other `_ms` names count from the race's start.
+A variant is a plain string here, so that a client can be told of a game that is newer than itself.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from impatience_protocol.boards import BoardView, Grade
+
+Phase = Literal["lobby", "dealing", "countdown", "racing", "finished", "closed"]
+Status = Literal["playing", "won", "stuck", "resigned", "timed-out"]
+Kind = Literal["person", "program", "bot", "ghost"]
+Watching = Literal["live", "delayed", "progress"]
+
+
+class Settings(Struct, frozen=True):
+    """How a room races. `known_deal` means that someone chose the deal and so may know it."""
+
+    variant: str = "munger"
+    seats: int = 2
+    time_limit_s: float = 600
+    countdown_s: float = 3
+    grace_s: float = 180
+    grade: Grade = "easy"
+    public: bool = False
+    undo: bool = False
+    retries: bool = False
+    watching: Watching = "live"
+    first_to: int = 0
+    alternate: bool = False
+    locked: bool = False
+    muted: bool = False
+    known_deal: bool = False
+    rated: bool = False
+    daily: bool = False
+
+
+class MemberView(Struct):
+    """Someone who has a seat. `wins` is the running score of the room or its series."""
+
+    player: str
+    name: str
+    kind: Kind
+    ready: bool
+    wins: int
+
+
+class RacerView(Struct):
+    """`timeline[i]` is when card number i + 1 went home."""
+
+    player: str
+    name: str
+    kind: Kind
+    status: Status
+    home: int
+    place: int
+    timeline: list[int]
+
+
+class RaceView(Struct):
+    """A racer's seat is their index in `racers`."""
+
+    id: str
+    variant: str
+    commitment: str
+    starts_at_ms: int
+    ends_at_ms: int
+    racers: list[RacerView]
+
+
+class RatingChange(Struct):
+    before: int
+    after: int
+    provisional: bool
+
+
+class Standing(Struct):
+    """`home_ms` is when the racer reached `home` cards."""
+
+    seat: int
+    player: str
+    name: str
+    kind: Kind
+    place: int
+    home: int
+    home_ms: int
+    status: Status
+    moves: int
+    timeline: list[int]
+    rating: RatingChange | None = None
+
+
+class Result(Struct):
+    """Standings run best first. The seed is null only for a daily deal."""
+
+    race: str
+    variant: str
+    commitment: str
+    seed: str | None
+    standings: list[Standing]
+    rated: bool = False
+    called_off: bool = False
+
+
+class ChatLine(Struct):
+    """An `aside` was written during a race by someone who was not racing. Racers get it once they end."""
+
+    name: str
+    text: str
+    at_ms: int
+    aside: bool
+
+
+class SeatBoard(Struct):
+    """A watched board, and the move that led to it."""
+
+    seat: int
+    board: BoardView
+    last_move: str | None
+
+
+class RoomView(Struct):
+    """All that one viewer may see of a room.
+
+    `code` is the code that the viewer came in by, and names the room in messages. `seat`, `n` and `board` are
+    the viewer's own in `race`: `n` counts their commands so far. `result` stays until the next deal.
+    `away` lists the players who have a seat and no connection.
+    """
+
+    code: str
+    watch_code: str
+    now_ms: int
+    phase: Phase
+    settings: Settings
+    host: str | None
+    members: list[MemberView]
+    series_winner: str | None
+    away: list[str]
+    spectators: int
+    race: RaceView | None
+    seat: int | None
+    n: int
+    board: BoardView | None
+    boards: list[SeatBoard]
+    result: Result | None
+    chat: list[ChatLine]
+
+
+class Listing(Struct):
+    """A public room. `code` is its watch-only code if nobody can join it."""
+
+    code: str
+    phase: Phase
+    settings: Settings
+    names: list[str]
+    spectators: int
+    joinable: bool
+
+
+class PlayerView(Struct):
+    id: str
+    name: str
+    claimed: bool
+    kind: Kind
+
+
+class RaceSummary(Struct):
+    race: str
+    seat: int
+    variant: str
+    ended_at_ms: int
+    racers: int
+    place: int
+    home: int
+    home_ms: int
+    status: Status
+    rated: bool
+    public: bool
+
+
+class VariantRecord(Struct):
+    """A win is a sole first place against others. `best_ms` is the fastest solve of a secret deal."""
+
+    variant: str
+    races: int = 0
+    wins: int = 0
+    best_ms: int | None = None
+    best_race: str | None = None
+    rating: int | None = None
+    provisional: bool = True
+
+
+class Profile(Struct):
+    player: PlayerView
+    records: list[VariantRecord]
+    recent: list[RaceSummary]
+
+
+class Leader(Struct):
+    """`races` and `wins` count rated races. `best_ms` is the fastest rated win."""
+
+    rank: int
+    player: str
+    name: str
+    claimed: bool
+    rating: int
+    provisional: bool
+    races: int
+    wins: int
+    best_ms: int | None
+    best_race: str | None
+
+
+class Leaderboard(Struct):
+    """Pass `next` as `after` for the following page. It is null on the last."""
+
+    players: list[Leader]
+    next: str | None
+
+
+class DailyEntry(Struct):
+    rank: int
+    player: str
+    name: str
+    kind: Kind
+    home: int
+    home_ms: int
+    status: Status
+    race: str
+
+
+class DailyTable(Struct):
+    """`own` is the asker's first attempt, wherever it ranks. Replays open at `opens_at_ms`."""
+
+    variant: str
+    day: str
+    opens_at_ms: int
+    players: list[DailyEntry]
+    own: DailyEntry | None
