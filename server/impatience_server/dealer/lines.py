@@ -51,6 +51,17 @@ def retold(board: Board, win: list[str]) -> list[str]:
     return spelled(board, tidied(puzzle, steps))
 
 
+def is_shift(board: Board, move: str) -> bool:
+    """Whether a legal move can be taken back."""
+    if move == DRAW:
+        return False
+    source, target, count = parse_move(move)
+    if target == HOME or not source.isdigit():
+        return False
+    pile = board.piles[int(source) - 1]
+    return is_built(pile, len(pile) - count)
+
+
 def _is_legal(puzzle: Puzzle, position: Position, steps: list[Step]) -> bool:
     for step in steps:
         if step not in puzzle.steps(position):
@@ -76,7 +87,7 @@ def _shortest_way(start: Board, card: str, onto: int) -> tuple[list[str], Board]
                     return [*way, move], board.after(move)
             elif pile[-count] == card and (onto == ANYWHERE or piles[target][-1:] == (NAME.get(onto),)):
                 return [*way, move], board.after(move)
-            elif count < len(pile) and is_built(pile, len(pile) - count):
+            elif count < len(pile) and is_shift(board, move):  # moving a whole pile gains nothing
                 shifts.append(move)
         for move in shifts:
             shifted = board.after(move)

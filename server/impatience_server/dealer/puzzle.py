@@ -68,6 +68,12 @@ def next_home(home: int) -> int:
     return ((home & 0x3333333333333) << 6 | (home & 0xCCCCCCCCCCCCC) << 2 | ACES) & DECK & ~home
 
 
+def key_of(position: Position) -> int:
+    """A position in little memory. Within one puzzle, its other parts follow from these."""
+    waiting, home, _, _, crossed, _ = position
+    return (crossed << 52 | home) << 52 | waiting
+
+
 def is_built(pile: Pile, index: int) -> bool:
     card = TURNED_UP[pile[index]]
     return card in (TAKES.get(pile[index - 1], ()) if index else KINGS)

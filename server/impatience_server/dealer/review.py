@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from impatience_protocol.boards import Hint, Review
 from impatience_server.dealer.grading import blind_games
-from impatience_server.dealer.lines import retold
+from impatience_server.dealer.lines import is_shift, retold
 from impatience_server.dealer.solver import Clock, solve
 from impatience_server.game.board import Board
 from impatience_server.game.endings import is_won
@@ -60,14 +60,17 @@ def summarise(winnable_after: int | None, lost_after: int | None, moves: int) ->
 def hint(board: Board, seconds: float, clock: Clock) -> Hint:
     """Whether `board` can be won and, if so, the first move of a win.
 
-    Hints never go round in circles. Only a shift can be taken back, the solver answers alike before and
-    after one, and its lines take the fewest shifts to the next real step.
+    Hints never go round in circles. Only a shift can be taken back, and only the solver hints at one: it
+    answers alike before and after a shift, and its lines take the fewest shifts to the next real step.
     """
     if is_won(board):
         return Hint("winnable", None, "Every card is home.")
     verdict, moves = solve(board, seconds, clock)
-    if verdict == "winnable":
-        return Hint(verdict, moves[0], "With all cards known, this can still be won.")
+    if verdict == "unknown":
+        lines = (retold(board, win) for win in blind_games(board) if win)
+        moves = next((line for line in lines if not is_shift(board, line[0])), [])
+    if moves:
+        return Hint("winnable", moves[0], "With all cards known, this can still be won.")
     if verdict == "lost":
         return Hint(verdict, None, "This can no longer be won, even with all cards known.")
     return Hint(verdict, None, "The solver could not tell in time whether this can still be won.")

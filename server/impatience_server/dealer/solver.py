@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from heapq import heappop, heappush
-from typing import NamedTuple, Optional
+from typing import NamedTuple, TypeAlias
 
 from impatience_protocol.boards import Verdict
 from impatience_server.dealer.lines import spelled, tidied
 from impatience_server.dealer.pruning import is_hopeless, worth_trying
-from impatience_server.dealer.puzzle import DECK, Position, Puzzle, Step
+from impatience_server.dealer.puzzle import DECK, Position, Puzzle, Step, key_of
 from impatience_server.game.board import Board
 
 Clock = Callable[[], float]
 
-MAX_POSITIONS = 500_000  # bounds the memory of one search
+MAX_POSITIONS = 400_000  # bounds the memory of one search, to about 200 MB
 
 _MOST_STEPS = 2 * 52  # each card is built once at most, and goes home
-_Trail = Optional[tuple[Step, "_Trail"]]  # the last step to a position, and the trail before it
+_Trail: TypeAlias = "tuple[Step, _Trail] | None"  # the last step to a position, and the trail before it
 
 
 class Solution(NamedTuple):
@@ -56,11 +56,9 @@ def _search(board: Board, may_go_on: Callable[[int], bool]) -> Solution:
                 burying = puzzle.supply(position[0]).stock[1:]
                 for step in worth_trying(puzzle, position):
                     following = puzzle.after(position, step)
-                    waiting, home, _, _, crossed, _ = following
-                    key = (crossed << 52 | home) << 52 | waiting  # the rest follows from these
-                    if key not in seen:
+                    if (key := key_of(following)) not in seen:
                         seen.add(key)
-                        entry = _trouble(puzzle, waiting), -len(seen), following, step[0] in burying
+                        entry = _trouble(puzzle, following), -len(seen), following, step[0] in burying
                         heappush(depths[depth + 1], (*entry, (step, trail)))
                 break
         if not any(depths):
@@ -69,7 +67,8 @@ def _search(board: Board, may_go_on: Callable[[int], bool]) -> Solution:
             return Solution("unknown", [])
 
 
-def _trouble(puzzle: Puzzle, waiting: int) -> int:
+def _trouble(puzzle: Puzzle, position: Position) -> int:
+    waiting = position[0]
     supply = puzzle.supply(waiting)
     return (waiting & puzzle.dealt).bit_count() + len(supply.reserve) + 3 * len(supply.waste)
 
