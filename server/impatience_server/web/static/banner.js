@@ -1,0 +1,39 @@
+/** Tells the player what went wrong: in passing, for as long as it lasts, or in place of the page. */
+
+/** @import { Player } from "./player.js" */
+
+import { button, el, fillPage, redraw } from "./dom.js";
+
+const TOAST_MS = 6000;
+const toasts = el("div", { class: "toasts", role: "status" });
+document.body.append(toasts);
+
+/** @param {unknown} problem */
+export const sentence = (problem) => (problem instanceof Error ? problem.message : String(problem));
+
+/** @param {unknown} problem an error or a sentence */
+export function toast(problem) {
+	const note = el("p", "", sentence(problem));
+	toasts.replaceChildren(note);
+	setTimeout(() => note.remove(), TOAST_MS);
+}
+
+/** @param {string} heading @param {unknown} problem */
+export function showProblem(heading, problem) {
+	const front = el("a", { class: "button primary", href: "/" }, "Go to the front page");
+	fillPage(el("section", "panel problem", el("h1", "", heading), el("p", "", sentence(problem)), front));
+}
+
+/** Keeps the state of the connection in view whenever it is not well. @param {Player} player */
+export function showConnection(player) {
+	const banner = el("div", { class: "banner", role: "alert" });
+	document.querySelector(".masthead")?.after(banner);
+	player.addEventListener("change", () => {
+		const { trouble, error } = player;
+		redraw(banner, trouble, () => [
+			trouble,
+			error && button(error.code === "replaced" ? "Play here" : "Try again", () => player.open()),
+		]);
+		for (const notice of player.notices.splice(0)) toast(notice);
+	});
+}

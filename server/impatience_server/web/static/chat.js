@@ -1,0 +1,59 @@
+/** A room's chat. */
+
+/** @import { Player } from "./player.js" */
+/** @import { Room } from "./room.js" */
+
+import { toast } from "./banner.js";
+import { el, form, panel } from "./dom.js";
+import { freshKey } from "./room.js";
+
+export class Chat {
+	#room;
+	#log = el("div", { class: "log", role: "log", tabindex: 0, "aria-label": "Messages" });
+	#box = el("input", { maxlength: 240, autocomplete: "off", "aria-label": "Message", placeholder: "Say something" });
+	#form;
+	/** @type {Map<string, HTMLElement>} */
+	#lines = new Map();
+
+	/** @param {Player} player @param {Room} room */
+	constructor(player, room) {
+		this.#room = room;
+		const say = () => {
+			const text = this.#box.value.trim();
+			this.#box.value = "";
+			if (!text) return;
+			player.ask({ type: "say", room: room.code, text, key: freshKey() }, "done").catch((refusal) => {
+				this.#box.value ||= text;
+				toast(refusal);
+			});
+		};
+		this.#box.addEventListener("keydown", (event) => event.key === "Escape" && this.#box.blur());
+		this.#form = form("row share", say, this.#box, el("button", "", "Send"));
+		this.element = panel("Chat", this.#log, this.#form);
+	}
+
+	draw() {
+		const { chat, code, watch_code } = this.#room.view;
+		const log = this.#log;
+		this.#form.hidden = code === watch_code;
+		this.element.hidden = this.#form.hidden && chat.length === 0;
+		// Lines that are there stay there, so that a screen reader says only the new ones.
+		const earlier = this.#lines;
+		const keys = chat.map((line) => JSON.stringify(line));
+		if (keys.every((key) => earlier.has(key))) return;
+		const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+		this.#lines = new Map();
+		for (const [index, { name, text, aside }] of chat.entries()) {
+			const known = earlier.get(keys[index]);
+			this.#lines.set(
+				keys[index],
+				known ?? el("p", aside ? "aside" : "", el("bdi", "who", name), " ", el("bdi", "", text)),
+			);
+		}
+		for (const [key, line] of earlier) if (!this.#lines.has(key)) line.remove();
+		for (const [index, line] of [...this.#lines.values()].entries()) {
+			if (log.children[index] !== line) log.insertBefore(line, log.children[index] ?? null);
+		}
+		if (following) log.scrollTop = log.scrollHeight;
+	}
+}

@@ -1,0 +1,53 @@
+/** Other racers' boards, side by side. A click on a name makes that board the large one. */
+
+/** @import { BoardView, RacerView } from "wire" */
+/** @typedef {{seat: number, racer: Pick<RacerView, "name" | "kind" | "home" | "status">, board: BoardView}} Seen */
+
+import { Board } from "./board.js";
+import { el, fill, redraw, write } from "./dom.js";
+import { seatColour } from "./standings.js";
+import { nameplate, STATUSES } from "./words.js";
+
+export class Gallery {
+	element = el("div", "gallery");
+	/** @type {Map<number, {frame: HTMLElement, title: HTMLElement, caption: HTMLElement, board: Board}>} */
+	#frames = new Map();
+	#race = "";
+
+	/** @param {{id: string, variant: string}} race @param {(Seen & {caption: string, marked?: boolean})[]} seen */
+	show(race, seen) {
+		if (race.id !== this.#race) this.#frames.clear();
+		this.#race = race.id;
+		const frames = seen.map(({ seat, racer, board, caption, marked }) => {
+			const parts = this.#frames.get(seat) ?? this.#frame(seat, racer.name);
+			redraw(parts.title, [racer.home, racer.status], () => [
+				nameplate(racer, STATUSES[racer.status]),
+				el("span", "count", String(racer.home), el("small", "", " home")),
+			]);
+			write(parts.caption, caption);
+			parts.caption.classList.toggle("refusal", Boolean(marked));
+			parts.board.show(board, race.variant);
+			return parts.frame;
+		});
+		const { children } = this.element;
+		if (children.length !== frames.length || frames.some((frame, i) => frame !== children[i])) {
+			fill(this.element, ...frames);
+		}
+	}
+
+	/** @param {number} seat @param {string} name */
+	#frame(seat, name) {
+		const click = () => {
+			for (const [other, { title }] of this.#frames) {
+				title.ariaPressed = String(other === seat && title.ariaPressed !== "true");
+			}
+		};
+		const title = el("button", { class: "title", type: "button", title: "Follow", "aria-pressed": "false", click });
+		const caption = el("p", "message");
+		const board = new Board(`${name}'s board`);
+		const frame = el("section", `felt ${seatColour(seat)}`, title, board.element, caption);
+		const parts = { frame, title, caption, board };
+		this.#frames.set(seat, parts);
+		return parts;
+	}
+}

@@ -1,0 +1,38 @@
+/** A "beat my time" invite. */
+
+import { showConnection, toast } from "./banner.js";
+import { el, field, fillPage, form } from "./dom.js";
+import { nameBox } from "./options.js";
+import { Player } from "./player.js";
+import { fetchReplay } from "./recording.js";
+import { goToRoom } from "./room-page.js";
+import { counted, fineClock, gameName } from "./words.js";
+
+/** @param {string} race @param {number | null} seat or null for the best run */
+export async function openGhost(race, seat) {
+	const [replay, player] = await Promise.all([fetchReplay(race), Player.connect()]);
+	showConnection(player);
+	const run = replay.standings.find((placing) => placing.seat === seat) ?? replay.standings[0];
+	const name = nameBox(player);
+	const start = async () => {
+		await player.rename(name.value);
+		const { view } = await player.ask({ type: "race_ghost", race, seat: run.seat }, "entered");
+		goToRoom(view.code, true);
+	};
+	const feat = run.status === "won" ? "solved" : `got ${counted(run.home, "card")} home in`;
+	const story = ` ${feat} this deal of ${gameName(replay.variant)}. Race their ghost, move for move, on the same cards.`;
+	fillPage(
+		el(
+			"section",
+			"panel problem",
+			el("h1", "", `Can you beat ${fineClock(run.home_ms)}?`),
+			el("p", "", el("bdi", "who", run.name), story),
+			form(
+				"row share",
+				() => start().catch(toast),
+				field("Your name", name),
+				el("button", "primary", "Race the ghost"),
+			),
+		),
+	);
+}

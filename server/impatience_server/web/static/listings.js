@@ -1,0 +1,125 @@
+/** The front page's lists: public rooms, leaderboards and the day's table. */
+
+/** @import { DailyTable, Leader, Listing, VariantId } from "wire" */
+/** @import { Child } from "./dom.js" */
+/** @import { Player } from "./player.js" */
+
+import { sentence } from "./banner.js";
+import { button, el, fill, panel, redraw, table } from "./dom.js";
+import { fineClock, gameName, nameplate } from "./words.js";
+
+const ROWS = 10;
+const PHASES = {
+	lobby: "waiting",
+	dealing: "starting",
+	countdown: "starting",
+	racing: "racing",
+	finished: "between races",
+	closed: "closed",
+};
+
+/** @param {string} text */
+const nothing = (text) => el("p", "nothing", text);
+
+/** @param {Listing} listing */
+function roomRow({ code, phase, settings, names, spectators, joinable }) {
+	const facts = [gameName(settings.variant), `${names.length} of ${settings.seats}`, PHASES[phase]];
+	if (spectators) facts.push(`${spectators} watching`);
+	const who = el("span", "nameplate", el("bdi", "", names.join(", ") || "Empty room"));
+	const about = el("span", "about", who, el("small", "quiet", facts.join(" · ")));
+	return el("li", "", about, el("a", { class: "button", href: `/r/${code}` }, joinable ? "Join" : "Watch"));
+}
+
+export class RoomList {
+	#list = el("div");
+	element = panel("Live rooms", this.#list);
+
+	/** @param {Player} player */
+	async refresh(player) {
+		const { rooms } = await player.ask({ type: "get_rooms" }, "rooms");
+		redraw(this.#list, rooms, () => [
+			rooms.length
+				? el("ul", "seats", ...rooms.map(roomRow))
+				: nothing("No public room is open. Open one, and it is listed here."),
+		]);
+	}
+}
+
+/** @param {Leader[]} leaders @param {boolean} byTime */
+function leaderTable(leaders, byTime) {
+	const rows = leaders.map(({ rank, name, rating, provisional, wins, races, best_ms, best_race }) => [
+		String(rank),
+		nameplate({ name, kind: "person" }),
+		`${wins} of ${races}`,
+		byTime ? el("a", { href: `/replay/${best_race}` }, fineClock(best_ms ?? 0)) : `${rating}${provisional ? "?" : ""}`,
+	]);
+	if (!rows.length) return [nothing("Nobody is ranked yet. A quick match puts you here.")];
+	const unsure = !byTime && leaders.some((leader) => leader.provisional);
+	return [
+		table(["#", "Player", "Wins", byTime ? "Time" : "Rating"], rows),
+		unsure && el("small", "quiet", "? is provisional"),
+	];
+}
+
+/** @param {DailyTable} daily */
+function dailyTable({ players, own }) {
+	const shown = players.slice(0, ROWS);
+	if (own && !shown.some((entry) => entry.player === own.player)) shown.push(own);
+	const rows = shown.map((entry) => [
+		String(entry.rank),
+		nameplate(entry, entry.player === own?.player && "you"),
+		String(entry.home),
+		fineClock(entry.home_ms),
+	]);
+	return [rows.length ? table(["#", "Player", "Home", "Time"], rows) : nothing("Nobody has played today's deal yet.")];
+}
+
+export class Leaderboards {
+	#player;
+	#variant;
+	/** @type {"rating" | "time" | "daily"} */
+	#by = "rating";
+	#asked = 0;
+	#tabs = el("div", "tabs");
+	#list = el("div", "stack");
+	element = panel("Leaderboards", this.#tabs, this.#list);
+
+	/** @param {Player} player @param {() => VariantId} variant */
+	constructor(player, variant) {
+		this.#player = player;
+		this.#variant = variant;
+	}
+
+	/** @param {Leader[]} above the pages already shown @param {string | null} after */
+	async refresh(above = [], after = null) {
+		const [by, variant, asked] = [this.#by, this.#variant(), ++this.#asked];
+		redraw(this.#tabs, by, () => [
+			this.#tab("rating", "Rating"),
+			this.#tab("time", "Fastest"),
+			this.#tab("daily", "Today's deal"),
+		]);
+		/** @type {Child[]} */
+		let content;
+		try {
+			if (by === "daily") content = dailyTable((await this.#player.ask({ type: "get_daily", variant }, "daily")).table);
+			else {
+				const { leaderboard } = await this.#player.ask({ type: "get_leaderboard", variant, by, after }, "leaderboard");
+				const leaders = [...above, ...leaderboard.players];
+				const more = leaderboard.next !== null && button("Show more", () => this.refresh(leaders, leaderboard.next));
+				content = [...leaderTable(leaders, by === "time"), more];
+			}
+		} catch (refusal) {
+			content = [nothing(sentence(refusal))];
+		}
+		if (asked === this.#asked) fill(this.#list, ...content);
+	}
+
+	/** @param {"rating" | "time" | "daily"} by @param {string} label */
+	#tab(by, label) {
+		const choose = () => {
+			this.#by = by;
+			this.refresh();
+		};
+		return button(label, choose, { "aria-pressed": String(by === this.#by) });
+	}
+}

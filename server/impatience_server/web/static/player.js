@@ -1,0 +1,174 @@
+/** A connected player: who they are, the room they are in and the queue they wait in. Fires `change`. */
+
+/** @import { AnyMessage, Offer, Unsent, VariantId } from "wire" */
+/** @import { Ask } from "./link.js" */
+
+import { Identity } from "./identity.js";
+import { Link, Refused } from "./link.js";
+import { Room } from "./room.js";
+
+export class Player extends EventTarget {
+	id = "";
+	name = "";
+	/** Where others find this server. */
+	site = location.origin;
+	/** The code of a race that was in progress on connecting. @type {string | null} */
+	racing = null;
+	/** @type {Room | null} */
+	room = null;
+	/** @type {{variant: VariantId, offer?: Offer, matched?: string} | null} */
+	queue = null;
+	/** For showing. @type {string[]} */
+	notices = [];
+	#need;
+	#serverWaits = false;
+	/** @type {{name: string, settle: (refusal?: Refused) => void} | null} */
+	#renaming = null;
+
+	/** @param {Identity} identity @param {Parameters<typeof Identity.borrow>[0]} need */
+	constructor(identity, need) {
+		super();
+		this.identity = identity;
+		this.#need = need;
+		this.link = new Link({
+			greet: (ask) => this.#greet(ask),
+			hear: (message, request) => this.#hear(message, request),
+			changed: () => this.#linkChanged(),
+		});
+		addEventListener("pagehide", () => this.rest());
+	}
+
+	/** @param {Parameters<typeof Identity.borrow>[0]} need */
+	static async connect(need = {}) {
+		const player = new Player(await Identity.borrow(need), need);
+		player.open();
+		return player;
+	}
+
+	/** Why the connection has ended, if it has and the player did not end it. */
+	get error() {
+		return this.link.state === "closed" && this.link.error?.code !== "resting" ? this.link.error : null;
+	}
+
+	/** A sentence for as long as the connection is not well. */
+	get trouble() {
+		if (this.error)
+			return this.error.code === "replaced" ? "You are now playing in another window." : this.error.message;
+		if (this.link.state === "reconnecting") return this.link.error?.message ?? "Connection lost. Reconnecting…";
+		return this.#serverWaits ? "The server is waiting for its store. Your moves are held, not lost." : null;
+	}
+
+	open() {
+		this.identity.hold();
+		this.link.dial();
+	}
+
+	/** Hangs up and leaves the player free for another tab. Their seat is kept. */
+	rest() {
+		this.link.close(new Refused("resting", "This page is not connected."));
+	}
+
+	/** Connects again, as whichever player is free by now. */
+	async wake() {
+		this.identity = await Identity.borrow(this.#need);
+		this.open();
+	}
+
+	/**
+	 * @template {AnyMessage["type"]} T
+	 * @param {Unsent} request @param {T} expected
+	 */
+	async ask(request, expected) {
+		const answer = await this.link.send(request);
+		if (answer.type !== expected) throw new Refused("malformed", "The server gave an answer of the wrong type.");
+		return /** @type {Extract<AnyMessage, {type: T}>} */ (answer);
+	}
+
+	/** Only a hello sets a name, so this redials. A blank keeps the present name. @param {string} typed */
+	async rename(typed) {
+		const name = typed.trim();
+		if (!name || name === this.name) return;
+		if (this.error) throw this.error;
+		const refusal = await new Promise((settle) => {
+			this.#renaming = { name, settle };
+			this.link.dial();
+		});
+		if (refusal) throw refusal;
+		this.identity.keep({ name: this.name });
+	}
+
+	changed() {
+		this.dispatchEvent(new Event("change"));
+	}
+
+	#linkChanged() {
+		if (this.link.state === "closed") {
+			const replaced = this.link.error?.code === "replaced";
+			this.identity.release(replaced);
+			// With no seat at stake, any player will do.
+			if (replaced && !this.room?.seated && !this.queue) {
+				this.rest();
+				this.wake().catch((error) => this.link.close(error));
+			}
+		}
+		this.changed();
+	}
+
+	/** @param {Ask} ask */
+	async #greet(ask) {
+		await this.#hello(ask);
+		const room = this.room;
+		if (room && !room.removed) {
+			await ask({ type: room.seated ? "join" : "watch", room: room.code }).catch((refusal) => {
+				if (refusal.isPassing) throw refusal;
+				room.remove(refusal);
+			});
+		}
+		if (this.queue && !this.queue.matched) await ask({ type: "queue", variant: this.queue.variant });
+	}
+
+	/** @param {Ask} ask @returns {Promise<void>} */
+	async #hello(ask) {
+		const { token } = this.identity.kept;
+		const renaming = this.#renaming;
+		try {
+			await ask({ type: "hello", token, name: renaming?.name });
+			this.#renaming = null;
+			renaming?.settle();
+		} catch (refusal) {
+			if (!(refusal instanceof Refused) || refusal.isPassing) throw refusal;
+			if (refusal.code === "bad_token" && token) {
+				this.identity.keep({ token: undefined, name: undefined, room: undefined });
+			} else if (renaming) {
+				this.#renaming = null;
+				renaming.settle(refusal);
+			} else throw refusal;
+			return this.#hello(ask);
+		}
+	}
+
+	/** @param {AnyMessage} message @param {Unsent} [request] */
+	#hear(message, request) {
+		if (request?.type === "play") this.room?.settle(request, message);
+		else if (message.type === "welcome") {
+			({ id: this.id, name: this.name } = message.player);
+			this.racing = message.racing;
+			this.site = message.public_url?.replace(/^ws/, "http").replace(/\/$/, "") ?? location.origin;
+			this.#serverWaits = false;
+			this.identity.keep({ token: message.token });
+			if (message.notice) this.notices.push(message.notice);
+		} else if (message.type === "entered") {
+			if (this.room?.code !== message.view.code || this.room.removed) this.room = new Room(this, message.view);
+			this.room.replace(message.view);
+			if (request?.type !== "watch") {
+				this.room.seated = true;
+				this.identity.keep({ room: this.room.code });
+			}
+		} else if (message.type === "matched" && this.queue) this.queue.matched = message.room;
+		else if (message.type === "offer" && this.queue) this.queue.offer = message;
+		else if (message.type === "notice") this.notices.push(message.message);
+		else if (message.type === "waiting") this.#serverWaits = message.waiting;
+		else if ("room" in message && message.room === this.room?.code) this.room.hear(message);
+		this.changed();
+	}
+}

@@ -1,0 +1,68 @@
+/** A finished race, and the boards and reviews that the server works out from it when they are first wanted. */
+
+/** @import { BoardView, Replay, Review, VariantId } from "wire" */
+/** @import { Player } from "./player.js" */
+
+/** @param {string} race @returns {Promise<Replay>} */
+export async function fetchReplay(race) {
+	const response = await fetch(`/replay/${race}.json`).catch(() => null);
+	if (!response?.ok) throw new Error("The replay could not be fetched. Reload the page to try again.");
+	return response.json();
+}
+
+/** @param {BoardView} board */
+export const cardsHome = (board) => Object.values(board.home).reduce((sum, count) => sum + count, 0);
+
+export class Recording {
+	/** By seat: the board before the first step and after each. @type {BoardView[][]} */
+	boards = [];
+	/** By seat: when each card went home. @type {number[][]} */
+	timelines = [];
+	/** @type {Map<number, Promise<Review>>} */
+	#reviews = new Map();
+	#player;
+
+	/** @param {Player} player @param {Replay} replay */
+	constructor(player, replay) {
+		this.#player = player;
+		this.replay = replay;
+		this.lengthMs = Math.max(1, ...replay.racers.map((run) => run.times_ms.at(-1) ?? 0));
+	}
+
+	/** How many steps a racer had taken by a time. @param {number} seat @param {number} ms */
+	stepsBy(seat, ms) {
+		return this.replay.racers[seat].times_ms.findLastIndex((time) => time <= ms) + 1;
+	}
+
+	/** @param {number} seat */
+	async load(seat) {
+		const { moves, times_ms } = this.replay.racers[seat];
+		const boards = await this.positions(moves);
+		/** @type {number[]} */
+		const timeline = [];
+		for (const [index, ms] of times_ms.entries()) {
+			if (cardsHome(boards[index + 1]) > timeline.length) timeline.push(ms);
+		}
+		this.boards[seat] = boards;
+		this.timelines[seat] = timeline;
+	}
+
+	/** @param {string[]} moves */
+	async positions(moves) {
+		return (await this.#player.ask({ type: "get_positions", ...this.#deal, moves }, "positions")).boards;
+	}
+
+	/** @param {number} seat */
+	review(seat) {
+		const { moves } = this.replay.racers[seat];
+		const ask = async () => (await this.#player.ask({ type: "get_review", ...this.#deal, moves }, "review")).review;
+		const review = this.#reviews.get(seat) ?? ask();
+		this.#reviews.set(seat, review);
+		review.catch(() => this.#reviews.delete(seat));
+		return review;
+	}
+
+	get #deal() {
+		return { variant: /** @type {VariantId} */ (this.replay.variant), seed: this.replay.seed };
+	}
+}

@@ -1,0 +1,257 @@
+/** A finished race, played back with the racers side by side. Steps and the review follow one chosen racer. */
+
+/** @import { BoardView, Review } from "wire" */
+
+import { sentence, showConnection, toast } from "./banner.js";
+import { button, el, fill, fillPage, isSpokenFor, panel, redraw, select, write } from "./dom.js";
+import { seedCheck } from "./fairness.js";
+import { Gallery } from "./gallery.js";
+import { Player } from "./player.js";
+import { cardsHome, fetchReplay, Recording } from "./recording.js";
+import { Bars, chart, finalTable } from "./standings.js";
+import { fineClock, gameName, stepName } from "./words.js";
+
+const SPEEDS = ["0.5", "1", "2", "4", "8", "16"];
+const BOARDS_SHOWN = 6;
+const LINE_STEP_MS = 600;
+
+/** @param {string} race */
+export async function openReplay(race) {
+	const [replay, player] = await Promise.all([fetchReplay(race), Player.connect({ onlooker: true })]);
+	showConnection(player);
+	const recording = new Recording(player, replay);
+	const asked = /^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : -1;
+	const unsolved = replay.standings.find(({ seat, status }) => status !== "won" && replay.racers[seat].moves.length);
+	const seat = asked in replay.racers ? asked : (unsolved ?? replay.standings[0]).seat;
+	await recording.load(seat);
+	const page = new ReplayPage(recording, seat);
+	for (const other of replay.standings) {
+		if (other.seat !== seat) await recording.load(other.seat).catch(toast);
+		page.draw();
+	}
+}
+
+class ReplayPage {
+	#recording;
+	#seat;
+	#ms = 0;
+	/** The chosen racer's steps so far. Time alone cannot say, as a sweep takes many in one instant. */
+	#step = 0;
+	#playing = false;
+	#frame = 0;
+	/** @type {Review | null} */
+	#review = null;
+	/** The review's winning line, while it is shown in place of the race.
+	 * @type {{moves: string[], boards: BoardView[]} | null} */
+	#line = null;
+	#gallery = new Gallery();
+	#bars = new Bars();
+	#chart = el("div");
+	#verdict = el("div", { class: "stack", role: "status" });
+	#time = el("span", "time");
+	#mark = el("span", { class: "mark", hidden: true });
+	#play = button("Play", () => this.#toggle(), { class: "primary play" });
+	#speed = select(Object.fromEntries(SPEEDS.map((speed) => [`${speed}x`, `${speed}×`])), "1x", {
+		"aria-label": "Speed",
+	});
+	/** @type {HTMLInputElement} */
+	#slider = el("input", { type: "range", "aria-label": "Time", input: () => this.#seek(this.#slider.valueAsNumber) });
+
+	/** @param {Recording} recording @param {number} seat */
+	constructor(recording, seat) {
+		this.#recording = recording;
+		this.#seat = seat;
+		const { race, variant, racers, standings, seed, commitment, started_at_ms } = recording.replay;
+		const names = Object.fromEntries(racers.map((run, index) => [index, run.name]));
+		const chooser = select(names, String(seat), {
+			"aria-label": "Racer",
+			change: () => this.#choose(Number(chooser.value)),
+		});
+		const controls = el(
+			"div",
+			"panel controls",
+			el("div", "track", this.#slider, this.#mark),
+			this.#play,
+			button("‹", () => this.#stepTo(this.#step - 1), { "aria-label": "Back one move" }),
+			button("›", () => this.#stepTo(this.#step + 1), { "aria-label": "Forward one move" }),
+			this.#speed,
+			this.#time,
+		);
+		const placings = standings.map((one) => ({ ...one, ...racers[one.seat], moves: racers[one.seat].moves.length }));
+		const when = new Date(started_at_ms).toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" });
+		const links = el(
+			"div",
+			"row",
+			el("a", { class: "button primary", href: `/ghost/${race}/${standings[0].seat}` }, "Race the best run"),
+			el("a", { class: "button", href: `/replay/${race}.json`, download: true }, "Download"),
+		);
+		const heading = el("div", "heading", el("h1", "", `${gameName(variant)} replay`), el("p", "terms", when));
+		const side = [panel("Review", chooser, this.#verdict), panel("Cards home", this.#bars.element, this.#chart)];
+		const result = panel("Result", finalTable(placings, null), seedCheck(seed, commitment), links);
+		const stage = el("div", "stage", controls, this.#gallery.element, result);
+		fillPage(el("div", "room", el("header", "room-head", heading), stage, el("aside", "side", ...side)));
+		addEventListener("keydown", (event) => !isSpokenFor(event) && this.#press(event) && event.preventDefault());
+		this.#choose(seat);
+	}
+
+	/** When each step of what is on show is taken. */
+	get #times() {
+		const even = this.#line?.moves.map((_, index) => (index + 1) * LINE_STEP_MS);
+		return even ?? this.#recording.replay.racers[this.#seat].times_ms;
+	}
+
+	get #lengthMs() {
+		return this.#line ? this.#line.moves.length * LINE_STEP_MS : this.#recording.lengthMs;
+	}
+
+	/** The step that the review blames, or else the last after which the deal could be won. */
+	get #turningPoint() {
+		return this.#review?.lost_after ?? this.#review?.winnable_after ?? null;
+	}
+
+	draw() {
+		const lengthMs = this.#lengthMs;
+		this.#slider.max = String(lengthMs);
+		this.#slider.value = String(this.#ms);
+		this.#slider.ariaValueText = fineClock(this.#ms);
+		write(this.#time, `${fineClock(this.#ms)} / ${fineClock(lengthMs)}`);
+		write(this.#play, this.#playing ? "Pause" : "Play");
+		const markMs = this.#line ? undefined : this.#times[(this.#turningPoint ?? 0) - 1];
+		this.#mark.hidden = markMs === undefined;
+		this.#mark.style.setProperty("--at", String((markMs ?? 0) / lengthMs));
+		if (this.#line) this.#drawLine(this.#line);
+		else this.#drawRace();
+	}
+
+	#drawRace() {
+		const recording = this.#recording;
+		const { race, variant, racers, standings } = recording.replay;
+		const now = racers.map((run, seat) => {
+			const step = seat === this.#seat ? this.#step : recording.stepsBy(seat, this.#ms);
+			const timeline = (recording.timelines[seat] ?? []).filter((ms) => ms <= this.#ms);
+			const ended = step === run.moves.length && (step > 0 || this.#ms === recording.lengthMs);
+			const status = (ended && standings.find((one) => one.seat === seat)?.status) || "playing";
+			return { ...run, seat, step, timeline, status, home: timeline.length, homeMs: timeline.at(-1) ?? 0 };
+		});
+		const placed = now.map((racer) => {
+			const ahead = now.filter(
+				({ home, homeMs }) => home > racer.home || (home === racer.home && homeMs < racer.homeMs),
+			);
+			return { ...racer, place: ahead.length + 1 };
+		});
+		this.#bars.show(placed);
+		const facts = [now.map((racer) => racer.home), Math.round((300 * this.#ms) / recording.lengthMs)];
+		redraw(this.#chart, facts, () => [chart(now, this.#ms, recording.lengthMs)]);
+
+		const seats = [...new Set([this.#seat, ...standings.map((one) => one.seat)])].slice(0, BOARDS_SHOWN);
+		const seen = seats
+			.filter((seat) => recording.boards[seat])
+			.map((seat) => {
+				const { step, moves } = now[seat];
+				const marked = seat === this.#seat && step > 0 && step === this.#review?.lost_after;
+				const caption = step
+					? `Move ${step}: ${stepName(moves[step - 1])}${marked ? ". Lost from here." : ""}`
+					: "The deal";
+				const board = recording.boards[seat][step];
+				return { seat, racer: { ...now[seat], home: cardsHome(board) }, board, caption, marked };
+			});
+		this.#gallery.show({ id: race, variant }, seen);
+	}
+
+	/** @param {{moves: string[], boards: BoardView[]}} line */
+	#drawLine({ moves, boards }) {
+		const [step, board] = [this.#step, boards[this.#step]];
+		const racer = /** @type {const} */ ({ name: "The winning line", kind: "person", status: "playing" });
+		const caption = step ? `${step} of ${moves.length}: ${stepName(moves[step - 1])}` : `Next: ${stepName(moves[0])}`;
+		const seen = { seat: this.#seat, racer: { ...racer, home: cardsHome(board) }, board, caption };
+		this.#gallery.show({ id: "line", variant: this.#recording.replay.variant }, [seen]);
+	}
+
+	/** Returns whether the key was the replay's. @param {KeyboardEvent} event */
+	#press({ key, target }) {
+		if (key === "ArrowLeft") this.#stepTo(this.#step - 1);
+		else if (key === "ArrowRight") this.#stepTo(this.#step + 1);
+		else if (key === " " && !(target instanceof Element && target.closest("button, summary"))) this.#toggle();
+		else return false;
+		return true;
+	}
+
+	/** @param {number} ms */
+	#seek(ms) {
+		this.#ms = Math.min(ms, this.#lengthMs);
+		this.#step = this.#times.findLastIndex((time) => time <= ms) + 1;
+		if (this.#ms === this.#lengthMs) this.#playing = false;
+		this.draw();
+	}
+
+	/** @param {number} step */
+	#stepTo(step) {
+		const times = this.#times;
+		this.#playing = false;
+		this.#step = Math.max(0, Math.min(step, times.length));
+		this.#ms = times[this.#step - 1] ?? 0;
+		this.draw();
+	}
+
+	#toggle() {
+		this.#playing = !this.#playing;
+		cancelAnimationFrame(this.#frame);
+		let last = performance.now();
+		const advance = () => {
+			if (!this.#playing) return;
+			const now = performance.now();
+			// Frames stop in a hidden tab, and the replay waits with them.
+			this.#seek(this.#ms + Math.min(now - last, 250) * Number.parseFloat(this.#speed.value));
+			last = now;
+			this.#frame = requestAnimationFrame(advance);
+		};
+		if (this.#playing && this.#ms === this.#lengthMs) this.#ms = 0;
+		advance();
+		this.draw();
+	}
+
+	/** @param {number} seat */
+	async #choose(seat) {
+		this.#seat = seat;
+		if (this.#line) this.#ms = 0;
+		this.#review = this.#line = null;
+		this.#seek(this.#ms);
+		const { standings, racers } = this.#recording.replay;
+		if (standings.some((one) => one.seat === seat && one.status === "won")) {
+			return fill(this.#verdict, el("p", "", `Solved in ${racers[seat].moves.length} moves.`));
+		}
+		fill(this.#verdict, el("p", "quiet", "Reviewing this game…"));
+		try {
+			const review = await this.#recording.review(seat);
+			if (seat !== this.#seat) return;
+			this.#review = review;
+			const show = review.line.length > 0 && button("Show the winning line", () => this.#showLine(review).catch(toast));
+			const jump = this.#turningPoint !== null && button(`Go to move ${this.#turningPoint}`, () => this.#jump());
+			fill(this.#verdict, el("p", "review", review.summary), el("div", "row", jump, show));
+			this.draw();
+		} catch (refusal) {
+			if (seat === this.#seat)
+				fill(
+					this.#verdict,
+					el("p", "", sentence(refusal)),
+					button("Try again", () => this.#choose(seat)),
+				);
+		}
+	}
+
+	#jump() {
+		this.#line = null;
+		this.#stepTo(this.#turningPoint ?? 0);
+		this.#gallery.element.scrollIntoView({ block: "nearest" });
+	}
+
+	/** @param {Review} review */
+	async #showLine(review) {
+		const played = this.#recording.replay.racers[this.#seat].moves.slice(0, review.winnable_after ?? 0);
+		const boards = await this.#recording.positions([...played, ...review.line]);
+		if (review !== this.#review) return;
+		this.#line = { moves: review.line, boards: boards.slice(played.length) };
+		this.#stepTo(0);
+		this.#gallery.element.scrollIntoView({ block: "nearest" });
+	}
+}

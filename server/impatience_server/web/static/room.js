@@ -1,0 +1,123 @@
+/** A room as one player sees it, kept up to date, and the numbering of their commands. */
+
+/** @import { AnyMessage, Play, RoomView } from "wire" */
+/** @import { Player } from "./player.js" */
+
+import { Refused } from "./link.js";
+
+const CHAT_LINES = 200;
+
+/** Lets the server tell a request that is sent again from a new one. */
+export const freshKey = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+export class Room {
+	seated = false;
+	/** Why the player is out of the room. @type {Refused | null} */
+	removed = null;
+	/** Commands that have no answer yet. @type {Omit<Play, "id">[]} */
+	sent = [];
+	/** The commitment as it was given before the race's end, to check the seed against. */
+	promised = { race: "", commitment: "" };
+	#player;
+	#clockOffsetMs = 0;
+
+	/** @param {Player} player @param {RoomView} view */
+	constructor(player, view) {
+		this.#player = player;
+		this.view = view;
+		this.code = view.code;
+	}
+
+	/** The server's clock. */
+	get nowMs() {
+		return performance.now() + this.#clockOffsetMs;
+	}
+
+	/** How long the race has run: negative in the countdown, and still once it is over. */
+	get elapsedMs() {
+		const { race, result } = this.view;
+		if (result) return Math.max(...result.standings.map((standing) => standing.home_ms));
+		return race ? Math.min(this.nowMs, race.ends_at_ms) - race.starts_at_ms : 0;
+	}
+
+	/** The player's own part in the race. */
+	get racer() {
+		return this.view.seat === null ? undefined : this.view.race?.racers[this.view.seat];
+	}
+
+	get isPlaying() {
+		return this.view.phase === "racing" && this.racer?.status === "playing" && this.view.board !== null;
+	}
+
+	/** Calls need not wait for each other. A refusal cancels the calls made after it. @param {string} move */
+	async play(move) {
+		const n = (this.sent.at(-1)?.n ?? this.view.n) + 1;
+		/** @type {Omit<Play, "id">} */
+		const request = { type: "play", room: this.code, race: this.view.race?.id ?? "", n, move };
+		this.sent.push(request);
+		try {
+			return (await this.#player.ask(request, "played")).moves;
+		} finally {
+			this.sent = this.sent.filter((other) => other !== request);
+		}
+	}
+
+	/** @param {RoomView} view */
+	replace(view) {
+		this.view = view;
+		this.#clockOffsetMs = view.now_ms - performance.now();
+		if (view.race && view.race.id !== this.promised.race) {
+			this.promised = { race: view.race.id, commitment: view.race.commitment };
+		}
+	}
+
+	/** @param {Refused} reason */
+	remove(reason) {
+		this.removed = reason;
+		this.#cancelSent(reason);
+		if (this.seated) this.#player.identity.keep({ room: undefined });
+	}
+
+	/** @param {Omit<Play, "id">} request @param {AnyMessage} answer */
+	settle(request, answer) {
+		this.sent = this.sent.filter((other) => other !== request);
+		const { view, racer } = this;
+		if (answer.type !== "played") {
+			this.#cancelSent(new Refused("cancelled", "An earlier move was refused, so this was not played."));
+		} else if (racer && view.race?.id === request.race) {
+			view.n = answer.n;
+			view.board = answer.board;
+			racer.status = answer.status;
+			const home = Object.values(answer.board.home).reduce((sum, count) => sum + count, 0);
+			racer.home = Math.max(racer.home, home);
+		}
+	}
+
+	/** @param {AnyMessage} news */
+	hear(news) {
+		const { view } = this;
+		if (news.type === "room") this.replace(news.view);
+		else if (news.type === "removed") this.remove(new Refused("no_such_room", news.message));
+		else if (news.type === "chat") view.chat = [...view.chat, news.line].slice(-CHAT_LINES);
+		else if (news.type === "presence") Object.assign(view, { away: news.away, spectators: news.spectators });
+		else if (news.type === "boards") {
+			const bySeat = new Map([...view.boards, ...news.boards].map((seen) => [seen.seat, seen]));
+			view.boards = [...bySeat.values()].sort((a, b) => a.seat - b.seat);
+		} else if (news.type === "progress") {
+			for (const [seat, racer] of view.race?.racers.entries() ?? []) {
+				racer.place = news.places[seat] ?? racer.place;
+				const advance = news.racers.find((one) => one.seat === seat);
+				if (!advance) continue;
+				const { home, status, times_ms } = advance;
+				const timeline = [...racer.timeline.slice(0, home - times_ms.length), ...times_ms];
+				Object.assign(racer, { home, status, timeline });
+			}
+		}
+	}
+
+	/** @param {Refused} reason */
+	#cancelSent(reason) {
+		this.sent = [];
+		this.#player.link.withdraw((request) => request.type === "play", reason);
+	}
+}

@@ -1,0 +1,83 @@
+/** How games, cards, times and racers are put into words. */
+
+/** @import { Settings, RacerView } from "wire" */
+
+import { el } from "./dom.js";
+
+export const RANKS = "A23456789TJQK";
+/** @type {Record<string, string>} */
+export const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
+const RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split(" ");
+
+/** @type {Record<string, string>} */
+export const GAMES = {
+	munger: "Munger",
+	"aunt-mary": "Aunt Mary",
+	"munger-reserve": "Munger with a reserve",
+	"aunt-mary-strict": "Strict Aunt Mary",
+};
+export const STRENGTHS = { gentle: "Gentle", steady: "Steady", sharp: "Sharp" };
+export const WATCHING = { live: "Boards live", delayed: "Boards 30 s behind", progress: "Counts only" };
+export const STATUSES = { playing: "", won: "won", stuck: "stuck", resigned: "resigned", "timed-out": "timed out" };
+
+/** @param {string} variant */
+export const gameName = (variant) => GAMES[variant] ?? variant;
+
+/** @param {string} card */
+export function cardName(card) {
+	return `${RANK_WORDS[RANKS.indexOf(card.charAt(0))]} of ${SUITS[card.charAt(1)]}`;
+}
+
+/** @param {string} key a source or target, as moves write it */
+export function pileName(key) {
+	return { d: "stock", w: "waste", r: "reserve", f: "home" }[key] ?? `pile ${key}`;
+}
+
+/** @param {string} step */
+export function stepName(step) {
+	const named = { d: "draw", undo: "undo", retry: "start again" }[step];
+	const cards = step.includes("x") ? `, ${step.slice(3)} cards` : "";
+	return named ?? `${pileName(step.charAt(0))} to ${pileName(step.charAt(1))}${cards}`;
+}
+
+/** @param {number} ms */
+export function clock(ms) {
+	const seconds = Math.floor(Math.max(0, ms) / 1000);
+	return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** @param {number} ms */
+export const fineClock = (ms) => `${clock(ms)}.${Math.floor(ms / 100) % 10}`;
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} place */
+export function ordinal(place) {
+	const teen = place > 10 && place < 14;
+	return `${place}${(!teen && ["", "st", "nd", "rd"][place % 10]) || "th"}`;
+}
+
+/** A name, kept apart from the text around it whichever way it reads, with a mark if it is no person's.
+ * @param {Pick<RacerView, "name" | "kind">} who @param {(string | false)[]} tags */
+export function nameplate({ name, kind }, ...tags) {
+	const marks = [kind !== "person" && (kind === "ghost" ? "ghost" : "bot"), ...tags];
+	return el("span", "nameplate", el("bdi", "", name), ...marks.map((mark) => mark && el("span", "tag", mark)));
+}
+
+/** @param {Settings} settings */
+export function terms(settings) {
+	const all = [
+		settings.rated && "Rated",
+		settings.daily && "Daily deal",
+		settings.known_deal ? "Chosen deal" : !settings.daily && `Grade: ${settings.grade}`,
+		`${clock(settings.time_limit_s * 1000)} limit`,
+		settings.first_to > 0 && `First to ${settings.first_to}`,
+		settings.alternate && "Games alternate",
+		settings.undo && "Undo",
+		settings.retries && "Retries",
+		settings.locked && "Locked",
+		WATCHING[settings.watching],
+	];
+	return all.filter((term) => typeof term === "string");
+}
