@@ -1,0 +1,211 @@
+"""What every store does.
+
+It keeps a log for each room, which grows only by conditional appends. It keeps records and sorted indexes on
+shelves, and changes one shelf atomically. It carries hints between nodes, which may be lost.
+
+Any write that fails with StoreDown may have landed all the same, so callers make every write safe to repeat.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+ROOM_LANE = "room"
+# An append to this lane expects the last event of any lane. It replaces the log, and heads the room's lane.
+WHOLE_LOG = "all"
+LOG_TTL_MS = 7 * 86_400_000  # from the last append to the room's lane
+
+_LINGER_S = 0.005
+_BATCH = 500
+
+
+class StoreDown(Exception):
+    """The store cannot be used just now. The message is a sentence for the server's host."""
+
+
+class Append(Struct, array_like=True, gc=False):
+    """Stored only if the last events of its lane and of the room's have these ids ("" for none)."""
+
+    room: str
+    lane: str
+    id: str
+    lane_head: str
+    room_head: str
+    data: str
+
+
+class Entry(Struct, array_like=True, gc=False):
+    """A stored event: number `n` of its log, after the one whose id is `previous`."""
+
+    n: int
+    previous: str
+    at_ms: int
+    id: str
+    lane: str
+    data: str
+
+
+class Tail(NamedTuple):
+    entries: list[Entry]
+    notes: dict[str, str]  # what each following node last said of itself
+
+
+class Expect(Struct, array_like=True, tag="expect"):
+    key: str
+    value: str | None
+
+
+class Put(Struct, array_like=True, tag="put"):
+    key: str
+    value: str
+    ttl_ms: int = 0  # 0 keeps it
+
+
+class Delete(Struct, array_like=True, tag="delete"):
+    """Removes a record, or a whole index."""
+
+    key: str
+
+
+class Rank(Struct, array_like=True, tag="rank"):
+    key: str
+    member: str
+    score: float
+
+
+class Unrank(Struct, array_like=True, tag="unrank"):
+    key: str
+    member: str
+
+
+Change = Expect | Put | Delete | Rank | Unrank
+Stamp = tuple[int, str, int]  # an Entry's n, previous and at_ms
+Outcome = Entry | StoreDown | None  # None: a head was not as expected, and nothing was stored
+
+
+class Listener(Protocol):
+    def appended(self, room: str, entry: Entry) -> None:
+        """Another node appended to a room that this one follows."""
+
+    def stale(self, room: str | None) -> None:
+        """The room's followers changed. With None: hints about any room may have been lost."""
+
+    def noticed(self, notice: str) -> None:
+        """A node, perhaps this one, called `notify`."""
+
+
+class Store(ABC):
+    def __init__(self, node: str) -> None:
+        self.node = node
+        self._waiting: list[tuple[Append, Callable[[Outcome], None]]] = []
+        self._writer: asyncio.Task[None] | None = None
+        self._written_at = 0.0
+        self._lone_room = ""
+        self._clock_offset_ms = 0.0
+
+    @abstractmethod
+    async def open(self, listener: Listener | None = None) -> None: ...
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    # Time
+
+    def now_ms(self) -> float:
+        """The store's clock, as last read. It errs early, so what is due here is due there."""
+        return asyncio.get_running_loop().time() * 1000 + self._clock_offset_ms
+
+    async def set_clock(self) -> None:
+        self._clock_offset_ms = await self._time_ms() - asyncio.get_running_loop().time() * 1000
+
+    @abstractmethod
+    async def _time_ms(self) -> float: ...
+
+    # Logs
+
+    def append(self, append: Append, done: Callable[[Outcome], None]) -> None:
+        """Appends from all rooms share a round trip. Other followers of the room are told."""
+        self._waiting.append((append, done))
+        if self._writer is None:
+            self._writer = asyncio.create_task(self._write_batches())
+
+    async def append_and_wait(self, append: Append) -> Entry | None:
+        done: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        self.append(append, done.set_result)
+        outcome = await asyncio.shield(done)
+        if isinstance(outcome, StoreDown):
+            raise outcome
+        return outcome
+
+    async def _write_batches(self) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            while self._waiting:
+                # Gathering a batch pays only while several rooms are busy. A lone room never waits.
+                linger_s = self._written_at + _LINGER_S - loop.time()
+                if linger_s > 0 and self._waiting[-1][0].room != self._lone_room:
+                    await asyncio.sleep(linger_s)
+                batch, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
+                appends = [append for append, _ in batch]
+                self._written_at = loop.time()
+                self._lone_room = appends[0].room if appends[0].room == appends[-1].room else ""
+                stamps: Sequence[Stamp | StoreDown | None]
+                try:
+                    stamps = await self._write(appends)
+                except StoreDown as error:
+                    stamps = [error] * len(batch)
+                for (append, done), stamp in zip(batch, stamps, strict=True):
+                    if isinstance(stamp, tuple):
+                        done(Entry(*stamp, append.id, append.lane, append.data))
+                    else:
+                        done(stamp)
+        finally:
+            self._writer = None
+
+    @abstractmethod
+    async def _write(self, appends: list[Append]) -> Sequence[Stamp | StoreDown | None]: ...
+
+    @abstractmethod
+    async def read(self, room: str, since: int = 0, note: str | None = None) -> Tail:
+        """The entries from number `since` on. With a note, this node follows the room, if there is one."""
+
+    @abstractmethod
+    async def unfollow(self, room: str) -> None: ...
+
+    @abstractmethod
+    async def rooms(self) -> list[str]:
+        """Every room that has a log. For admin commands: it is slow."""
+
+    # Shelves
+
+    @abstractmethod
+    async def get(self, shelf: str, keys: Sequence[str]) -> list[str | None]: ...
+
+    @abstractmethod
+    async def commit(self, shelf: str, changes: Sequence[Change]) -> bool:
+        """Makes all the changes if every Expect holds, or else none."""
+
+    @abstractmethod
+    async def ranked(self, shelf: str, key: str, limit: int, skip: int = 0) -> list[tuple[str, float]]:
+        """Members of an index with their scores, by ascending score and then by member."""
+
+    @abstractmethod
+    async def rank_of(self, shelf: str, key: str, member: str) -> int | None:
+        """How many members come before this one."""
+
+    @abstractmethod
+    def everything(self) -> AsyncIterator[tuple[str, Put | Rank]]:
+        """What is on every shelf, as the changes that would put it there."""
+
+    @abstractmethod
+    async def epoch(self, shelf: str) -> str:
+        """Differs from before whenever the shelf may have been restored or rolled back."""
+
+    # Hints
+
+    @abstractmethod
+    async def notify(self, notice: str) -> None:
+        """Tells every listening node."""

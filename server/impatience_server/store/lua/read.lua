@@ -1,0 +1,30 @@
+-- Reads a room's log from entry number ARGV[3] on (or not at all, if that is empty), and its followers' notes.
+-- KEYS: the heads and the log. If ARGV[5] is given it first becomes node ARGV[2]'s note; empty, it unfollows.
+local heads, room, node, since, channel, note = KEYS[1], ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+if redis.call('EXISTS', heads) == 0 then return {{}, {}} end
+
+local changed = note and note ~= (redis.call('HGET', heads, 'note:' .. node) or '')
+if changed and note == '' then
+    redis.call('HDEL', heads, 'note:' .. node)
+elseif changed then
+    redis.call('HSET', heads, 'note:' .. node, note)
+end
+
+local followers, notes, entries = {}, {}, {}
+local fields = redis.call('HGETALL', heads)
+for i = 1, #fields, 2 do
+    if fields[i]:sub(1, 5) == 'note:' then
+        local follower = fields[i]:sub(6)
+        table.insert(followers, follower)
+        table.insert(notes, {follower, fields[i + 1]})
+        if changed and follower ~= node then
+            redis.call('PUBLISH', channel .. follower, cmsgpack.pack({{room, false}}))
+        end
+    end
+end
+if changed then redis.call('HSET', heads, 'followers', table.concat(followers, ' ')) end
+
+if since ~= '' then
+    for i, item in ipairs(redis.call('XRANGE', KEYS[2], since, '+')) do entries[i] = item[2][2] end
+end
+return {entries, notes}

@@ -1,0 +1,225 @@
+"""The store in Redis. A room or a shelf is one hash tag, and so lies in one slot of a cluster."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any, Literal
+
+import msgspec
+from redis.asyncio import Redis, RedisCluster
+from redis.exceptions import AuthenticationError, NoScriptError, RedisClusterException, RedisError
+
+from impatience_server.store.contract import (
+    LOG_TTL_MS,
+    Append,
+    Change,
+    Entry,
+    Listener,
+    Put,
+    Rank,
+    Stamp,
+    Store,
+    StoreDown,
+    Tail,
+)
+from impatience_server.store.redis_address import CONNECTIONS, TIMEOUT_S, RedisAddress
+
+log = logging.getLogger(__name__)
+
+_FAILURES = (RedisError, RedisClusterException, OSError)
+_NODE_CHANNEL = "impatience:node:"
+_pack = msgspec.msgpack.Encoder().encode
+# Lua has no nil inside a list, so the scripts send false for none.
+_read_stamps = msgspec.msgpack.Decoder(list[Stamp | Literal[False]]).decode
+_read_news = msgspec.msgpack.Decoder(list[tuple[str, Entry | Literal[False]]]).decode
+_read_entry = msgspec.msgpack.Decoder(Entry).decode
+
+
+class _Script:
+    def __init__(self, name: str) -> None:
+        self.source = files(__package__).joinpath("lua", f"{name}.lua").read_text()
+        self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+
+
+_APPEND, _READ, _COMMIT, _EPOCH = map(_Script, ("append", "read", "commit", "epoch"))
+
+
+def _key(shelf: str, key: str) -> str:
+    return f"impatience:{{{shelf}}}:{key}"
+
+
+def _room_keys(room: str) -> tuple[str, str]:
+    return f"impatience:log:{{{room}}}:heads", f"impatience:log:{{{room}}}:events"
+
+
+class RedisStore(Store):
+    def __init__(self, node: str, url: str) -> None:
+        super().__init__(node)
+        self._address = RedisAddress(url)
+        self._client: Redis | RedisCluster = self._address.single()
+        self._notices = ""
+        self._turns = asyncio.Semaphore(CONNECTIONS)  # appends do not queue here, behind other work
+        self._listening: asyncio.Task[None] | None = None
+
+    async def open(self, listener: Listener | None = None) -> None:
+        # Channels ignore the database number, so servers on different databases must not share a name.
+        assert isinstance(self._client, Redis)
+        self._notices = f"impatience:notices:{self._client.connection_pool.connection_kwargs.get('db', 0)}"
+        if (await self._call("INFO", "cluster")).get("cluster_enabled"):
+            await self._client.aclose()
+            self._client = self._address.cluster()
+        await self.set_clock()
+        if listener:
+            subscribed = asyncio.Event()
+            self._listening = asyncio.create_task(self._listen(listener, subscribed))
+            try:
+                await asyncio.wait_for(subscribed.wait(), 3 * TIMEOUT_S)
+            except TimeoutError:
+                raise StoreDown(f"Redis at {self._address.shown} does not let us subscribe.") from None
+
+    async def close(self) -> None:
+        if self._listening:
+            self._listening.cancel()
+            await asyncio.wait([self._listening], timeout=TIMEOUT_S)
+        with suppress(*_FAILURES):
+            await self._client.aclose()
+            await self._address.close()
+
+    async def _time_ms(self) -> float:
+        seconds, microseconds = await self._call("TIME")
+        return float(seconds * 1000 + microseconds / 1000)
+
+    async def _write(self, appends: list[Append]) -> Sequence[Stamp | StoreDown | None]:
+        if isinstance(self._client, Redis):
+            return await self._write_together(appends)
+        # A script reaches one slot only, so on a cluster each append is its own call.
+        return await asyncio.gather(*map(self._write_alone, appends))
+
+    async def _write_together(self, appends: list[Append]) -> list[Stamp | None]:
+        keys = [key for append in appends for key in _room_keys(append.room)]
+        try:
+            reply = await self._evaluate(_APPEND, keys, self.node, LOG_TTL_MS, _NODE_CHANNEL, _pack(appends))
+        except _FAILURES as error:
+            raise self._down(error) from None
+        return [stamp or None for stamp in _read_stamps(reply)]
+
+    async def _write_alone(self, append: Append) -> Stamp | StoreDown | None:
+        try:
+            async with self._turns:
+                return (await self._write_together([append]))[0]
+        except StoreDown as error:
+            return error
+
+    async def read(self, room: str, since: int = 0, note: str | None = None) -> Tail:
+        follow = () if note is None else (note,)
+        entries, notes = await self._run(
+            _READ, _room_keys(room), room, self.node, since, _NODE_CHANNEL, *follow
+        )
+        return Tail(list(map(_read_entry, entries)), {node.decode(): said.decode() for node, said in notes})
+
+    async def unfollow(self, room: str) -> None:
+        await self._run(_READ, _room_keys(room), room, self.node, "", _NODE_CHANNEL, "")
+
+    async def rooms(self) -> list[str]:
+        return sorted({key.split("{")[1].split("}")[0] async for key in self._scan(_room_keys("*")[0])})
+
+    async def get(self, shelf: str, keys: Sequence[str]) -> list[str | None]:
+        values = await self._call("MGET", *(_key(shelf, key) for key in keys)) if keys else []
+        return [None if value is None else value.decode() for value in values]
+
+    async def commit(self, shelf: str, changes: Sequence[Change]) -> bool:
+        keys = [_key(shelf, change.key) for change in changes]
+        return not changes or bool(await self._run(_COMMIT, keys, _pack(changes)))
+
+    async def ranked(self, shelf: str, key: str, limit: int, skip: int = 0) -> list[tuple[str, float]]:
+        command = "ZRANGE", _key(shelf, key), skip, skip + limit - 1, "WITHSCORES"
+        return [
+            (member.decode(), float(score)) for member, score in await self._call(*command, withscores=True)
+        ]
+
+    async def rank_of(self, shelf: str, key: str, member: str) -> int | None:
+        rank: int | None = await self._call("ZRANK", _key(shelf, key), member)
+        return rank
+
+    async def everything(self) -> AsyncIterator[tuple[str, Put | Rank]]:
+        for whole_key in sorted({key async for key in self._scan(_key("*", "*"))}):
+            shelf, _, key = whole_key.partition("{")[2].partition("}:")
+            if await self._call("TYPE", whole_key) == b"zset":
+                for member, score in await self.ranked(shelf, key, limit=2**31):
+                    yield shelf, Rank(key, member, score)
+            elif (value := await self._call("GET", whole_key)) is not None:
+                ttl_ms = await self._call("PTTL", whole_key)
+                yield shelf, Put(key, value.decode(), 0 if ttl_ms == -1 else max(ttl_ms, 1))
+
+    async def epoch(self, shelf: str) -> str:
+        return str((await self._run(_EPOCH, [_key(shelf, "epoch")])).decode())
+
+    async def notify(self, notice: str) -> None:
+        await self._call("PUBLISH", self._notices, notice)
+
+    async def _call(self, *command: Any, **options: Any) -> Any:
+        try:
+            async with asyncio.timeout(3 * TIMEOUT_S), self._turns:
+                return await self._client.execute_command(*command, **options)
+        except _FAILURES as error:
+            raise self._down(error) from None
+
+    async def _run(self, script: _Script, keys: Sequence[str], *arguments: Any) -> Any:
+        try:
+            async with asyncio.timeout(3 * TIMEOUT_S), self._turns:
+                return await self._evaluate(script, keys, *arguments)
+        except _FAILURES as error:
+            raise self._down(error) from None
+
+    async def _evaluate(self, script: _Script, keys: Sequence[str], *arguments: Any) -> Any:
+        try:
+            return await self._client.execute_command("EVALSHA", script.sha, len(keys), *keys, *arguments)
+        except NoScriptError:
+            return await self._client.execute_command("EVAL", script.source, len(keys), *keys, *arguments)
+
+    async def _scan(self, pattern: str) -> AsyncIterator[str]:
+        try:
+            async for key in self._client.scan_iter(match=pattern, count=1000):
+                yield key.decode()
+        except _FAILURES as error:
+            raise self._down(error) from None
+
+    def _down(self, error: Exception) -> StoreDown:
+        if isinstance(error, AuthenticationError):
+            return StoreDown(f"Redis at {self._address.shown} wants a password, or refuses the one given.")
+        cause = str(error).partition(" script: ")[0].rstrip(". ") or "it does not answer"
+        return StoreDown(f"Cannot use Redis at {self._address.shown}: {cause}.")
+
+    async def _listen(self, listener: Listener, subscribed: asyncio.Event) -> None:
+        while True:
+            cluster = self._client if isinstance(self._client, RedisCluster) else None
+            client = self._address.member_of(cluster) if cluster else self._address.single()
+            try:
+                async with client, client.pubsub() as channels:
+                    await channels.subscribe(self._notices, _NODE_CHANNEL + self.node)
+                    silent = False
+                    while (message := await channels.get_message(timeout=TIMEOUT_S / 2)) or not silent:
+                        silent = message is None
+                        if message is None:
+                            await channels.ping()
+                        elif message["type"] == "message":
+                            self._pass_on(message["channel"].decode(), message["data"], listener)
+                        elif message["type"] == "subscribe" and message["data"] == 2:
+                            # This comes again if the library resubscribes by itself, having missed hints.
+                            subscribed.set()
+                            listener.stale(None)
+            except _FAILURES as error:
+                log.debug("Lost the subscription: %s", error)
+            await asyncio.sleep(0.2)
+
+    def _pass_on(self, channel: str, data: bytes, listener: Listener) -> None:
+        if channel == self._notices:
+            return listener.noticed(data.decode())
+        for room, entry in _read_news(data):
+            if entry:
+                listener.appended(room, entry)
+            else:
+                listener.stale(room)
