@@ -50,11 +50,10 @@ class Attempt:
                 self._earlier.append(self.board)
             self.board = self.board.after(step)
 
-    def take_recorded(self, step: str) -> None:
-        """Takes a step from a record that nobody has vouched for."""
+    def check_recorded(self, step: str) -> None:
+        """Checks a step from a record that nobody has vouched for."""
         if self.steps_for(step) != [step]:
             raise Refused(Code.BAD_MOVE, "A record holds each move in full, as it was played.")
-        self.take(step)
 
 
 def standing_moves(steps: Iterable[str]) -> list[tuple[int, str]]:

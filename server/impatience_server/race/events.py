@@ -1,0 +1,147 @@
+"""What a room's log holds. This is a stored format: add to it, and change nothing that is there."""
+
+import msgspec
+from msgspec import Struct, field
+
+from impatience_protocol.boards import Strength
+from impatience_protocol.replay import Run
+from impatience_protocol.views import ChatLine, Kind, RatingChange, Result, Settings, Status
+
+ROOM_LANE = "room"
+CHAT_LANE = "chat"
+CLOCK_LANE = "clock"
+# Each racer has a lane too, named by their player id.
+
+
+class Ghost(Struct):
+    run: Run
+    status: Status
+
+
+class Member(Struct, omit_defaults=True):
+    """`connection` is the one that may act for the player. Later connections have higher numbers."""
+
+    player: str
+    name: str
+    kind: Kind
+    connection: int = 0
+    ready: bool = False
+    wins: int = 0
+    strength: Strength | None = None
+    ghost: Ghost | None = None
+
+    @property
+    def is_played_by_server(self) -> bool:
+        return self.kind in ("bot", "ghost")
+
+
+class Lobby(Struct, omit_defaults=True):
+    """All of a room that outlasts a race."""
+
+    code: str
+    watch_code: str
+    settings: Settings
+    members: list[Member]
+    host: str | None = None
+    seed: str | None = None  # chosen for the next race
+    starting: bool = False  # the host has asked to start with seats empty
+    kicked: list[str] = field(default_factory=list)
+    chat: list[tuple[str | None, ChatLine]] = field(default_factory=list)  # each line with its key
+    result: Result | None = None
+    series_winner: str | None = None
+
+
+class Deal(Struct, omit_defaults=True):
+    """`day` is set for a daily deal, whose seed and moves stay secret until `sealed_until_ms`."""
+
+    race: str
+    seed: str
+    day: str | None = None
+    sealed_until_ms: int = 0
+
+
+class Event(Struct, tag=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Opened(Event):
+    """Starts the log afresh: for a new room, for each race, and when a lobby's log has grown long."""
+
+    lobby: Lobby
+    deal: Deal | None = None
+
+
+class Joined(Event):
+    member: Member
+
+
+class Returned(Event):
+    """A member is back on a new connection. Whatever the old one still has on its way is now refused."""
+
+    player: str
+    connection: int
+
+
+class Left(Event):
+    player: str
+    kicked: bool = False
+
+
+class Readied(Event):
+    player: str
+    ready: bool
+
+
+class Started(Event):
+    pass
+
+
+class Configured(Event):
+    settings: Settings
+    seed: str | None
+
+
+class Said(Event):
+    player: str
+    name: str
+    text: str
+    key: str | None
+
+
+class Moved(Event):
+    """One command. A sweep has several steps."""
+
+    seat: int
+    steps: list[str]
+
+
+class Ended(Event):
+    seat: int
+    status: Status
+
+
+class Ticked(Event):
+    """Says nothing but the time, as every event does: the fold has no other clock."""
+
+
+class Recorded(Event):
+    """The race that the fold found to be over is now stored for good. Rating changes are by seat."""
+
+    ratings: dict[int, RatingChange]
+
+
+class Closed(Event):
+    reason: str
+
+
+AnyEvent = (
+    Opened | Joined | Returned | Left | Readied | Started | Configured | Said | Moved | Ended | Ticked
+    | Recorded | Closed
+)  # fmt: skip
+
+_encode = msgspec.json.Encoder().encode
+load_event = msgspec.json.Decoder[AnyEvent](AnyEvent).decode
+
+
+def dump_event(event: Event) -> str:
+    return _encode(event).decode()
