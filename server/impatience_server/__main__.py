@@ -1,0 +1,3 @@
+from impatience_server.cli import main
+
+main()

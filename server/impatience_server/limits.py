@@ -1,0 +1,91 @@
+"""Every limit, with its default and what happens past it. Flags, the environment and the manual read this."""
+
+import math
+from collections import OrderedDict
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from impatience_protocol.errors import Code, Refused
+from impatience_protocol.requests import MAX_STEPS
+
+_REMEMBERED = 50_000
+
+
+def _limit(default: int, meaning: str, *, lifted: bool = False, most: int = 10**9) -> Any:
+    return field(default=default, metadata={"meaning": meaning, "lifted": lifted, "most": most})
+
+
+@dataclass(frozen=True)
+class Limits:
+    frame_bytes: int = _limit(16_384, "A larger message closes the connection.")
+    unread_bytes: int = _limit(2_000_000, "A client that leaves more than this unread is dropped.")
+    hello_s: int = _limit(10, "A connection that has not said hello by then is closed.")
+    messages_per_s: int = _limit(
+        60, "Faster messages wait their turn, after a burst of four seconds' worth.", lifted=True
+    )
+    unanswered: int = _limit(64, "With so many requests unanswered, a connection's next ones wait.")
+    rooms_per_connection: int = _limit(16, "Entering another room is refused.", lifted=True)
+    connections_per_address: int = _limit(200, "More are refused with HTTP 429.", lifted=True)
+    dials_per_minute: int = _limit(
+        3000, "More HTTP requests and connections from an address get HTTP 429.", lifted=True
+    )
+    new_players_per_hour: int = _limit(300, "More from an address are refused.", lifted=True)
+    new_rooms_per_hour: int = _limit(600, "More from an address are refused.", lifted=True)
+    wrong_codes_per_minute: int = _limit(
+        40, "After so many, an address may try only the rooms that it has a seat in.", lifted=True
+    )
+    chat_per_minute: int = _limit(30, "More lines from a player are refused.", lifted=True)
+    lookups_per_minute: int = _limit(
+        1200, "More replays, profiles, tables and lists for an address are refused.", lifted=True
+    )
+    reviews_per_minute: int = _limit(60, "More reviews and hints for an address are refused.", lifted=True)
+    waiting_reviews: int = _limit(40, "With so many reviews (or hints) waiting on a node, more are refused.")
+    spectators: int = _limit(5000, "More in one room are refused.")
+    moves_per_race: int = _limit(MAX_STEPS, "A racer's further moves are refused.", most=MAX_STEPS)
+    node_connections: int = _limit(15_000, "More on one node are refused with HTTP 503.")
+    node_rooms: int = _limit(10_000, "Opening more on one node is refused.")
+
+    def lifted(self) -> "Limits":
+        """Without the rate and per-address limits, for load tests."""
+        return replace(self, **{limit.name: 10**9 for limit in fields(self) if limit.metadata["lifted"]})
+
+    def changed(self, name: str, value: str) -> "Limits":
+        known = {limit.name: limit for limit in fields(self)}
+        if name not in known:
+            raise Refused(Code.MALFORMED, f"There is no limit called {name}. They are: {', '.join(known)}.")
+        most = known[name].metadata["most"]
+        if not (value.isascii() and value.isdigit() and len(value) < 12 and 1 <= int(value) <= most):
+            raise Refused(Code.MALFORMED, f"The limit {name} must be a whole number from 1 to {most}.")
+        return replace(self, **{name: int(value)})
+
+
+class Allowance:
+    """Lets each key do something `count` times in `period_s`, all at once if it has been quiet."""
+
+    def __init__(self, count: int, period_s: float, what: str) -> None:
+        self._cost_s = period_s / count
+        self._period_s = period_s
+        self._what = what
+        self._paid_until: OrderedDict[str, float] = OrderedDict()
+
+    def check(self, key: str, now_s: float) -> None:
+        wait_s = self._paid_until.get(key, now_s) + self._cost_s - self._period_s - now_s
+        if wait_s > 1e-6:
+            raise Refused(Code.LIMIT, f"Too many {self._what}. Try again in {math.ceil(wait_s)} s.")
+
+    def spend(self, key: str, now_s: float) -> None:
+        self.check(key, now_s)
+        self._paid_until[key] = max(self._paid_until.pop(key, now_s), now_s) + self._cost_s
+        while len(self._paid_until) > _REMEMBERED or next(iter(self._paid_until.values()), now_s) < now_s:
+            self._paid_until.popitem(last=False)
+
+
+class Allowances:
+    def __init__(self, limits: Limits) -> None:
+        self.dials = Allowance(limits.dials_per_minute, 60, "requests from your address")
+        self.new_players = Allowance(limits.new_players_per_hour, 3600, "new players from your address")
+        self.new_rooms = Allowance(limits.new_rooms_per_hour, 3600, "new rooms from your address")
+        self.wrong_codes = Allowance(limits.wrong_codes_per_minute, 60, "wrong room codes from your address")
+        self.chat = Allowance(limits.chat_per_minute, 60, "lines of chat")
+        self.lookups = Allowance(limits.lookups_per_minute, 60, "lookups from your address")
+        self.reviews = Allowance(limits.reviews_per_minute, 60, "reviews and hints for your address")

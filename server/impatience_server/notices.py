@@ -1,0 +1,50 @@
+"""What one node tells all the others, and what admin commands tell nodes."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Struct
+
+
+class Notice(Struct, tag=True):
+    pass
+
+
+class Connected(Notice):
+    """Replaces the player's connections that have a lower number."""
+
+    player: str
+    connection: int
+
+
+class Renamed(Notice):
+    """The player now has this name, and any guest who used it must give it up."""
+
+    player: str
+    name: str
+    claimed: bool
+
+
+class Expelled(Notice):
+    player: str
+    close_code: int
+    reason: str
+
+
+class Announced(Notice):
+    text: str
+
+
+_decode: Callable[[str], Notice] = msgspec.json.Decoder(Connected | Renamed | Expelled | Announced).decode
+
+
+def dump_notice(notice: Notice) -> str:
+    return msgspec.json.encode(notice).decode()
+
+
+def load_notice(text: str) -> Notice | None:
+    """None for a notice from a newer node, during an upgrade."""
+    try:
+        return _decode(text)
+    except msgspec.DecodeError:
+        return None

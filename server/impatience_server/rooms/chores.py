@@ -1,0 +1,52 @@
+"""A room's duties that need more than its log: finding a deal, and recording a result."""
+
+from impatience_server.race.events import ROOM_LANE, Deal, Event, Opened, Recorded
+from impatience_server.race.room import Room
+from impatience_server.records.daily import day_of, opens_at_ms
+from impatience_server.rooms.log import RoomLog
+from impatience_server.rooms.services import Services
+from impatience_server.store.contract import WHOLE_LOG
+
+
+async def deal_race(log: RoomLog, services: Services) -> None:
+    """Starts the countdown, if a deal can be had just now and the room still wants it."""
+    lobby, daily = log.room.lobby, services.records.daily
+    settings, chosen, last_result = lobby.settings, lobby.seed, lobby.result
+    day = day_of(services.store.now_ms()) if settings.daily else None
+    seed = await daily.seed(settings.variant, day) if day else chosen
+    seed = seed or await services.pool.take(settings.variant, settings.grade)
+    if seed is None or lobby.host is None:
+        return
+    if day:
+        seed = await daily.fix_seed(settings.variant, day, seed)
+        await daily.begin(settings.variant, day, lobby.host, lobby.code)
+    dealt = Deal(services.chance.randbytes(10).hex(), seed, day, opens_at_ms(day) if day else 0)
+    # Indexed first: once the race is in the log, some node must end it even if this one dies.
+    await services.directory.vouch([(lobby.code, dealt.race)])
+    if lobby.result:
+        await services.directory.renew(lobby)
+
+    def begin(room: Room) -> Event | None:
+        same_terms = (room.lobby.settings, room.lobby.seed) == (settings, chosen)
+        same_day = day in (None, day_of(services.store.now_ms()))
+        # An earlier try may have landed unseen, and been raced to its end on other nodes.
+        is_next = room.lobby.result == last_result
+        return (
+            Opened(room.lobby, dealt)
+            if room.phase == "dealing" and same_terms and same_day and is_next
+            else None
+        )
+
+    await log.carry_out(WHOLE_LOG, begin)
+
+
+async def record_race(log: RoomLog, services: Services) -> None:
+    race = log.room.live_race
+    assert race and race.over
+    ratings = await services.records.record(log.code, race)
+
+    def mark(room: Room) -> Event | None:
+        return Recorded(ratings) if room.live_race is race else None
+
+    if await log.carry_out(ROOM_LANE, mark):
+        await services.directory.settle(log.code, race.id)

@@ -1,0 +1,136 @@
+"""All the rooms that are open on this node."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from impatience_protocol.errors import Code, Refused
+from impatience_server.rooms.directory import DUE_MS, LISTING_TTL_MS, NO_ROOM
+from impatience_server.rooms.open_room import OpenRoom
+from impatience_server.rooms.services import Services
+
+log = logging.getLogger(__name__)
+
+NEWS_S = 0.05  # progress is gathered for so long, then sent
+_NEWS_STEPS = 5  # each round is spread over so many turns of the timer, so that answers never queue behind it
+_CHECK_SHARED_S = 3
+
+
+class House:
+    def __init__(self, services: Services, most_rooms: int) -> None:
+        self.rooms: dict[str, OpenRoom] = {}
+        self._services = services
+        self._most_rooms = most_rooms
+        self._loading: dict[str, asyncio.Task[None]] = {}
+        self._with_news: dict[OpenRoom, float] = {}
+        self._news_timer: asyncio.TimerHandle | None = None
+        self._loop = asyncio.get_running_loop()
+
+    def start(self) -> None:
+        repeat = self._services.tasks.repeat
+        repeat(DUE_MS / 3000, self._vouch)
+        repeat(2, self._take_up_overdue)
+        repeat(LISTING_TTL_MS / 3000, self._relist)
+        repeat(_CHECK_SHARED_S, self._check_shared)
+
+    def stop(self) -> None:
+        for room in self.rooms.values():
+            room.log.is_gone = True
+
+    @asynccontextmanager
+    async def hold(self, code: str) -> AsyncIterator[OpenRoom]:
+        """Opens a room here if need be. It stays open for the block, and after while it has viewers."""
+        if code not in self.rooms:
+            if len(self.rooms) >= self._most_rooms:
+                raise Refused(Code.LIMIT, "This server has as many rooms open as it can hold.")
+            self.rooms[code] = OpenRoom(code, self._services, self)
+            self._loading[code] = self._services.tasks.start(self._load(self.rooms[code]))
+        room = self.rooms[code]
+        room.holds += 1
+        try:
+            if code in self._loading:
+                await asyncio.shield(self._loading[code])
+            if room.log.is_gone:
+                raise Refused(Code.NO_SUCH_ROOM, NO_ROOM)
+            yield room
+        finally:
+            room.holds -= 1
+            if self._loading.get(code) is None:
+                room.look_around()
+
+    def loaded(self) -> list[OpenRoom]:
+        return [room for code, room in self.rooms.items() if code not in self._loading]
+
+    def has_news(self, room: OpenRoom) -> None:
+        if room not in self._with_news:
+            self._with_news[room] = self._loop.time() + NEWS_S
+            if self._news_timer is None:
+                self._news_timer = self._loop.call_later(NEWS_S, self._tell_news)
+
+    def close(self, room: OpenRoom) -> None:
+        if self.rooms.get(room.log.code) is room:
+            del self.rooms[room.log.code]
+            if hasattr(room.log, "room"):
+                self._services.tasks.start(self._unfollow(room.log.code))
+
+    async def _load(self, room: OpenRoom) -> None:
+        try:
+            await room.log.load()
+        except BaseException:
+            room.log.abandon()
+            self.close(room)
+            raise
+        finally:
+            del self._loading[room.log.code]
+
+    async def _unfollow(self, code: str) -> None:
+        try:
+            await self._services.store.unfollow(code)
+        finally:
+            if room := self.rooms.get(code):  # opened again meanwhile, and so must follow again
+                room.log.catch_up()
+
+    def _tell_news(self) -> None:
+        until = self._loop.time() + NEWS_S / _NEWS_STEPS / 2
+        for room in [room for room, due in self._with_news.items() if due <= until]:
+            del self._with_news[room]
+            try:
+                room.tell_news()
+            except Exception:
+                log.exception("A room's news could not be sent")
+        self._news_timer = None
+        if self._with_news:
+            self._news_timer = self._loop.call_later(NEWS_S / _NEWS_STEPS, self._tell_news)
+
+    async def _vouch(self) -> None:
+        races = [(room.log.code, race.id) for room in self.loaded() if (race := room.log.room.live_race)]
+        await self._services.directory.vouch(races)
+
+    async def _take_up_overdue(self) -> None:
+        directory = self._services.directory
+        for code, race in await directory.overdue():
+            try:
+                async with self.hold(code) as room:
+                    # The fold may be behind, and a race is struck off only on what the log says now.
+                    await room.log.carry_out("due", lambda _: None)
+                    live = room.log.room.live_race
+            except Refused as refusal:
+                if refusal.code != Code.NO_SUCH_ROOM:
+                    return
+                live = None
+            await (
+                directory.vouch([(code, race)]) if live and live.id == race else directory.settle(code, race)
+            )
+
+    async def _relist(self) -> None:
+        for room in self.loaded():
+            room.relist()
+        await self._services.directory.tidy_list()
+
+    async def _check_shared(self) -> None:
+        """The last hint of a quiet spell has no later one to show that it was lost."""
+        for room in self.loaded():
+            if room.is_shared and room.log.is_quiet():
+                room.log.catch_up()
+                await asyncio.sleep(0)

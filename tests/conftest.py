@@ -1,0 +1,74 @@
+import itertools
+
+import pytest
+from hypothesis import settings
+
+from tests.processes import RedisServer, Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def redis_server(tmp_path_factory):
+    redis = RedisServer(tmp_path_factory.mktemp("redis"), "--databases", 2000)
+    redis.databases = itertools.count()
+    yield redis
+    redis.kill()
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    """An empty database."""
+    return f"{redis_server.url}/{next(redis_server.databases)}"
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def store_arguments(request, tmp_path):
+    """The flags that name an empty store of each kind."""
+    if request.param == "redis":
+        return ["--redis", request.getfixturevalue("redis_url")]
+    return ["--data-dir", tmp_path / "data"]
+
+
+@pytest.fixture
+def start_server(tmp_path):
+    """Starts a server of the test's own with the given flags. It must log no traceback."""
+    servers = []
+
+    def start(*arguments, **options):
+        if "--redis" not in arguments and "--data-dir" not in arguments:
+            arguments = (*arguments, "--data-dir", tmp_path / "data")
+        servers.append(Server(tmp_path / f"server-{len(servers)}.log", *arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def sqlite_server(tmp_path_factory):
+    """A server that tests share."""
+    folder = tmp_path_factory.mktemp("sqlite-server")
+    server = Server(folder / "log", "--data-dir", folder, "--limits", "off")
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def redis_nodes(tmp_path_factory, redis_server):
+    """Two nodes on one Redis, which tests share."""
+    folder, url = tmp_path_factory.mktemp("nodes"), f"{redis_server.url}/{next(redis_server.databases)}"
+    nodes = [Server(folder / name, "--redis", url, "--limits", "off") for name in "ab"]
+    yield nodes
+    for node in nodes:
+        node.stop()
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def urls(request):
+    """Two ways in to one shared server: the same node on SQLite, and different nodes on Redis."""
+    if request.param == "redis":
+        return [node.url for node in request.getfixturevalue("redis_nodes")]
+    return [request.getfixturevalue("sqlite_server").url] * 2

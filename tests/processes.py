@@ -1,0 +1,122 @@
+"""Real servers and real Redis, as child processes on loopback."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+
+import redis
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition did not come true in time"
+        time.sleep(0.02)
+    return value
+
+
+def own_environment(**extra):
+    return {name: value for name, value in os.environ.items() if not name.startswith("IMPATIENCE_")} | extra
+
+
+def server_command(*arguments):
+    return [sys.executable, "-m", "impatience_server", *map(str, arguments)]
+
+
+def run_server_command(*arguments, **environment):
+    return subprocess.run(
+        server_command(*arguments),
+        capture_output=True,
+        text=True,
+        timeout=120,
+        env=own_environment(**environment),
+    )
+
+
+class Process:
+    def signal(self, number):
+        self.process.send_signal(number)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class RedisServer(Process):
+    def __init__(self, folder, *arguments, port=None):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder, self.arguments, self.port = folder, arguments, port or free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.Redis.from_url(self.url)
+        self.start()
+
+    def start(self):
+        settings = ["--port", self.port, "--bind", "127.0.0.1", "--dir", self.folder, "--save", ""]
+        command = ["redis-server", *map(str, [*settings, *self.arguments])]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_for(self._answers)
+
+    def _answers(self):
+        assert self.process.poll() is None, "redis-server did not start"
+        try:
+            return self.client.ping()
+        except redis.AuthenticationError:
+            return True
+        except redis.RedisError:
+            return False
+
+
+class Server(Process):
+    """`impatience-server serve` with these arguments. Its log is kept in a file."""
+
+    def __init__(self, log_path, *arguments, port=0):
+        self.log_path, self.arguments, self.port = log_path, arguments, port
+        self.start()
+
+    def start(self):
+        """After the first time, on the same port."""
+        command = server_command("serve", "--port", self.port, "--exit-with-stdin", *self.arguments)
+        with open(self.log_path, "a") as log:
+            self.process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=own_environment(),
+            )
+        line = self.process.stdout.readline()
+        assert line.startswith("Listening on "), self.log
+        self.url = line.split()[-1]
+        self.site = self.url.replace("ws", "http", 1)
+        self.port = int(self.url.rpartition(":")[2])
+
+    @property
+    def log(self):
+        return self.log_path.read_text()
+
+    def get(self, path, **headers):
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with opener.open(urllib.request.Request(self.site + path, headers=headers), timeout=30) as reply:
+                return reply.status, reply.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+
+    def stop(self):
+        if self.process.poll() is None:
+            self.signal(signal.SIGCONT)
+            self.process.terminate()
+        self.process.communicate(timeout=30)
+        assert "Traceback" not in self.log, self.log

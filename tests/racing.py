@@ -1,0 +1,31 @@
+"""Known games to race with."""
+
+import asyncio
+import json
+from pathlib import Path
+
+GAMES = json.loads((Path(__file__).parent / "game" / "vectors" / "games.json").read_text())
+
+
+def game(status, variant="munger"):
+    """The seed and the moves of a game that ends so."""
+    found = next(g for g in GAMES if (g["variant"], g["status"]) == (variant, status))
+    return found["seed"], found["moves"].split()
+
+
+async def start_race(host, *others, **options):
+    """Each player's room, with the cards just shown."""
+    first = await host.create(**{"seats": 1 + len(others), "countdown_s": 0, **options})
+    return await begin(first, *[await other.join(first.code) for other in others])
+
+
+async def begin(*rooms):
+    for room in rooms:
+        await room.ready()
+    for room in rooms:
+        await room.started()
+    return rooms
+
+
+async def play_all(room, moves):
+    await asyncio.gather(*map(room.play, moves))
