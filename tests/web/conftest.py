@@ -1,0 +1,55 @@
+"""Real Chromium, on a page that is not a secure context, as on a home network."""
+
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+HOST = "cards.test"
+PATIENCE_MS = 30_000
+_FLAGS = [
+    f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-gpu",
+    "--disable-quic",
+]
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+def server(sqlite_server):
+    return sqlite_server
+
+
+@pytest.fixture
+async def visit(server):
+    """Opens a path of the server in a new browser, or in a new tab `beside` a page.
+
+    The test fails if any page throws, breaks its content security policy or asks another host for anything.
+    """
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    assert chromium, "Chromium is not on the PATH. scripts/test installs it."
+    site = server.url.replace("ws://127.0.0.1", f"http://{HOST}")
+    faults = []
+
+    def watch(page):
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(site) or faults.append(sent.url))
+
+    async def visit(path, *, beside=None, prepare=None, **options):
+        context = beside.context if beside else await browser.new_context(base_url=site, **options)
+        context.set_default_timeout(PATIENCE_MS)
+        page = await context.new_page()
+        watch(page)
+        if prepare:
+            await prepare(page)
+        await page.goto(path)
+        return page
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
+        yield visit
+        await browser.close()
+    assert faults == []

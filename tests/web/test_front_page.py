@@ -1,0 +1,56 @@
+import asyncio
+import re
+
+from playwright.async_api import expect
+
+from impatience_client import connect
+from tests.web.playing import button, own
+
+
+async def test_a_visitor_races_a_bot_and_gets_a_review(visit):
+    async def forget(page):  # a token from a server that has since lost its data
+        await page.add_init_script("""localStorage["impatience.v1.player.0"] ??= '{"token": "stale"}'""")
+
+    page = await visit("/", prepare=forget)
+    await page.get_by_label("Your name").fill("Bea")
+    await page.get_by_role("button", name="Race a bot").click()
+    await expect(own(page)).to_be_visible()
+    await expect(page.get_by_role("list", name="Standings")).to_have_text(
+        re.compile("Bea.*Tortoise|Tortoise.*Bea")
+    )
+    await page.keyboard.press("Space")
+    await button(page, "Resign").click()
+    await button(page.get_by_role("dialog"), "Resign").click()
+    await expect(page.get_by_role("region", name="Results")).to_contain_text("hindsight")
+
+
+async def test_a_public_room_is_listed_and_quick_match_finds_a_rival(visit, server):
+    host = await visit("/")
+    await host.get_by_label("Your name").fill("Hal")
+    await host.get_by_role("button", name="Invite friends").click()
+    await host.get_by_label("List the room").check()
+    await button(host, "Open the room").click()
+    await expect(button(host, "Ready")).to_be_focused()
+
+    page = await visit("/")
+    link = page.get_by_role("listitem").filter(has_text="Hal").get_by_role("link", name="Join")
+    await expect(link).to_have_attribute("href", "/r/" + host.url.rpartition("/")[2])
+
+    async with connect(server.url, name="Ann") as ann:
+        room, _ = await asyncio.gather(
+            ann.quick_match(), page.get_by_role("button", name="Quick match").click()
+        )
+        await room.ready()
+        await button(page, "Ready").click()
+        await expect(own(page)).to_be_visible()
+        await room.play("d")
+        await page.keyboard.press("d")
+        await expect(own(page).get_by_role("button", name="stock: 23 cards")).to_be_visible()
+        await page.goto("/")
+        await page.get_by_role("link", name="Back to your race").click()
+        await button(page, "Resign").click()
+        await button(page.get_by_role("dialog"), "Resign").click()
+        await room.resign()
+        await expect(page.get_by_role("columnheader", name="Rating")).to_be_visible()
+    await page.goto("/")
+    await expect(page.get_by_role("region", name="Leaderboards")).to_contain_text("Ann")

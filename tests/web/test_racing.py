@@ -1,0 +1,203 @@
+import asyncio
+import itertools
+import json
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from impatience_client import connect
+from impatience_protocol.notation import DRAW, HOME, parse_move
+from impatience_server.game.board import deal
+from impatience_server.game.variants import VARIANTS
+from tests.web.playing import DEAL, OPENING, after, button, keys_for, own, race, shows, sit
+
+PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture
+async def ann(server):
+    async with connect(server.url, name="Ann") as player:
+        yield player
+
+
+class Line:
+    """The page's connection, which a test can hold up or cut."""
+
+    def __init__(self):
+        self.held = None
+        self.plays = []
+
+    async def lay(self, page):
+        await page.route_web_socket("**", self._connect)
+
+    def _connect(self, near):
+        self.near, self.far = near, near.connect_to_server()
+        near.on_message(self._pass)
+
+    def _pass(self, text):
+        if (request := json.loads(text))["type"] == "play":
+            self.plays.append(request["move"])
+        if self.held is None:
+            self.far.send(text)
+        else:
+            self.held.append(text)
+
+    def release(self):
+        held, self.held = self.held, None
+        for text in held:
+            self.far.send(text)
+
+
+async def test_a_browser_beats_a_python_client_while_a_spectator_watches(visit, ann):
+    room, page = await race(visit, ann)
+    assert await page.evaluate("[isSecureContext, !!crypto.subtle, !!navigator.clipboard]") == [False] * 3
+    spectator = await visit(f"/r/{room.watch_code}")
+    overlay = await visit(f"/r/{room.watch_code}?overlay", beside=spectator)
+
+    for move in DEAL.solution[:20]:
+        await room.play(move)
+    await shows(spectator.get_by_role("group", name="Ann's board"), after(DEAL.solution[:20]))
+    await expect(page.get_by_role("group", name="Ann's board")).to_have_count(0)
+    await expect(spectator.get_by_label("Message", exact=True)).to_be_hidden()
+    await room.resign()
+
+    await page.keyboard.type("".join(map(keys_for, DEAL.solution)))
+    result = await room.finished()
+    assert [(s.name, s.status) for s in result.standings] == [("Bea", "won"), ("Ann", "resigned")]
+    await expect(page.get_by_role("heading", name="You win!")).to_be_visible()
+    await expect(page.get_by_text("The seed matches the commitment")).to_be_visible()
+    await expect(spectator.get_by_role("heading", name="Bea wins")).to_be_visible()
+    await expect(overlay.get_by_role("listitem").first).to_have_text(re.compile("1Bea.*52"))
+    assert await overlay.evaluate("getComputedStyle(document.documentElement).backgroundColor") == (
+        "rgba(0, 0, 0, 0)"
+    )
+
+    await button(page, "Rematch").click()
+    await room.rematch()
+    await room.started()
+    await expect(own(page).get_by_role("button", name="Draw from the stock: 24 cards")).to_be_visible()
+
+
+async def test_a_reload_or_a_lost_connection_resumes_the_seat_and_loses_no_move(visit, ann):
+    line = Line()
+    room, page = await race(visit, ann, prepare=line.lay)
+    await page.keyboard.type("dd")
+    await shows(own(page), after("dd"))
+    await page.reload()
+    await shows(own(page), after("dd"))
+
+    # One draw is stored but its answer is lost, and one never arrives.
+    line.far.on_message(lambda _: None)
+    await page.keyboard.type("d")
+    async with connect(ann.site, name="Eve") as eve:
+        seen = await eve.watch(room.code)
+        await seen.until(lambda: seen.boards["Bea"].stock == 21)
+    line.held = []
+    await page.keyboard.type("d")
+    while len(line.plays) < 4:
+        await asyncio.sleep(0.01)
+    line.held = None
+    await line.near.close(code=4100)
+    await page.keyboard.type("d")
+    await shows(own(page), after("ddddd"))
+    assert [member.name for member in room.view.members] == ["Ann", "Bea"]
+    assert (await page.evaluate("localStorage['impatience.v1.player.0']")).count("token") == 1
+    assert page.url.endswith(f"/r/{room.code}")
+
+
+@pytest.mark.parametrize("way", ["drag", "click", "touch"])
+async def test_cards_move_by_pointer(visit, ann, way):
+    _, page = await race(visit, ann, browser=PHONE if way == "touch" else None)
+    board = OPENING
+    group_at = next(index for index, move in enumerate(DEAL.solution) if "x" in move)
+    for move in DEAL.solution[: group_at + 1]:
+        if move == DRAW:
+            spots = [own(page).locator(".stock")]
+        else:
+            source, target, count = parse_move(move)
+            card = own(page).locator(f"[data-card='{board.pile(source)[-count]}']")
+            spots = [card, own(page).locator(f"[data-key='{target}']").first]
+        await page.wait_for_function("() => document.getAnimations().length === 0")
+        points = [(box["x"] + 15, box["y"] + 8) for box in [await spot.bounding_box() for spot in spots]]
+        if way == "drag" and move != DRAW:
+            await page.mouse.move(*points[0])
+            await page.mouse.down()
+            await page.mouse.move(*points[1], steps=2)
+            await page.mouse.up()
+        else:
+            for point in points:
+                await (page.touchscreen.tap if way == "touch" else page.mouse.click)(*point)
+        board = board.after(move)
+        await shows(own(page), board)
+    assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def two_groups_fit():
+    """An Aunt Mary opening where two groups of one pile fit one target, and those moves, largest first."""
+    for number in itertools.count():
+        board = deal(VARIANTS["aunt-mary"], f"fits-{number}")
+        moves = [parse_move(move) for move in board.moves() if move != DRAW and move[1] != HOME]
+        for _, alike in itertools.groupby(sorted(moves, reverse=True), key=lambda move: move[:2]):
+            if len(fits := [str(move) for move in alike]) == 2:
+                return f"fits-{number}", board, fits
+
+
+async def test_keys_go_ahead_of_answers_and_a_refusal_cancels_those_behind_it(visit, ann):
+    seed, opening, (larger, smaller) = two_groups_fit()
+    line = Line()
+    _, page = await race(visit, ann, prepare=line.lay, variant="aunt-mary", seed=seed, undo=True)
+
+    await page.keyboard.type(larger[:2])
+    await expect(own(page).locator("[data-choice]")).to_have_text([re.compile(".")] * 2)
+    await page.keyboard.type("a")
+    await shows(own(page), after([larger], opening))
+
+    line.held = []
+    await page.keyboard.type(f"u{larger[:2]}bd")
+    while len(line.held) < 3:
+        await asyncio.sleep(0.01)
+    assert line.plays[1:4] == ["undo", f"{larger[:2]}*", "d"]
+    line.release()
+    await shows(own(page), after([smaller, "d"], opening))
+
+    line.held = []
+    await page.keyboard.type("uuudd")
+    while len(line.held) < 5:
+        await asyncio.sleep(0.01)
+    line.release()
+    await expect(
+        page.get_by_text("There is no move to take back. That cancels 2 later moves.")
+    ).to_be_visible()
+    await page.keyboard.press("ArrowDown")
+    await page.keyboard.press("ArrowUp")
+    await page.keyboard.press("Enter")
+    await shows(own(page), after("d", opening))
+
+
+async def test_two_tabs_are_two_players_and_what_they_write_stays_text(visit, ann):
+    markup = "<img src=x onerror=a()>"
+    room = await ann.create(seats=4)
+    first = await visit(f"/r/{'-'.join(room.code.lower())}")
+    await sit(first, "Bea")
+    second = await visit(f"/r/{room.code}", beside=first)
+    await sit(second, "<b>Cy")
+    await second.get_by_label("Message", exact=True).fill(markup)
+    await second.keyboard.press("Enter")
+    await expect(first.get_by_role("log")).to_have_text(f"<b>Cy {markup}")
+    await expect(first.locator("main :is(img, bdi b)")).to_have_count(0)
+
+    await second.reload()
+    await button(second, "Ready").click()
+    await room.until(lambda: [member.ready for member in room.view.members] == [False, False, True])
+    await button(first, "Copy: Invite: opens in a browser or the terminal").click()
+    await first.get_by_label("Message", exact=True).press("Control+v")
+    await expect(first.get_by_label("Message", exact=True)).to_have_value(first.url)
+
+    token = json.loads(await first.evaluate("localStorage['impatience.v1.player.0']"))["token"]
+    async with connect(ann.site, token=token):
+        await button(first, "Play here").click()
+    await button(first, "Ready").click()
+    await room.until(lambda: room.view.members[1].ready)
+    await room.kick("Bea")
+    await expect(first.get_by_role("heading", name="You are out of this room")).to_be_visible()

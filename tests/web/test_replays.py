@@ -1,0 +1,76 @@
+import hashlib
+import re
+
+from playwright.async_api import expect
+
+from impatience_client import connect
+from impatience_protocol.replay import load_replay
+from tests.web.playing import DEAL, OPENING, after, button, own, shows
+
+WASTED = ["d"] * 24  # turning the whole stock unplayed loses the deal
+
+
+async def finished_race(url):
+    async with connect(url, name="Ann") as ann, connect(url, name="Bob") as bob:
+        winner = await ann.create(seed=DEAL.seed, countdown_s=0)
+        loser = await bob.join(winner.code)
+        await winner.ready()
+        await loser.ready()
+        await loser.started()
+        for move in WASTED:
+            await loser.play(move)
+        await loser.resign()
+        for move in DEAL.solution:
+            await winner.play(move)
+        replay = await ann.replay((await winner.finished()).race)
+        return replay, await bob.review(replay, 1)
+
+
+async def test_a_replay_seeks_steps_and_shows_where_the_game_was_lost(visit, server):
+    replay, review = await finished_race(server.url)
+    page = await visit(f"/replay/{replay.race}")
+    ann, bob = (page.get_by_role("group", name=f"{name}'s board") for name in ("Ann", "Bob"))
+    await shows(ann, OPENING)
+    await expect(page.get_by_text("The seed matches the commitment")).to_be_visible()
+
+    times = replay.racers[0].times_ms
+    await page.get_by_role("slider").fill(str(times[40]))
+    await shows(ann, after(DEAL.solution[: sum(ms <= times[40] for ms in times)]))
+    await shows(bob, after(WASTED))
+
+    await button(page, f"Go to move {review.lost_after}").click()
+    await shows(bob, after(WASTED[: review.lost_after]))
+    await expect(page.get_by_text("Lost from here.")).to_be_visible()
+    await page.keyboard.press("ArrowLeft")
+    await shows(bob, after(WASTED[: review.lost_after - 1]))
+
+    await button(page, "Show the winning line").click()
+    await expect(page.get_by_text("The winning line", exact=True)).to_be_visible()
+    await page.get_by_label("Speed").select_option("16x")
+    await page.get_by_role("slider").press("End")
+    await button(page, "Back one move").click()
+    await expect(page.get_by_role("button", name=re.compile("The winning line 51"))).to_be_visible()
+    await button(page, "Play").click()
+    await expect(page.get_by_role("button", name=re.compile("The winning line 52"))).to_be_visible()
+
+    async with page.expect_download() as download:
+        await page.get_by_role("link", name="Download").click()
+    assert load_replay(await (await download.value).path()) == replay
+
+    await page.get_by_role("link", name="Race the best run").click()
+    await button(page, "Race the ghost").click()
+    await shows(own(page), OPENING)
+    await expect(page.get_by_role("list", name="Standings")).to_contain_text("ghost")
+
+
+async def test_the_page_hashes_for_itself_and_says_when_a_seed_is_wrong(visit):
+    page = await visit("/")
+    check = """async (texts) => {
+        const main = document.querySelector("script").src;
+        const { sha256, seedCheck } = await import(main.replace("main.js", "fairness.js"));
+        return [texts.map(sha256), seedCheck("one", sha256("two:commit")).textContent];
+    }"""
+    texts = [*("s" * length for length in range(130)), "é♥"]
+    digests, verdict = await page.evaluate(check, texts)
+    assert digests == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
+    assert "does not match" in verdict
