@@ -1,0 +1,3 @@
+from impatience_client.cli import main
+
+main()

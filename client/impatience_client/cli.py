@@ -1,0 +1,225 @@
+"""The `impatience` command."""
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+from typer import Argument, Option
+
+from impatience_client import Refused, load_replay
+from impatience_client.terminal.hosting import PRIVATE, Hosting
+from impatience_client.terminal.settings import SettingsFile, Theme, default_path
+from impatience_protocol.boards import Grade, Strength, VariantId
+from impatience_protocol.errors import Code
+from impatience_protocol.invites import Invite, parse_invite, socket_url
+from impatience_protocol.notation import parse_seed
+from impatience_protocol.requests import MAX_SEATS, RoomOptions
+from impatience_protocol.text import NAME_LENGTH, plain
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.routes import Routes
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+ServerFlag = Annotated[
+    str | None, Option(metavar="URL", help="A server, such as host:8765, or 'local' for this machine's.")
+]
+NameFlag = Annotated[str | None, Option("--name", metavar="NAME", help="What others see. It is remembered.")]
+ThemeFlag = Annotated[Theme | None, Option(help="The colours, for this run.")]
+AsciiFlag = Annotated[bool, Option("--ascii", help="Draw with ASCII characters only.")]
+VariantFlag = Annotated[VariantId | None, Option(help="The game.")]
+GradeFlag = Annotated[Grade | None, Option(help="How hard a deal is. 'any' may be unwinnable.")]
+SeedFlag = Annotated[str | None, Option(metavar="TEXT", help="Play the deal that this text shuffles.")]
+DealFlag = Annotated[int | None, Option(metavar="N", min=1, max=10**9, help="Play this deal of the library.")]
+InviteArgument = Annotated[list[str], Argument(metavar="INVITE", help="A link, or a room's code.")]
+
+
+@app.callback(invoke_without_command=True)
+def home(
+    context: typer.Context,
+    server: ServerFlag = None,
+    name: NameFlag = None,
+    theme: ThemeFlag = None,
+    ascii_only: AsciiFlag = False,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Patience, raced. With no command, this opens the home screen."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(f"impatience {version_of('impatience')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        _run(context, None, anywhere=server is None)
+
+
+@app.command()
+def play(
+    context: typer.Context,
+    variant: VariantFlag = None,
+    grade: GradeFlag = None,
+    seed: SeedFlag = None,
+    deal: DealFlag = None,
+    bot: Annotated[Strength | None, Option(help="How well the bots play.")] = None,
+    bots: Annotated[int, Option(metavar="N", min=1, max=MAX_SEATS - 1, help="How many bots.")] = 1,
+    practice: Annotated[bool, Option("--practice", help="Play alone, with undo and hints.")] = False,
+    server: ServerFlag = None,
+    name: NameFlag = None,
+    theme: ThemeFlag = None,
+    ascii_only: AsciiFlag = False,
+) -> None:
+    """Race a bot, here and now."""
+    options = _options(variant, grade, seed, deal)
+    _run(context, lambda go: go.practise(options) if practice else go.race_bots(options, bot, bots), PRIVATE)
+
+
+@app.command()
+def host(
+    context: typer.Context,
+    variant: VariantFlag = None,
+    grade: GradeFlag = None,
+    seed: SeedFlag = None,
+    deal: DealFlag = None,
+    seats: Annotated[int, Option(metavar="N", min=1, max=MAX_SEATS, help="How many may race.")] = 2,
+    public: Annotated[bool, Option("--public", help="List the room on its server.")] = False,
+    port: Annotated[
+        int | None, Option("--port", metavar="PORT", min=0, max=65535, help="By default 8765, if it is free.")
+    ] = None,
+    bind: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = Hosting.bind,
+    public_url: Annotated[
+        str | None, Option(metavar="URL", help="Where a tunnel or proxy serves this port, for invites.")
+    ] = None,
+    redis: Annotated[
+        str | None, Option(metavar="URL", help="Keep rooms in this Redis, not in SQLite.")
+    ] = None,
+    server: Annotated[
+        str | None, Option(metavar="URL", help="Open the room there, and run no server.")
+    ] = None,
+    name: NameFlag = None,
+    theme: ThemeFlag = None,
+    ascii_only: AsciiFlag = False,
+) -> None:
+    """Open a room that others on the network can join."""
+    hosting = Hosting(bind, port, public_url, redis)
+    if _flag(context, "server") not in (None, "local") and hosting != Hosting():
+        reason = (
+            "--port, --bind, --public-url and --redis are for a server on this machine, not for --server."
+        )
+        raise Refused(Code.MALFORMED, reason)
+    if public_url:
+        socket_url(public_url)
+    options = _options(variant, grade, seed, deal) | RoomOptions(seats=seats, public=public)
+    _run(context, lambda go: go.open_room(options), hosting)
+
+
+@app.command()
+def join(
+    context: typer.Context,
+    invite: InviteArgument,
+    server: ServerFlag = None,
+    name: NameFlag = None,
+    theme: ThemeFlag = None,
+    ascii_only: AsciiFlag = False,
+) -> None:
+    """Take a seat in a room, or race a friend's ghost."""
+    _accept(context, parse_invite(" ".join(invite)), watching=False)
+
+
+@app.command()
+def watch(
+    context: typer.Context,
+    invite: InviteArgument,
+    server: ServerFlag = None,
+    name: NameFlag = None,
+    theme: ThemeFlag = None,
+    ascii_only: AsciiFlag = False,
+) -> None:
+    """Watch a room."""
+    _accept(context, parse_invite(" ".join(invite)), watching=True)
+
+
+@app.command()
+def replay(
+    context: typer.Context,
+    race: Annotated[str, Argument(metavar="RACE", help="A saved file, a link, or a race's id.")],
+    server: ServerFlag = None,
+    name: NameFlag = None,
+    theme: ThemeFlag = None,
+    ascii_only: AsciiFlag = False,
+) -> None:
+    """Play a finished race back."""
+    if "://" in race:
+        _accept(context, parse_invite(race), watching=True)
+    elif re.fullmatch("[0-9a-f]{1,128}", race) and not Path(race).is_file():
+        _run(context, lambda go: go.replay(race))
+    else:
+        saved = load_replay(race)
+        _run(context, lambda go: go.replay(saved), PRIVATE, anywhere=True)
+
+
+def main() -> None:
+    try:
+        app(prog_name="impatience")
+    except Refused as refusal:
+        sys.exit(refusal.message)
+
+
+def _options(
+    variant: VariantId | None, grade: Grade | None, seed: str | None, deal: int | None
+) -> RoomOptions:
+    if seed is not None and deal is not None:
+        raise Refused(Code.MALFORMED, "Give --seed or --deal, not both.")
+    given = {
+        "variant": variant,
+        "grade": grade,
+        "seed": None if seed is None else parse_seed(seed),
+        "deal": deal,
+    }
+    return cast(RoomOptions, {name: value for name, value in given.items() if value is not None})
+
+
+def _accept(context: typer.Context, invite: Invite, *, watching: bool) -> None:
+    _run(context, lambda go: go.accept(invite, watching=watching), linked=invite.server)
+
+
+def _flag(context: typer.Context, name: str) -> Any:
+    """The flags that all commands share may come before the command or after it."""
+    return context.params.get(name) or context.find_root().params.get(name)
+
+
+def _run(
+    context: typer.Context,
+    then: Callable[["Routes"], object] | None,
+    local: Hosting | None = None,
+    *,
+    linked: str | None = None,
+    anywhere: bool = False,
+) -> None:
+    """The server is the link's, or else the flag's, or else `local`, or else the remembered one."""
+    name, flagged = _flag(context, "name"), _flag(context, "server")
+    if name is not None and not 0 < len(name := plain(name)) <= NAME_LENGTH:
+        raise Refused(Code.MALFORMED, f"A name is 1 to {NAME_LENGTH} characters long.")
+    server = linked or (local or PRIVATE if flagged == "local" else socket_url(flagged) if flagged else local)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refused(Code.UNAVAILABLE, "Impatience needs a terminal. For a program, use the Python API.")
+
+    from impatience_client.terminal.app import Terminal  # most of the start-up time, which --help can skip
+
+    def opening(go: "Routes") -> None:
+        go.begin(server, name=name, remember=bool(flagged and not linked), then=then, anywhere=anywhere)
+
+    settings = SettingsFile(default_path())
+    terminal = Terminal(
+        settings, opening, theme=_flag(context, "theme"), ascii_only=bool(_flag(context, "ascii_only"))
+    )
+    terminal.run()
+    if terminal.failure:
+        sys.exit(terminal.failure)

@@ -1,0 +1,342 @@
+"""The Textual app: a stack of pages, drawn on one canvas.
+
+Every key goes to the top page at once and in order. So keys typed ahead keep their meaning, which they would
+not if each waited in the queue of whichever widget had the focus.
+"""
+
+import asyncio
+import inspect
+import signal
+import sys
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from rich.segment import Segment
+from textual import events
+from textual.app import App, ComposeResult
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from impatience_client import Refused
+from impatience_client.terminal.canvas import Canvas, Rect, width_of
+from impatience_client.terminal.dialogs import Busy, Confirm, Dialog
+from impatience_client.terminal.help import Help
+from impatience_client.terminal.looks import Looks, locale_is_utf8, style
+from impatience_client.terminal.page import Action, Key, Page, Pointer, draw_keys
+from impatience_client.terminal.routes import Routes
+from impatience_client.terminal.session import Session
+from impatience_client.terminal.settings import SettingsFile, Theme
+from impatience_protocol.text import plain
+
+MIN_WIDTH, MIN_HEIGHT = 80, 24
+
+_TICK_S = 0.1
+_NEWS_S = 6.0
+_NEWS_AT_LEAST_S = 1.2  # keys typed ahead must not wipe a refusal before it is seen
+_GOODBYE_S = 1.0
+_TROUBLES = {
+    "reconnecting": "Connection lost: reconnecting…",
+    "waiting": "The server is waiting for its store…",
+    "closed": "Disconnected",
+}
+
+
+class Display(Widget):
+    """Shows the canvas, and passes on what the mouse does."""
+
+    def __init__(self, terminal: "Terminal") -> None:
+        super().__init__()
+        self.canvas = Canvas(0, 0, Looks())
+        self._terminal = terminal
+
+    def show(self, canvas: Canvas) -> None:
+        old, self.canvas = self.canvas, canvas
+        if (old.area, old.looks) != (canvas.area, canvas.looks):
+            self.refresh()
+        elif changed := [y for y, row in enumerate(canvas.rows) if row != old.rows[y]]:
+            self.refresh(*(Region(0, y, canvas.area.width, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        canvas = self.canvas
+        if y >= canvas.area.height:
+            return Strip.blank(self.size.width)
+        segments = [
+            Segment(text, style(canvas.looks.theme, ground, ink)) for text, ink, ground in canvas.runs(y)
+        ]
+        return Strip(segments, canvas.area.width)
+
+    def on_resize(self) -> None:
+        self._terminal.redraw()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._terminal.point(Pointer("press", *self._under(event), other_button=event.button != 1))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button == 1:
+            self._terminal.point(Pointer("drag", *self._under(event)))
+
+    def on_mouse_up(self, event: events.MouseUp) -> None:
+        self._terminal.point(Pointer("release", *self._under(event)))
+
+    def on_mouse_scroll_down(self) -> None:
+        self._terminal.act(lambda: self._terminal.page.scroll(1))
+
+    def on_mouse_scroll_up(self) -> None:
+        self._terminal.act(lambda: self._terminal.page.scroll(-1))
+
+    def _under(self, event: events.MouseEvent) -> tuple[object, int, int]:
+        return self.canvas.target_at(event.x, event.y), event.x, event.y
+
+
+class Terminal(App[None], inherit_bindings=False):
+    """`opening` puts up the first pages. `failure` is the sentence to print if the app had to end."""
+
+    TITLE = "Impatience"
+    ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False
+    CSS = "Screen { overflow: hidden; } Display { width: 100%; height: 100%; }"
+
+    def __init__(
+        self,
+        settings: SettingsFile,
+        opening: Callable[[Routes], None],
+        *,
+        theme: Theme | None = None,
+        ascii_only: bool = False,
+    ) -> None:
+        super().__init__(ansi_color=True)
+        self.session = Session(settings, self.redraw)
+        self.go = Routes(self)
+        self.pages: list[Page] = []
+        self.failure: str | None = None
+        self.forced_theme: Theme | None = "plain" if self.no_color else theme
+        self._forced_ascii = ascii_only
+        self._utf8 = locale_is_utf8()
+        self._opening = opening
+        self._glass = Display(self)
+        self._work: set[asyncio.Task[None]] = set()
+        self._news: tuple[str, str, float] | None = None
+        self._redraw_due = False
+        self._quit_question: Page | None = None
+        self._leaving = False
+        self._trouble_told = False
+
+    @property
+    def page(self) -> Page:
+        return self.pages[-1]
+
+    @property
+    def canvas(self) -> Canvas:
+        return self._glass.canvas
+
+    def compose(self) -> ComposeResult:
+        yield self._glass
+
+    def on_mount(self) -> None:
+        if sys.platform != "win32" and not self.is_headless:
+            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+        self._opening(self.go)
+        self.set_interval(_TICK_S, self.redraw)
+
+    async def on_unmount(self) -> None:
+        self._leaving = True
+        for task in self._work:
+            task.cancel()
+        await asyncio.gather(*self._work, return_exceptions=True)
+        await self.session.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            printable = event.is_printable and event.key != "space"
+            self.act(lambda: self._press(event.character or "" if printable else event.key))
+        elif isinstance(event, events.Paste):
+            self.act(lambda: self.page.paste(event.text))
+        else:
+            await super().on_event(event)
+
+    def open_page(self, page: Page) -> None:
+        self.pages.append(page)
+        self._news = None
+        page.opened()
+        self.redraw()
+
+    def close_page(self, page: Page) -> None:
+        if page in self.pages:
+            self.pages.remove(page)
+            page.closed()
+            self.redraw()
+
+    def close_above(self, page: Page) -> None:
+        for above in self.pages[self.pages.index(page) + 1 :]:
+            self.close_page(above)
+
+    def act(self, action: Action) -> None:
+        try:
+            outcome = action()
+        except Refused as refusal:
+            self.complain(refusal.message)
+        else:
+            if inspect.iscoroutine(outcome):
+                self.start(outcome)
+        self.redraw()
+
+    def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        """Runs `work` in the background. If it is refused, the player is told why."""
+
+        async def run() -> None:
+            try:
+                await work
+            except Refused as refusal:
+                self.complain(refusal.message)
+            except Exception as error:
+                self._handle_exception(error)
+            self.redraw()
+
+        task = asyncio.create_task(run())
+        self._work.add(task)
+        task.add_done_callback(self._work.discard)
+        task.add_done_callback(lambda _: work.close())  # it may have been cancelled before it began
+        return task
+
+    def wait_for(self, text: str, work: Coroutine[Any, Any, object]) -> None:
+        self.open_page(Busy(self, text, work))
+
+    def tell(self, text: str, ink: str = "good") -> None:
+        if width_of(text) > self.canvas.area.width - 2 > 0:
+            self.open_page(Dialog(self, "", text))
+        else:
+            self.flash(text, ink)
+
+    def complain(self, text: str) -> None:
+        self.tell(text, "alarm")
+
+    def flash(self, text: str, ink: str) -> None:
+        """Shows one line of news, and never takes the keyboard."""
+        self._news = text, ink, time.monotonic()
+        self.redraw()
+
+    def copy(self, text: str) -> None:
+        self.copy_to_clipboard(text)
+        self.tell("Copied. If your terminal does not allow that, select it with Shift held.")
+
+    def fail(self, sentence: str) -> None:
+        self.failure = sentence
+        self.exit()
+
+    def ask_to_quit(self) -> None:
+        warnings = [warning for page in self.pages if (warning := page.quit_warning())]
+        if self.session.has_guests:
+            warnings.append("This terminal runs the server, so it stops for everyone.")
+        if warnings and self._quit_question not in self.pages:
+            self._quit_question = Confirm(self, "Quit?", " ".join(warnings), ("quit", self._quit))
+            self.open_page(self._quit_question)
+        else:
+            self.start(self._quit())
+
+    def point(self, pointer: Pointer) -> None:
+        self.act(lambda: self.page.point(pointer))
+
+    def redraw(self) -> None:
+        if not self._redraw_due:
+            self._redraw_due = True
+            asyncio.get_running_loop().call_soon(self._draw)
+
+    async def _quit(self) -> None:
+        with suppress(Refused, TimeoutError):
+            async with asyncio.timeout(_GOODBYE_S):
+                for page in tuple(self.pages):
+                    await page.before_quit()
+        self.exit()
+
+    def _press(self, key: str) -> None:
+        if self._news and time.monotonic() - self._news[2] > _NEWS_AT_LEAST_S:
+            self._news = None
+        self.page.update()
+        if key in ("ctrl+c", "ctrl+q"):
+            self.ask_to_quit()
+        elif key == "ctrl+z":
+            self.action_suspend_process()
+        elif key == "?" and not (self.page.takes_text or self.page.floats):
+            self._help()
+        else:
+            self.page.press(key)
+
+    def _help(self) -> None:
+        self.open_page(Help(self, self.page))
+
+    def _looks(self) -> Looks:
+        values = self.session.settings.values
+        ascii_only = values.glyphs == "ascii" or (values.glyphs == "auto" and not self._utf8)
+        return Looks(self.forced_theme or values.theme, self._forced_ascii or ascii_only)
+
+    def _draw(self) -> None:
+        self._redraw_due = False
+        if self._leaving or not self.pages:
+            return
+        try:
+            self._pass_on_notices()
+            for page in tuple(self.pages):
+                page.update()
+            canvas = Canvas(*self._glass.size, self._looks())
+            if canvas.area.width < MIN_WIDTH or canvas.area.height < MIN_HEIGHT:
+                self._draw_too_small(canvas)
+            else:
+                self._draw_pages(canvas)
+            self._glass.show(canvas)
+        except Exception as error:
+            self._handle_exception(error)
+
+    def _pass_on_notices(self) -> None:
+        player, trouble = self.session.player, self.session.settings.trouble
+        if self._news and time.monotonic() - self._news[2] > _NEWS_S:
+            self._news = None
+        if self._news or isinstance(self.page, Busy):
+            return
+        racing = any(page.quit_warning() for page in self.pages)
+        if trouble and not self._trouble_told and not racing:
+            self._trouble_told = True
+            self.open_page(Dialog(self, "Settings", trouble))
+        elif player and player.notices:
+            (self.flash if racing else self.tell)(player.notices.popleft(), "accent")
+
+    def _draw_too_small(self, canvas: Canvas) -> None:
+        _, _, width, height = canvas.area
+        text = f"Impatience needs {MIN_WIDTH}×{MIN_HEIGHT}. This terminal is {width}×{height}."
+        if width:
+            canvas.paragraph(canvas.area.centred(width_of(text), 3), text, "strong")
+
+    def _draw_pages(self, canvas: Canvas) -> None:
+        _, _, width, height = canvas.area
+        first = max(index for index, page in enumerate(self.pages) if not page.floats)
+        base = self.pages[first]
+        head, note, foot = Rect(0, 0, width), Rect(0, height - 2, width), Rect(0, height - 1, width)
+        canvas.fill(head, "bar")
+        canvas.fill(foot, "bar")
+        canvas.line(head.inset(1), [("Impatience  ", "accent"), *base.title()])
+        canvas.line(note.inset(1), base.note())
+        for page in self.pages[first:]:
+            canvas.targets.clear()
+            page.draw(canvas, Rect(0, 1, width, height - 3))
+        if self.page is base:
+            asking = [] if base.takes_text else [Key("?", "help", self._help)]
+            draw_keys(canvas, foot.inset(1), [*base.controls(), *asking])
+        if self._news:
+            text, ink, _ = self._news
+            canvas.fill(note, "alarm" if ink == "alarm" else "table")
+            canvas.line(note.inset(1), [(text, ink)])
+        player = self.session.player
+        if player and player.connection in _TROUBLES:
+            canvas.flush_right(head, f" {_TROUBLES[player.connection]} ", "alarm")
+
+    def _print_error_renderables(self) -> None:
+        # Textual would print a traceback with every local variable, tokens among them.
+        if self._exception and not self.failure:
+            cause = plain(f"{type(self._exception).__name__}: {self._exception}")[:200]
+            self.failure = (
+                f"Impatience met a bug and had to close ({cause}). Start it again to resume a race."
+            )
+        self._exit_renderables.clear()

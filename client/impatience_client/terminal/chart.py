@@ -1,0 +1,61 @@
+"""Cards home over time, as a line for each racer."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect, clip, width_of
+from impatience_client.terminal.looks import LINE_INKS
+
+_STEPS = "▁▂▃▄▅▆▇█"
+_AXIS = 4
+_NAMES = 12
+
+
+class Climb(NamedTuple):
+    seat: int
+    name: str
+    timeline: Sequence[int]
+
+
+def ink_of(seat: int) -> str:
+    return f"line{seat % LINE_INKS}"
+
+
+def sparkline(timeline: Sequence[int], end_ms: int, most: int, width: int) -> str:
+    homes = (bisect_right(timeline, end_ms * (x + 1) / width) for x in range(width))
+    return "".join(_STEPS[home * (len(_STEPS) - 1) // max(most, 1)] for home in homes)
+
+
+def draw_chart(canvas: Canvas, area: Rect, climbs: Sequence[Climb], end_ms: int) -> None:
+    """The first climb is drawn on top. Each ends in its racer's name, so the lines need no colour."""
+    plot = Rect(area.x + _AXIS, area.y, area.width - _AXIS - _NAMES, area.height - 1)
+    most = max(4, *(len(climb.timeline) for climb in climbs))
+
+    def row(home: int) -> int:
+        return plot.bottom - 1 - round(home * (plot.height - 1) / most)
+
+    canvas.fill(Rect(plot.x - 1, plot.y, 1, plot.height), "table", "│", "faint")
+    for home in (most // 2, 0, most):
+        canvas.put(area.x, row(home), f"{home:2} ", "dim")
+        canvas.put(plot.x - 1, row(home), "┤", "faint")
+    axis = plot.below(plot.bottom)
+    canvas.put(axis.x, axis.y, "0:00", "dim")
+    canvas.centre(axis, "cards home over time", "dim")
+    canvas.flush_right(axis, words.clock(end_ms), "dim")
+    for climb in reversed(climbs):
+        ink, last = ink_of(climb.seat), row(0)
+        for x in range(plot.width):
+            y = row(bisect_right(climb.timeline, end_ms * (x + 1) / plot.width))
+            for between in range(y + 1, last):
+                canvas.put(plot.x + x, between, "│", ink)
+            canvas.put(plot.x + x, last, "╯", ink)
+            canvas.put(plot.x + x, y, "─" if y == last else "╭", ink)
+            last = y
+    free = set(range(plot.y, plot.bottom))
+    for climb in sorted(climbs, key=lambda climb: -len(climb.timeline))[: plot.height]:
+        y = min(free, key=lambda y: (abs(y - row(len(climb.timeline))), -y))
+        free.remove(y)
+        name = clip(climb.name, _NAMES - 1)
+        canvas.put(plot.right + 1, y, name + " " * (_NAMES - 1 - width_of(name)), ink_of(climb.seat))

@@ -1,0 +1,188 @@
+"""Small pages that float over another: questions, menus, a line to type, and waiting."""
+
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any
+
+from impatience_client.terminal.canvas import Canvas, Rect, cells, width_of, wrap
+from impatience_client.terminal.page import Action, Cursor, Key, Page, draw_keys
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+_WIDTH = 66
+
+
+class Line:
+    """A line of text being typed."""
+
+    def __init__(self, text: str = "", limit: int = 200) -> None:
+        self.text = text
+        self._limit = limit
+        self._at = len(text)
+
+    def insert(self, text: str) -> None:
+        text = "".join(filter(str.isprintable, text.replace("\n", " ")))[: self._limit - len(self.text)]
+        self.text = self.text[: self._at] + text + self.text[self._at :]
+        self._at += len(text)
+
+    def press(self, key: str) -> None:
+        before, after = self.text[: self._at], self.text[self._at :]
+        match key:
+            case "backspace":
+                before = before[:-1]
+            case "delete":
+                after = after[1:]
+            case "ctrl+u":
+                before = ""
+            case "ctrl+w":
+                before = before[: before.rstrip().rfind(" ") + 1]
+            case "left":
+                before, after = before[:-1], before[-1:] + after
+            case "right":
+                before, after = before + after[:1], after[1:]
+            case "home" | "ctrl+a":
+                before, after = "", self.text
+            case "end" | "ctrl+e":
+                before, after = self.text, ""
+            case _ if key == "space" or len(key) == 1:
+                return self.insert(" " if key == "space" else key)
+        self.text, self._at = before + after, len(before)
+
+    def draw(self, canvas: Canvas, row: Rect) -> None:
+        before = "".join(cells(self.text[: self._at])[-(row.width - 3) :])
+        after = self.text[self._at :]
+        canvas.line(row, [(before, ""), (after[:1] or " ", "chosen"), (after[1:], "")])
+
+
+class Dialog(Page):
+    """A box with some paragraphs, `rows` of room for a subclass, and its keys."""
+
+    floats = True
+    rows = 0
+
+    def __init__(self, app: "Terminal", heading: str, text: str = "") -> None:
+        super().__init__(app)
+        self.heading = heading
+        self.text = text
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        longest = max(map(width_of, self.text.split()), default=0)  # a link or a token is best left whole
+        width = min(area.width, max(_WIDTH, longest + 6))
+        lines = [line for part in self.text.splitlines() for line in wrap(part, width - 6)]
+        height = len(lines) + self.rows + bool(lines and self.rows) + 5
+        inside = canvas.box(area.centred(width, height), self.heading).inset(1)
+        for y, line in enumerate(lines[: inside.height - 3], inside.y + 1):
+            canvas.put(inside.x, y, line)
+        top = inside.y + 1 + len(lines) + bool(lines)
+        self.draw_rows(canvas, Rect(inside.x, top, inside.width, inside.bottom - 2 - top))
+        draw_keys(canvas, inside.below(inside.bottom - 1), self.controls())
+
+    def draw_rows(self, canvas: Canvas, area: Rect) -> None:
+        pass
+
+    def controls(self) -> list[Key]:
+        return [Key("enter escape q space", "close", self.close)]
+
+    def then(self, action: Action | None) -> Action:
+        def close_and_act() -> object:
+            self.close()
+            return action() if action else None
+
+        return close_and_act
+
+
+class Confirm(Dialog):
+    """Only `y` agrees, as Enter may have been typed ahead for the table."""
+
+    def __init__(
+        self,
+        app: "Terminal",
+        heading: str,
+        text: str,
+        yes: tuple[str, Action],
+        no: tuple[str, Action] | None = None,
+    ) -> None:
+        super().__init__(app, heading, text)
+        self._yes, self._no = yes, no
+
+    def controls(self) -> list[Key]:
+        label, action = self._no or ("no", None)
+        return [
+            Key("y Y", self._yes[0], self.then(self._yes[1])),
+            Key("n N escape", label, self.then(action)),
+        ]
+
+
+class Copyable(Dialog):
+    def __init__(self, app: "Terminal", heading: str, text: str, copied: str) -> None:
+        super().__init__(app, heading, f"{text}\n\n{copied}")
+        self._copied = copied
+
+    def controls(self) -> list[Key]:
+        return [Key("c", "copy", lambda: self.app.copy(self._copied)), *super().controls()]
+
+
+class Menu(Dialog):
+    def __init__(
+        self, app: "Terminal", heading: str, items: list[tuple[str, Action]], text: str = ""
+    ) -> None:
+        super().__init__(app, heading, text)
+        self.rows = len(items)
+        self._items = items
+        self._cursor = Cursor()
+
+    def draw_rows(self, canvas: Canvas, area: Rect) -> None:
+        self._cursor.draw(canvas, area, [[(label, "")] for label, _ in self._items], self._choose)
+
+    def controls(self) -> list[Key]:
+        return [Key("enter", "choose", self._choose), self.back_key("cancel")]
+
+    def other_key(self, key: str) -> None:
+        self._cursor.move(key, len(self._items))
+
+    def _choose(self) -> object:
+        return self.then(self._items[self._cursor.at][1])()
+
+
+class Prompt(Dialog):
+    rows = 1
+    takes_text = True
+
+    def __init__(
+        self, app: "Terminal", heading: str, text: str, line: Line, answered: Callable[[str], object]
+    ) -> None:
+        super().__init__(app, heading, text)
+        self._line = line
+        self._answered = answered
+
+    def draw_rows(self, canvas: Canvas, area: Rect) -> None:
+        canvas.put(area.x, area.y, "›", "accent")
+        self._line.draw(canvas, area.split(2)[1])
+
+    def controls(self) -> list[Key]:
+        return [Key("enter", "go on", self._answer), Key("escape", "cancel", self.close)]
+
+    def other_key(self, key: str) -> None:
+        self._line.press(key)
+
+    def paste(self, text: str) -> None:
+        self._line.insert(text.strip())
+
+    def _answer(self) -> object:
+        text = self._line.text.strip()
+        return self.then(lambda: self._answered(text))() if text else None
+
+
+class Busy(Dialog):
+    """Shown while `work` runs. Escape gives it up."""
+
+    def __init__(self, app: "Terminal", text: str, work: Coroutine[Any, Any, object]) -> None:
+        super().__init__(app, "", text)
+        self._work = work
+
+    def opened(self) -> None:
+        self.start(self._work)
+        self._tasks[-1].add_done_callback(lambda _: self.close())
+
+    def controls(self) -> list[Key]:
+        return [Key("escape", "cancel", self.close)]

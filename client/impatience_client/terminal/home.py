@@ -1,0 +1,203 @@
+"""The home screen: ways to play, and the server's public rooms."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from impatience_client import Refused
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect, Span, pad
+from impatience_client.terminal.cards import draw_card
+from impatience_client.terminal.dialogs import Line, Prompt
+from impatience_client.terminal.page import DOWN, UP, Action, Cursor, Key, Page, draw_row
+from impatience_client.terminal.preferences import Preferences
+from impatience_client.terminal.records import LeaderboardPage, ProfilePage
+from impatience_client.terminal.room_form import RoomForm
+from impatience_protocol.boards import VariantId
+from impatience_protocol.views import Listing, Settings
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+_ROOMS_EVERY_S = 2
+_WORDMARK = (
+    "╷ ╭─┬─╮ ╭─╮ ╭─╮ ─┬─ ╷ ╭─╴ ╭─╮ ╭─╴ ╭─╴",
+    "│ │ │ │ ├─╯ ├─┤  │  │ ├─  │ │ │   ├─ ",
+    "╵ ╵ ╵ ╵ ╵   ╵ ╵  ╵  ╵ ╰─╴ ╵ ╵ ╰─╴ ╰─╴",
+)
+_FAN = ("JC", "QD", "KS", "AH")
+
+
+class Home(Page):
+    def __init__(self, app: "Terminal") -> None:
+        super().__init__(app)
+        self._rooms: list[Listing] = []
+        self._at = 0
+        self._in_rooms = False
+        self._room_cursor = Cursor()
+        go, show = app.go, app.open_page
+        self._ways: list[tuple[str, str, str, Action]] = [
+            ("b", "Race a bot", "The same deal for both. Most cards home wins.", lambda: go.race_bots({})),
+            ("p", "Practise", "Alone, with undo, hints and restarts.", lambda: go.practise({})),
+            ("m", "Quick match", "A rated race against a person.", lambda: go.quick_match(self._variant)),
+            ("d", "Daily deal", "One deal a day, and its table.", lambda: go.daily(self._variant)),
+            ("h", "Host a room", "For friends, bots and spectators.", self._host),
+            ("i", "Join by invite", "With a room's code, or any link to a race.", self._ask_for_invite),
+            (
+                "l",
+                "Leaderboards",
+                "By rating and by time.",
+                lambda: show(LeaderboardPage(app, self._variant)),
+            ),
+            ("y", "Your profile", "Records, replays, and your identity.", lambda: show(ProfilePage(app))),
+            ("s", "Settings", "Name, server and looks.", lambda: show(Preferences(app))),
+        ]
+
+    def opened(self) -> None:
+        self.start(self._follow_rooms())
+
+    def title(self) -> list[Span]:
+        player = self.session.player
+        return [(player.name, ""), (f" on {self.session.where}", "dim")] if player else []
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        area = area.centred(min(area.width - 2, 100), 27)
+        self._draw_wordmark(canvas, area._replace(height=6).centred(62, 4))
+        ways, rooms = area.below(area.y + 6).split(35)
+        inside = canvas.box(ways, "Play").inset(-1)
+        for index, (key, label, _, _) in enumerate(self._ways):
+            row = Rect(inside.x, inside.y + index, inside.width)
+            draw_row(
+                canvas, row, [(f"{key}  ", "accent"), (label, "")], index == self._at and not self._in_rooms
+            )
+            canvas.target(row, partial(self._take_way, index))
+        for y, (key, label, setting, shown) in enumerate(self._choices(), inside.y + len(self._ways) + 1):
+            row = Rect(inside.x, y, inside.width)
+            draw_row(canvas, row, [(f"{key}  ", "accent"), (f"{label:6}", "dim"), (shown, "")], False)
+            canvas.target(row, partial(self._turn, setting))
+        self._draw_rooms(canvas, canvas.box(rooms.split(1)[1], "Public rooms").inset(-1))
+
+    def note(self) -> list[Span]:
+        if room := self._room:
+            return [(" " + " · ".join(words.terms(room.settings)), "dim")]
+        return [(f" {self._ways[self._at][2]}", "dim")]
+
+    def controls(self) -> list[Key]:
+        keys = [Key(key, "", partial(self._take_way, index)) for index, (key, *_) in enumerate(self._ways)]
+        keys += [Key(key, "", partial(self._turn, setting)) for key, _, setting, _ in self._choices()]
+        if room := self._room:
+            enter = partial(self.app.go.follow_invite, room.code, watching=not room.joinable)
+            keys.append(Key("enter", "join" if room.joinable else "watch", enter))
+            keys.append(Key("w", "watch" * room.joinable, partial(enter, watching=True)))
+        else:
+            keys.append(Key("enter", "go", partial(self._take_way, self._at)))
+        keys.append(Key("", "choose", None, "↑↓"))
+        if self._rooms:
+            keys.append(Key("tab left right", "menu" if self._in_rooms else "rooms", self._switch))
+        return [*keys, Key("q", "quit", self.app.ask_to_quit)]
+
+    def other_key(self, key: str) -> None:
+        if self._in_rooms:
+            self._room_cursor.move(key, len(self._rooms))
+        else:
+            self._at = (self._at + (key in DOWN) - (key in UP)) % len(self._ways)
+
+    @property
+    def _variant(self) -> VariantId:
+        return self.session.settings.values.variant
+
+    @property
+    def _room(self) -> Listing | None:
+        return self._rooms[self._room_cursor.at] if self._in_rooms else None
+
+    def _choices(self) -> list[tuple[str, str, str, str]]:
+        values = self.session.settings.values
+        return [
+            ("g", "Game", "variant", words.game(values.variant).title),
+            ("e", "Deals", "grade", values.grade),
+            ("o", "Bot", "bot", values.bot),
+        ]
+
+    def _turn(self, setting: str) -> None:
+        games = {variant: game.groups for variant, game in words.GAMES.items()}
+        about = {"variant": games, "grade": words.GRADES, "bot": words.BOTS}[setting]
+        choices, settings = list(about), self.session.settings
+        chosen = choices[(choices.index(getattr(settings.values, setting)) + 1) % len(choices)]
+        settings.change(**{setting: chosen})
+        self.app.flash(f" {about[chosen].capitalize().removesuffix('.')}.", "")
+
+    def _take_way(self, index: int) -> object:
+        self._at, self._in_rooms = index, False
+        return self._ways[index][3]()
+
+    def _switch(self) -> None:
+        self._in_rooms = not self._in_rooms
+
+    def _host(self) -> None:
+        values = self.session.settings.values
+        settings = Settings(variant=values.variant, grade=values.grade)
+        self.app.open_page(
+            RoomForm(self.app, settings, partial(self.app.go.open_room, for_the_network=True), is_new=True)
+        )
+
+    def _ask_for_invite(self) -> None:
+        text = "Type a room's code, or paste a link to a room, a replay or a ghost."
+        self.app.open_page(Prompt(self.app, "Join", text, Line(limit=500), self.app.go.follow_invite))
+
+    def _draw_wordmark(self, canvas: Canvas, area: Rect) -> None:
+        for index, card in enumerate(_FAN):
+            draw_card(
+                canvas, Rect(area.x + 4 * index, area.y, 7, 4), card, "face" if card == _FAN[-1] else "under"
+            )
+        lines = ("", "I M P A T I E N C E") if canvas.looks.ascii else _WORDMARK
+        for y, line in enumerate(lines, area.y):
+            canvas.put(area.x + 24, y, line, "accent")
+        canvas.put(area.x + 24, area.y + 3, "Patience, raced.", "dim")
+
+    def _draw_rooms(self, canvas: Canvas, area: Rect) -> None:
+        if not self._rooms:
+            private = (
+                "This server is private to this machine. Host a room for your network, or choose a server"
+            )
+            text = f"{private} in Settings." if self.session.is_private else "None just now. Host one!"
+            canvas.paragraph(area.inset(2, 1), text, "dim")
+            return
+        rows = [
+            [
+                (pad(words.game(room.settings.variant).title, 11), "strong"),
+                (f"{len(room.names):>2}/{room.settings.seats:<3}", ""),
+                ("open   ", "good")
+                if room.joinable
+                else ("racing " if room.phase == "racing" else "full   ", "dim"),
+                (", ".join(room.names), "dim"),
+            ]
+            for room in self._rooms
+        ]
+        self._room_cursor.draw(canvas, area, rows, self._click_room, focused=self._in_rooms)
+
+    def _click_room(self) -> None:
+        self._in_rooms = True
+        self.press("enter")
+
+    async def _follow_rooms(self) -> None:
+        asked, asked_at = None, 0.0
+        clock = asyncio.get_running_loop().time
+        while True:
+            player = self.session.player
+            if (
+                player
+                and self.app.page is self
+                and (player is not asked or clock() - asked_at > _ROOMS_EVERY_S)
+            ):
+                asked, asked_at = player, clock()
+                with suppress(Refused):
+                    self._list(await player.rooms())
+            await asyncio.sleep(0.1)
+
+    def _list(self, rooms: list[Listing]) -> None:
+        """The cursor stays on its room, however the list shifts."""
+        codes = [room.code for room in rooms]
+        pointed = self._room
+        self._room_cursor.at = codes.index(pointed.code) if pointed and pointed.code in codes else 0
+        self._rooms, self._in_rooms = rooms, self._in_rooms and bool(rooms)

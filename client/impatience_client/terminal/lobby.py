@@ -1,0 +1,168 @@
+"""Before a race: who is here, the room's terms, the invite and the chat."""
+
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect, Span, clip, pad, wrap
+from impatience_client.terminal.chat import draw_log, said
+from impatience_client.terminal.dialogs import Menu
+from impatience_client.terminal.page import Action, Cursor, Key, draw_keys
+from impatience_client.terminal.room_form import RoomForm
+from impatience_client.terminal.scene import Scene
+from impatience_protocol.boards import Strength
+from impatience_protocol.views import MemberView
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.visit import Visit
+
+
+class Lobby(Scene):
+    def __init__(self, visit: "Visit") -> None:
+        super().__init__(visit)
+        self._hidden = False
+        self._cursor = Cursor()
+
+    @property
+    def _invite(self) -> str:
+        return f"{self.session.site}/r/{self.view.code}"
+
+    @property
+    def _watch_link(self) -> str:
+        return f"{self.session.site}/r/{self.view.watch_code}"
+
+    @property
+    def _invites(self) -> bool:
+        return not (self.view.settings.rated or self.view.settings.daily)
+
+    def title(self) -> list[Span]:
+        return [(words.game(self.variant()).title, ""), ("  lobby", "dim")]
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        view = self.view
+        area = area.centred(min(area.width - 2, 110), 34)
+        y = area.y
+        if self._invites:
+            y = self._draw_invite(canvas, area)
+        terms = " · ".join(words.terms(view.settings))
+        y = canvas.paragraph(area.inset(2).below(y), terms[0].upper() + terms[1:], "dim")
+        if score := self.series_score():
+            y = canvas.paragraph(area.inset(2).below(y), score, "accent")
+        seats, chat = area.below(y).split(min(44, area.width // 2))
+        watching = f", {view.spectators} watching" * bool(view.spectators)
+        inside = canvas.box(seats, f"Seats: {len(view.members)} of {view.settings.seats}{watching}").inset(-1)
+        rows = [self._seat(member, inside.width - 3) for member in view.members]
+        rows += [[("open seat", "dim")]] * (view.settings.seats - len(rows))
+        if len(rows) > inside.height:
+            self._cursor.draw(canvas, inside, rows)
+        else:
+            for y, spans in enumerate(rows, inside.y):
+                canvas.line(inside.inset(1).below(y), spans)
+        inside = canvas.box(chat.split(1)[1], "Chat")
+        draw_log(
+            canvas, inside, [said(line) for line in view.chat] or [[("t", "accent"), (" to talk", "dim")]]
+        )
+
+    def note(self) -> list[Span]:
+        view, me = self.view, self.me
+        if view.phase == "dealing":
+            return [("Finding a deal…", "accent")]
+        if me is None:
+            return [("You are watching. The race starts when the racers are ready.", "")]
+        if not me.ready:
+            return [("Press ", ""), ("enter", "accent"), (" when you are ready.", "")]
+        if waited_for := [member.name for member in view.members if not member.ready]:
+            return [(f"Waiting for {', '.join(waited_for)} to be ready.", "")]
+        advice = " Or add a bot with b, or start now with s." * self.is_host
+        return [(f"Waiting for the seats to fill.{advice}", "")]
+
+    def controls(self) -> list[Key]:
+        me, view = self.me, self.view
+        keys = []
+        if me:
+            keys.append(
+                Key("enter", "not ready" if me.ready else "ready", partial(self.room.ready, not me.ready))
+            )
+        elif view.code != view.watch_code:
+            keys.append(Key("enter", "take a seat", partial(self.visit.player.join, view.code)))
+        if self.is_host:
+            keys += [
+                Key("s", "start", self._start),
+                Key("b", "add bot", self._choose_bot),
+                Key("o", "options", lambda: self.app.open_page(RoomForm.changing(self.app, self.room))),
+                Key("x", "remove", self._choose_whom_to_remove),
+            ]
+        if view.result:
+            keys.append(Key("v", "results", self.visit.show_results))
+        talk = self.talk_key()._replace(label="talk")
+        return [*keys, talk, *(key._replace(label="") for key in self._invite_keys()), self.leave_key()]
+
+    def other_key(self, key: str) -> None:
+        self._cursor.move(key, self.view.settings.seats)
+
+    def _invite_keys(self) -> list[Key]:
+        keys = [
+            Key("c", "copy link", lambda: self.app.copy(self._invite)),
+            Key("w", "copy watch-only link", lambda: self.app.copy(self._watch_link)),
+            Key("i", "show" if self._hidden else "hide", self._hide_or_show),
+        ]
+        return keys if self._invites else []
+
+    def _draw_invite(self, canvas: Canvas, area: Rect) -> int:
+        view = self.view
+        private = self.session.is_private
+        lines = [("Watch only", f"impatience watch {view.watch_code if private else self._watch_link}", "")]
+        if self._hidden:
+            lines.insert(0, ("To join", "hidden", "dim"))
+        elif view.code != view.watch_code:
+            command = f"impatience join {view.code if private else self._invite}"
+            lines.insert(0, ("To join", command, "strong"))
+            if not private:
+                lines.insert(1, ("Browser", self._invite, ""))
+        rows = [
+            (label * (not index), part, ink)
+            for label, text, ink in lines
+            for index, part in enumerate(wrap(text, area.width - 16))
+        ]
+        frame = area._replace(height=len(rows) + 3)
+        inside = canvas.box(frame, "Invite another terminal on this machine" if private else "Invite")
+        for y, (label, text, ink) in enumerate(rows, inside.y):
+            canvas.line(inside.below(y), [(pad(label, 12), "dim"), (text, ink)])
+        draw_keys(canvas, inside.below(inside.bottom - 1).split(12)[1], self._invite_keys())
+        return frame.bottom
+
+    def _seat(self, member: MemberView, width: int) -> list[Span]:
+        view = self.view
+        state = ("✓ ready", "good") if member.ready else ("waiting", "dim")
+        if member.player in view.away:
+            state = ("? away", "bad")
+        marks = words.mark(member.kind) + " (host)" * (member.player == view.host)
+        name = clip(member.name, width - 8 - len(marks))
+        gap = pad(name + marks, width - 7)[len(name + marks) :]
+        return [(name, "accent" if member is self.me else "strong"), (marks + gap, "dim"), state]
+
+    def _hide_or_show(self) -> None:
+        self._hidden = not self._hidden
+
+    async def _start(self) -> None:
+        await self.room.ready()
+        if self.view.phase in ("lobby", "finished") and len(self.view.members) < self.view.settings.seats:
+            await self.room.start()
+
+    def _choose_bot(self) -> None:
+        items: list[tuple[str, Action]] = [
+            (f"{strength:8}{about}", partial(self.room.add_bot, cast(Strength, strength)))
+            for strength, about in words.BOTS.items()
+        ]
+        self.app.open_page(Menu(self.app, "Add a bot", items))
+
+    def _choose_whom_to_remove(self) -> None:
+        items: list[tuple[str, Action]] = [
+            (member.name + words.mark(member.kind), partial(self.room.kick, member.name))
+            for member in self.view.members
+            if member is not self.me
+        ]
+        if items:
+            self.app.open_page(Menu(self.app, "Remove from the room", items))
+        else:
+            self.app.complain("Nobody else has a seat.")

@@ -1,0 +1,55 @@
+"""Waiting for a quick match, and what is offered when nobody comes."""
+
+import asyncio
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect
+from impatience_client.terminal.dialogs import Dialog
+from impatience_client.terminal.page import Key
+from impatience_protocol.boards import VariantId
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+
+class Matching(Dialog):
+    def __init__(self, app: "Terminal", variant: VariantId) -> None:
+        super().__init__(app, f"Quick match: {words.game(variant).title}")
+        self._variant = variant
+        self._since = time.monotonic()
+
+    def opened(self) -> None:
+        self.start(self._wait())
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        player = self.session.player
+        self.text = (
+            f"Looking for a rival near your rating… {words.clock((time.monotonic() - self._since) * 1000)}"
+        )
+        if self.session.is_private:
+            self.text += (
+                "\n\nOnly this machine can reach this server. Choose another in Settings to meet people."
+            )
+        if player and player.offer:
+            self.text += "\n\nNobody has come yet. Wait on, or have an unrated race."
+        super().draw(canvas, area)
+
+    def controls(self) -> list[Key]:
+        go, keys = self.app.go, []
+        if offer := self.session.player and self.session.player.offer:
+            keys.append(Key("b", "race a bot", self.then(partial(go.race_bots, {"variant": self._variant}))))
+            if offer.ghost_race:
+                ghost = partial(go.ghost, offer.ghost_race, offer.ghost_seat)
+                keys.append(Key("g", "race a ghost", self.then(ghost)))
+        return [*keys, self.back_key("stop looking")]
+
+    async def _wait(self) -> None:
+        try:
+            player = await self.session.ready()
+            self.app.go.enter(player, await player.quick_match(self._variant))
+            self.app.bell()
+        finally:
+            asyncio.get_running_loop().call_soon(self.close)

@@ -1,0 +1,63 @@
+"""The form for name, server and looks."""
+
+from typing import TYPE_CHECKING, get_args
+
+from impatience_client.terminal.form import Form, Pick, Typed
+from impatience_client.terminal.hosting import PRIVATE
+from impatience_client.terminal.settings import Glyphs
+from impatience_protocol.invites import socket_url
+from impatience_protocol.text import NAME_LENGTH
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+_THEMES = {
+    "felt": "a green card table",
+    "night": "dark grey",
+    "paper": "light",
+    "plain": "no colour at all: the terminal's own ink and ground",
+}
+
+
+class Preferences(Form):
+    def __init__(self, app: "Terminal") -> None:
+        values, player = app.session.settings.values, app.session.player
+        self._name = player.name if player else ""
+        glyphs = {choice: choice for choice in get_args(Glyphs)}
+        fields: dict[str, Pick | Typed] = {
+            "name": Typed("Name", self._name, "What others see.", blank="a guest", limit=NAME_LENGTH),
+            "server": Typed(
+                "Server",
+                values.server or "",
+                "Such as https://host or host:8765. Empty for this machine.",
+                blank="this machine",
+            ),
+            "theme": Pick("Theme", {theme: theme for theme in _THEMES}, values.theme, _THEMES),
+            "glyphs": Pick("Characters", glyphs, values.glyphs, "Auto is ASCII unless the locale is UTF-8."),
+        }
+        super().__init__(app, "Settings", "save", fields)
+        self._forced_theme, self._theme = app.forced_theme, values.theme
+
+    def update(self) -> None:
+        super().update()
+        theme = self.values()["theme"]
+        self.app.forced_theme = self._forced_theme if theme == self._theme else theme
+
+    def closed(self) -> None:
+        self.app.forced_theme = self._forced_theme
+
+    def submit(self) -> None:
+        values = self.values()
+        server = socket_url(values["server"]) if values["server"] else None
+        self.session.settings.change(theme=values["theme"], glyphs=values["glyphs"])
+        name = values["name"] if values["name"] != self._name else None
+        self.app.wait_for("Saving…", self._save(server, name))
+
+    async def _save(self, server: str | None, name: str | None) -> None:
+        session = self.session
+        if server != session.settings.values.server:
+            await session.go(server or PRIVATE, name=name)
+            session.settings.change(server=server)
+        elif name:
+            await session.go(session.server, name=name)
+        self.close()

@@ -1,0 +1,224 @@
+"""Plays a finished race back, and steps through the line that would have won it."""
+
+import time
+from bisect import bisect_right
+from functools import partial
+from typing import TYPE_CHECKING
+
+from impatience_client import Player, Refused
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect, Span
+from impatience_client.terminal.page import Key, Page
+from impatience_client.terminal.rivals import Rival, draw_rivals, with_side_panel
+from impatience_client.terminal.saving import save_replay
+from impatience_client.terminal.table import Marks, draw_table, has_reserve
+from impatience_protocol.boards import BoardView, Review
+from impatience_protocol.replay import Replay
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+_SPEEDS = (0.5, 1, 2, 4, 8, 16)
+_LINE_MOVE_MS = 800
+_BAR_X = 30
+
+
+class Track:
+    """Steps, when each was taken, and the boards before and after them."""
+
+    def __init__(self, steps: list[str], times_ms: list[int], boards: list[BoardView]) -> None:
+        self.steps = steps
+        self.times_ms = times_ms
+        self.boards = boards
+
+    def taken_by(self, at_ms: float) -> int:
+        return bisect_right(self.times_ms, at_ms)
+
+    def time_of(self, taken: int) -> int:
+        return self.times_ms[taken - 1] if taken else 0
+
+
+async def load_track(player: Player, replay: Replay, seat: int) -> Track:
+    run = replay.racers[seat]
+    return Track(run.moves, run.times_ms, await player.positions(replay, run.moves))
+
+
+class ReplayPage(Page):
+    def __init__(self, app: "Terminal", player: Player, replay: Replay, seat: int, track: Track) -> None:
+        super().__init__(app)
+        self._player = player
+        self._replay = replay
+        self._seat = seat
+        self._tracks = {seat: track}
+        self._reviews: dict[int, Review] = {}
+        self._line: Track | None = None
+        self._taken = 0
+        self._at_ms = 0.0
+        self._speed = _SPEEDS.index(2)
+        self._playing = False
+        self._ticked = time.monotonic()
+        self._reviewing = False
+
+    @property
+    def _track(self) -> Track:
+        return self._line or self._tracks[self._seat]
+
+    def opened(self) -> None:
+        self.start(self._load_rivals())
+
+    def update(self) -> None:
+        now = time.monotonic()
+        if self._playing:
+            self._at_ms += (now - self._ticked) * 1000 * _SPEEDS[self._speed]
+            self._taken = max(self._taken, self._track.taken_by(self._at_ms))
+            if self._taken == len(self._track.steps):
+                self._seek(self._taken)
+        self._ticked = now
+
+    def variant(self) -> str:
+        return self._replay.variant
+
+    def title(self) -> list[Span]:
+        name = self._replay.racers[self._seat].name
+        shown = (f"  how {name} could have won", "accent") if self._line else (f"  replay of {name}", "dim")
+        return [(words.game(self.variant()).title, ""), shown]
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        track = self._track
+        table, panel = with_side_panel(canvas, area)
+        y = draw_rivals(canvas, panel, self._rivals(), self._seat, self._follow)
+        board, marks = track.boards[self._taken], Marks(keys=False)
+        if not self._playing and self._taken < len(track.steps):
+            marks.move(track.steps[self._taken], "hinted")
+            y = (
+                canvas.paragraph(panel.below(y), f"Next: {words.describe(track.steps[self._taken], board)}")
+                + 1
+            )
+        if self._reviewing:
+            canvas.paragraph(panel.below(y), "Reviewing…", "dim")
+        elif review := self._reviews.get(self._seat):
+            canvas.paragraph(panel.below(y), review.summary, "accent")
+        draw_table(canvas, table.split(1)[1], board, marks, reserve=has_reserve(self.variant(), board))
+        self._draw_bar(canvas, Rect(_BAR_X, area.bottom, area.width - _BAR_X - 1))
+
+    def note(self) -> list[Span]:
+        state = "▶" if self._playing else "■"
+        clock = "" if self._line else words.clock(self._at_ms)
+        return [
+            (f"{state} ", "accent"),
+            (f"{_SPEEDS[self._speed]:g}× {clock} ", "dim"),
+            (f"move {self._taken}/{len(self._track.steps)}", ""),
+        ]
+
+    def controls(self) -> list[Key]:
+        go, race = self.app.go, self._replay.race
+        return [
+            Key("space enter", "pause" if self._playing else "play", self._play_or_pause),
+            Key("right l", "step", partial(self._step, 1), "←→"),
+            Key("left h", "", partial(self._step, -1)),
+            Key("r", "review", self._show_review),
+            Key("w", "real game" if self._line else "winning line", self._show_line),
+            Key("+ =", "speed", partial(self._change_speed, 1), "+-"),
+            Key("-", "", partial(self._change_speed, -1)),
+            Key("down j tab", "racer", partial(self._turn, 1), "↑↓"),
+            Key("up k shift+tab", "", partial(self._turn, -1)),
+            Key("] pagedown", "ten moves", partial(self._step, 10), "[]"),
+            Key("[ pageup", "", partial(self._step, -10)),
+            Key("end", "seek", lambda: self._seek(len(self._track.steps)), "0-9 end"),
+            Key("home", "", partial(self._seek, 0)),
+            Key("e", "save", lambda: self.app.tell(f"Saved as {save_replay(self._replay)}")),
+            Key("g", "race this ghost", partial(go.ghost, race, self._seat)),
+            Key("c", "challenge", partial(go.challenge, race, self._seat)),
+            Key("q escape", "back", self.close),
+        ]
+
+    def other_key(self, key: str) -> None:
+        if key in tuple("0123456789"):
+            self._seek(len(self._track.steps) * int(key) // 10)
+
+    def scroll(self, rows: int) -> None:
+        self._step(rows)
+
+    def _rivals(self) -> list[Rival]:
+        rivals = []
+        for placing in self._replay.standings:
+            run, track = self._replay.racers[placing.seat], self._tracks.get(placing.seat)
+            followed = placing.seat == self._seat
+            home, status = placing.home, placing.status
+            if track and (followed or not self._line):
+                track = self._track if followed else track
+                taken = self._taken if followed else track.taken_by(self._at_ms)
+                home = sum(track.boards[taken].home.values())
+                status = "playing" if taken < len(track.steps) else "won" if home == 52 else status
+            rivals.append(Rival(placing.seat, run.name, run.kind, home, placing.place, status))
+        return rivals
+
+    def _draw_bar(self, canvas: Canvas, bar: Rect) -> None:
+        steps = max(1, len(self._track.steps))
+        done = self._taken * (bar.width - 1) // steps
+        canvas.line(bar, [("━" * done + "●", "accent"), ("─" * (bar.width - 1 - done), "faint")])
+        for x in range(bar.width):
+            canvas.target(Rect(bar.x + x, bar.y, 1), partial(self._seek, round(x * steps / (bar.width - 1))))
+
+    def _seek(self, taken: int) -> None:
+        self._playing = False
+        self._taken = max(0, min(taken, len(self._track.steps)))
+        self._at_ms = self._track.time_of(self._taken)
+
+    def _step(self, steps: int) -> None:
+        self._seek(self._taken + steps)
+
+    def _play_or_pause(self) -> None:
+        if self._taken == len(self._track.steps):
+            self._seek(0)
+        self._playing = not self._playing
+
+    def _change_speed(self, step: int) -> None:
+        self._speed = max(0, min(self._speed + step, len(_SPEEDS) - 1))
+
+    def _turn(self, step: int) -> object:
+        seats = [placing.seat for placing in self._replay.standings]
+        return self._follow(seats[(seats.index(self._seat) + step) % len(seats)])
+
+    async def _follow(self, seat: int) -> None:
+        await self._load(seat)
+        self._seat, self._line = seat, None
+        self._taken = self._track.taken_by(self._at_ms)
+
+    async def _load(self, seat: int) -> None:
+        if seat not in self._tracks:
+            self._tracks[seat] = await load_track(self._player, self._replay, seat)
+
+    async def _load_rivals(self) -> None:
+        for seat in range(len(self._replay.racers)):
+            await self._load(seat)
+
+    async def _review(self) -> Review | None:
+        """None if another racer has been chosen meanwhile."""
+        seat = self._seat
+        if seat not in self._reviews:
+            self._reviewing = True
+            try:
+                self._reviews[seat] = await self._player.review(self._replay, seat)
+            finally:
+                self._reviewing = False
+        return self._reviews[seat] if seat == self._seat else None
+
+    async def _show_review(self) -> None:
+        if review := await self._review():
+            self._line = None
+            self._seek(review.winnable_after or 0)
+
+    async def _show_line(self) -> None:
+        if self._line:
+            return await self._show_review()
+        seat, review = self._seat, await self._review()
+        if review is None:
+            return
+        if review.winnable_after is None or not review.line:
+            raise Refused("not_found", "There is no other winning line to show for this game.")
+        steps = [*self._tracks[seat].steps[: review.winnable_after], *review.line]
+        boards = await self._player.positions(self._replay, steps)
+        if seat == self._seat:
+            self._line = Track(steps, [_LINE_MOVE_MS * (n + 1) for n in range(len(steps))], boards)
+            self._seek(review.winnable_after)

@@ -1,0 +1,179 @@
+"""After a race: standings, the chart, the check of the seed, the review, and a rematch."""
+
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+from impatience_client import Refused
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect, Span, clip, pad, width_of, wrap
+from impatience_client.terminal.chart import Climb, draw_chart, ink_of, sparkline
+from impatience_client.terminal.looks import LINE_INKS
+from impatience_client.terminal.page import Cursor, Key
+from impatience_client.terminal.scene import Scene
+from impatience_protocol.boards import Review, VariantId
+from impatience_protocol.notation import commitment
+from impatience_protocol.views import Result, Standing
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.visit import Visit
+
+_NAME_WIDTH = 22
+
+
+def fairness(result: Result, promised: str | None) -> Span:
+    """Checked here, against the commitment that this client was given before the start."""
+    if result.seed is None:
+        return "The seed of the daily deal stays secret until the day is over.", "dim"
+    if commitment(result.seed) != (promised or result.commitment):
+        return f"× The seed {result.seed} does not match the commitment: the deal was changed.", "bad strong"
+    return f"✓ Seed {result.seed} matches the commitment.", "good"
+
+
+class Results(Scene):
+    def __init__(self, visit: "Visit", result: Result) -> None:
+        super().__init__(visit)
+        self.race = result.race
+        self._last_result = result
+        self._cursor = Cursor()
+        self._cursor.at = result.standings.index(self._own) if self._own else 0
+        self._review: Review | None = None
+        self._review_note = ""
+
+    @property
+    def _result(self) -> Result:
+        """A room may tell of the result again, with the ratings."""
+        if self.view.result and self.view.result.race == self.race:
+            self._last_result = self.view.result
+        return self._last_result
+
+    @property
+    def _own(self) -> Standing | None:
+        return next((entry for entry in self._result.standings if entry.player == self.visit.player.id), None)
+
+    def opened(self) -> None:
+        own, result = self._own, self._result
+        if own and own.status != "won" and result.seed and not (result.called_off or self._review):
+            self.start(self._fetch_review(own.seat))
+
+    def title(self) -> list[Span]:
+        return [(words.game(self._result.variant).title, ""), ("  results", "dim")]
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        result = self._result
+        area = area.centred(min(area.width - 2, 110), 36)
+        canvas.centre(area.below(area.y + 1), self._headline(), "accent")
+        canvas.centre(area.below(area.y + 2), self.series_score())
+        findings = [fairness(result, self.visit.promised), (self._review_note, "" if self._review else "dim")]
+        lines = [(line, ink) for text, ink in findings if text for line in wrap(text, area.width - 4)]
+        bottom = area.bottom - max(3, len(lines))
+        for y, (line, ink) in enumerate(lines, bottom):
+            canvas.put(area.x + 2, y, line, ink)
+
+        end_ms = max(1000, *(entry.home_ms for entry in result.standings))
+        rows = [self._row(entry, end_ms, area.width) for entry in result.standings]
+        standings = Rect(area.x, area.y + 4, area.width, min(len(rows), (bottom - area.y) // 3))
+        heads = f"{'':7}{'':{_NAME_WIDTH}}{'home':>5}{'at':>8}{'moves':>7}"
+        canvas.put(area.x, area.y + 3, heads, "dim")
+        self._cursor.draw(canvas, standings, rows)
+        pointed = result.standings[self._cursor.at]
+        charted = [pointed, *(entry for entry in result.standings if entry is not pointed)][:LINE_INKS]
+        chart = Rect(area.x + 2, standings.bottom + 1, area.width - 3, bottom - standings.bottom - 2)
+        draw_chart(
+            canvas, chart, [Climb(entry.seat, entry.name, entry.timeline) for entry in charted], end_ms
+        )
+
+    def note(self) -> list[Span]:
+        view, me = self.view, self.me
+        if reason := self.visit.player.error or self.room.removed:
+            return [(reason.message, "dim")]
+        if chat := self.fresh_chat():
+            return chat
+        people = [member for member in view.members if member.kind in ("person", "program")]
+        if me and me.ready:
+            waited_for = ", ".join(member.name for member in people if not member.ready)
+            return [(f"Waiting for {waited_for or 'the seats to fill'}. The lobby is on o.", "accent")]
+        keen = ", ".join(member.name for member in people if member.ready)
+        return [(f"Ready for a rematch: {keen}", "accent")] if keen else []
+
+    def controls(self) -> list[Key]:
+        """None of these moves a card, since keys typed ahead may outlast the race."""
+        result, go = self._result, self.app.go
+        variant = cast(VariantId, result.variant)
+        keys = []
+        if self.view.settings.daily:
+            keys.append(Key("T", "day's table", partial(go.daily, variant)))
+        elif self.me:
+            keys.append(Key("n", "rematch" if len(result.standings) > 1 else "new deal", self._rematch))
+        if result.rated or result.called_off:
+            keys.append(Key("m", "new match", self._match_again))
+        if result.seed and not result.called_off:
+            seat = result.standings[self._cursor.at].seat
+            keys += [
+                Key("v", "replay", partial(go.replay, self.race, seat)),
+                Key("e", "save", partial(go.save, self.race)),
+                Key("g", "challenge", partial(go.challenge, self.race, seat)),
+            ]
+        return [*keys, Key("o", "lobby", self.visit.show_lobby), self.talk_key(), self.leave_key()]
+
+    def other_key(self, key: str) -> None:
+        self._cursor.move(key, len(self._result.standings))
+
+    def _headline(self) -> str:
+        result, own = self._result, self._own
+        if result.called_off:
+            return "The race was called off: someone made no move. No rating changes."
+        if own and len(result.standings) == 1:
+            if own.status == "won":
+                return f"Every card home in {words.clock(own.home_ms, tenths=True)}!"
+            return f"{words.count(own.home, 'card')} home."
+        first = [entry for entry in result.standings if entry.place == 1]
+        if len(first) != 1:
+            return "A tie."
+        if own is first[0]:
+            return "You win!"
+        return f"{first[0].name} wins." + (f" You came {words.ordinal(own.place)}." if own else "")
+
+    def _row(self, entry: Standing, end_ms: int, width: int) -> list[Span]:
+        mark = words.mark(entry.kind)
+        name = clip(entry.name, _NAME_WIDTH - len(mark))
+        at = words.clock(entry.home_ms, tenths=True) if entry.home else "–"
+        spans = [
+            (f"{words.ordinal(entry.place):5}", "strong"),
+            (name, f"{ink_of(entry.seat)} strong"),
+            (pad(mark, _NAME_WIDTH - width_of(name)), "dim"),
+            (f"{entry.home:5}", "strong"),
+            (f"{at:>8}{entry.moves:7}  ", ""),
+            (f"{entry.status.replace('-', ' '):10}", "good" if entry.status == "won" else "dim"),
+        ]
+        if rating := entry.rating:
+            change = rating.after - rating.before
+            told = f"{rating.after}{'?' * rating.provisional} ({change:+})"
+            return [*spans, (told, "good strong" if change >= 0 else "bad strong")]
+        most = self._result.standings[0].home
+        return [*spans, (sparkline(entry.timeline, end_ms, most, min(24, width - 63)), ink_of(entry.seat))]
+
+    async def _fetch_review(self, seat: int) -> None:
+        self._review_note = "Reviewing your game…"
+        player = self.visit.player
+        try:
+            self._review = await player.review(await player.replay(self.race), seat)
+        except Refused as refusal:
+            self._review_note = f"No review: {refusal.message}"
+        else:
+            self._review_note = f"{self._review.summary} See it in the replay."
+
+    async def _rematch(self) -> None:
+        await self.room.ready()
+        view = self.view
+        everyone = all(member.ready for member in view.members)
+        if (
+            self.is_host
+            and view.phase == "finished"
+            and everyone
+            and 1 < len(view.members) < view.settings.seats
+        ):
+            await self.room.start()
+
+    def _match_again(self) -> None:
+        self.app.act(self.visit.depart)
+        self.app.go.quick_match(cast(VariantId, self._result.variant))

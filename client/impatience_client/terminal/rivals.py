@@ -1,0 +1,90 @@
+"""The panel of racers: cards home, status and connection, for as many as 32."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect, clip, width_of
+from impatience_protocol.views import Kind, RoomView, Status
+
+_SIGNS = {"playing": " ", "won": "✓", "stuck": "■", "resigned": "×", "timed-out": "T", "away": "?"}
+_INKS = {"playing": "", "won": "good", "away": "bad"}
+
+
+class Rival(NamedTuple):
+    seat: int
+    name: str
+    kind: Kind
+    home: int
+    place: int
+    status: Status
+    away: bool = False
+
+    @property
+    def state(self) -> str:
+        return "away" if self.away and self.status == "playing" else self.status
+
+
+def rivals_in(view: RoomView) -> list[Rival]:
+    return [
+        Rival(seat, racer.name, racer.kind, racer.home, racer.place, racer.status, racer.player in view.away)
+        for seat, racer in enumerate(view.race.racers if view.race else [])
+    ]
+
+
+def with_side_panel(canvas: Canvas, area: Rect) -> tuple[Rect, Rect]:
+    """The room for the table, and the room inside the panel beside it."""
+    table, panel = area.split(area.width - min(36, max(23, (area.width - 34) // 3)))
+    canvas.fill(panel._replace(height=panel.height), "panel")
+    if canvas.looks.outlined:
+        canvas.fill(panel._replace(width=1), "panel", "│")
+    return table, panel.inset(1)
+
+
+def draw_rivals(
+    canvas: Canvas,
+    area: Rect,
+    rivals: Sequence[Rival],
+    marked: int | None,
+    choose: Callable[[int], object] | None = None,
+) -> int:
+    """Draws them as fully as there is room for, leaders first. Returns the row after them."""
+    ranked = sorted(rivals, key=lambda rival: (rival.place, -rival.home, rival.seat))
+    height = next((rows for rows in (3, 2) if rows * len(ranked) <= area.height - 4), 1)
+    columns = 1 if len(ranked) <= area.height else 2
+    rows = -(-len(ranked) // columns)
+    width = (area.width + 1) // columns - 1
+    for index, rival in enumerate(ranked):
+        cell = Rect(area.x + index // rows * (width + 1), area.y + index % rows * height, width, height)
+        (_draw_line if height == 1 else _draw_with_bar)(canvas, cell, rival, rival.seat == marked)
+        if choose:
+            canvas.target(cell, partial(choose, rival.seat))
+    return area.y + rows * height
+
+
+def _draw_with_bar(canvas: Canvas, cell: Rect, rival: Rival, marked: bool) -> None:
+    mark = words.mark(rival.kind)
+    name = clip(rival.name, cell.width - 3 - len(mark) - 2 * marked)
+    spans = [("▸ " * marked, "accent"), (name, "accent" if marked else "strong"), (mark, "dim")]
+    canvas.line(cell, spans)
+    canvas.flush_right(cell, str(rival.home), "strong")
+    row = cell.below(cell.y + 1)
+    state = "" if rival.state == "playing" else f" {rival.state.replace('-', ' ')}"
+    length = row.width - len(state)
+    done = -(-rival.home * length // 52)
+    bar = [("━" * done if not canvas.looks.outlined else "█" * done, "accent" if marked else "line1")]
+    if canvas.looks.ascii:
+        bar = [("█" * done, bar[0][1])]
+    canvas.line(row, [*bar, ("─" * (length - done), "faint"), (state, _INKS.get(rival.state, "dim"))])
+
+
+def _draw_line(canvas: Canvas, cell: Rect, rival: Rival, marked: bool) -> None:
+    if marked:
+        canvas.fill(cell, "focus")
+    sign = {"person": "", "ghost": "~"}.get(rival.kind, "¤")
+    room = cell.width - 4 - len(sign)
+    # Names in a crowd often differ only in a number at the end.
+    name = rival.name if width_of(rival.name) <= room else clip(rival.name[:-2], room - 2) + rival.name[-2:]
+    canvas.line(cell._replace(width=cell.width - 4), [(sign, "dim"), (name, "accent" if marked else "")])
+    canvas.flush_right(cell, f"{rival.home:2}{_SIGNS[rival.state]}", _INKS.get(rival.state, "dim"))

@@ -1,0 +1,84 @@
+"""The form for opening a room, and for changing one."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
+
+from impatience_client import Room
+from impatience_client.terminal import words
+from impatience_client.terminal.form import YES_NO, Form, Pick, Typed
+from impatience_protocol.notation import parse_seed
+from impatience_protocol.requests import MAX_SEATS, RoomOptions
+from impatience_protocol.views import Settings
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+_MAX_DEAL_DIGITS = 6
+
+
+class RoomForm(Form):
+    """Passes on only what was changed, which leaves the rest to the server."""
+
+    def __init__(
+        self, app: "Terminal", settings: Settings, submitted: Callable[[RoomOptions], object], *, is_new: bool
+    ) -> None:
+        fields = _fields(settings, is_new)
+        super().__init__(app, *(("Host a room", "open") if is_new else ("Room options", "save")), fields)
+        self._before = self.values()
+        self._submitted = submitted
+
+    @classmethod
+    def changing(cls, app: "Terminal", room: Room) -> "RoomForm":
+        return cls(app, room.view.settings, lambda options: room.configure(**options), is_new=False)
+
+    def submit(self) -> object:
+        options: dict[str, Any] = {
+            name: value for name, value in self.values().items() if value != self._before[name]
+        }
+        if (typed := options.pop("seed", None)) is not None:
+            if typed.isdecimal() and len(typed) <= _MAX_DEAL_DIGITS:
+                options["deal"] = int(typed)
+            else:
+                options |= {"seed": parse_seed(typed)} if typed else {"seed": None, "deal": None}
+        self.close()
+        return self._submitted(cast(RoomOptions, options))
+
+
+def _fields(settings: Settings, is_new: bool) -> dict[str, Pick | Typed]:
+    games = {variant: game.title for variant, game in words.GAMES.items()}
+    about_games = {variant: game.groups.removesuffix(".") for variant, game in words.GAMES.items()}
+    minutes = {60 * count: words.count(count, "minute") for count in (1, 2, 3, 5, 10, 15, 20, 30, 60)}
+    seconds = {count: words.count(count, "second") for count in (0, 3, 5, 10, 30)}
+    series = {0: "no"} | {wins: f"first to {wins}" for wins in (1, 2, 3, 4, 5, 7, 10)}
+    modes: dict[str | None, str] = {mode: mode for mode in words.WATCHING}
+    about_modes: dict[str | None, str] = {mode: about for mode, about in words.WATCHING.items()}  # noqa: C416
+    if is_new:
+        modes = {None: "as usual"} | modes
+        about_modes[None] = "live in a private room, and 30 s behind in a public one"
+    seats = {count: str(count) for count in range(1, MAX_SEATS + 1)}
+    fields: dict[str, Pick | Typed] = {
+        "variant": Pick("Game", games, settings.variant, about_games),
+        "seats": Pick("Seats", seats, settings.seats, "The host can start before they are all taken."),
+        "grade": Pick("Deals", {grade: grade for grade in words.GRADES}, settings.grade, words.GRADES),
+        "public": Pick(
+            "Public", YES_NO, settings.public, "A public room is listed for everyone on the server."
+        ),
+        "time_limit_s": Pick("Time limit", minutes, settings.time_limit_s, "Then the most cards home wins."),
+        "countdown_s": Pick("Countdown", seconds, settings.countdown_s, "From all being ready to the deal."),
+        "first_to": Pick("Series", series, settings.first_to, "Keeps a running score, up to so many wins."),
+        "alternate": Pick("Alternate games", YES_NO, settings.alternate, "Munger and Aunt Mary take turns."),
+        "watching": Pick("Watching", modes, None if is_new else settings.watching, about_modes),
+        "undo": Pick("Undo", YES_NO, settings.undo, "House rule: a racer may take moves back."),
+        "retries": Pick("Retries", YES_NO, settings.retries, "House rule: a racer may start the deal again."),
+        "seed": Typed(
+            "Chosen deal",
+            "(chosen)" * settings.known_deal,
+            "A deal's number in the library, or any text as a seed.",
+            blank="none: a fresh secret deal",
+            limit=64,
+        ),
+    }
+    if not is_new:
+        fields["locked"] = Pick("Lock the seats", YES_NO, settings.locked, "Nobody else can take a seat.")
+        fields["muted"] = Pick("Mute the chat", YES_NO, settings.muted, "Stops the talk in this room.")
+    return fields

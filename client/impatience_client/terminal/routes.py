@@ -1,0 +1,221 @@
+"""Every way from one part of the app to another. Pages call these, and so need not know of each other."""
+
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from impatience_client import Player, Refused, Room
+from impatience_client.terminal.dialogs import Confirm, Copyable, Dialog
+from impatience_client.terminal.home import Home
+from impatience_client.terminal.hosting import PRIVATE, Hosting
+from impatience_client.terminal.matching import Matching
+from impatience_client.terminal.page import Action
+from impatience_client.terminal.records import DailyPage
+from impatience_client.terminal.replay import ReplayPage, load_track
+from impatience_client.terminal.saving import save_replay
+from impatience_client.terminal.session import Server
+from impatience_client.terminal.visit import Visit
+from impatience_protocol.boards import Strength, VariantId
+from impatience_protocol.invites import WATCH_CODE_LENGTH, Invite, parse_invite
+from impatience_protocol.replay import Replay
+from impatience_protocol.requests import RoomOptions
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+_PRACTICE_S = 3600
+
+
+class Routes:
+    def __init__(self, app: "Terminal") -> None:
+        self._app = app
+        self._session = app.session
+        self._commanded = False
+
+    def begin(
+        self,
+        server: Server | None,
+        *,
+        name: str | None = None,
+        remember: bool = False,
+        then: Callable[["Routes"], object] | None = None,
+        anywhere: bool = False,
+    ) -> None:
+        """Shows the home screen, connects, and does what the command line asked for.
+
+        With no `server`, it is the usual one. With `anywhere`, this machine's will do if that is unreachable.
+        """
+        self._app.open_page(Home(self._app))
+        work = self._begin(server, name, remember, then, anywhere)
+        if then:
+            self._app.wait_for("Starting…", work)
+        else:
+            self._app.start(work)
+
+    def race_bots(self, options: RoomOptions, strength: Strength | None = None, bots: int = 1) -> None:
+        async def open_room(player: Player) -> Room:
+            room = await player.create(**self._usual(options | {"seats": 1 + bots}))
+            for _ in range(bots):
+                await room.add_bot(strength or self._session.settings.values.bot)
+            return room
+
+        self._wait("Dealing…", self._race(open_room))
+
+    def practise(self, options: RoomOptions) -> None:
+        alone: RoomOptions = {"seats": 1, "undo": True, "retries": True, "countdown_s": 0}
+        options = self._usual(alone | {"time_limit_s": _PRACTICE_S} | options)
+        self._wait("Dealing…", self._race(lambda player: player.create(**options)))
+
+    def play_daily(self, variant: VariantId) -> None:
+        self._wait("Dealing…", self._race(lambda player: player.play_daily(variant)))
+
+    def ghost(self, race: str, seat: int | None) -> None:
+        self._wait("Raising the ghost…", self._race(lambda player: player.race_ghost(race, seat)))
+
+    def open_room(self, options: RoomOptions, *, for_the_network: bool = False) -> None:
+        """`for_the_network` first swaps a private server for one that others can reach."""
+
+        async def open_room() -> None:
+            player = await self._session.ready()
+            if for_the_network and self._session.is_private:
+                player = await self._session.go(Hosting())
+            self.enter(player, await player.create(**self._usual(options)))
+
+        self._wait("Opening a room…", open_room())
+
+    def follow_invite(self, typed: str, *, watching: bool = False) -> None:
+        """Takes a code, a link, or the whole command that a lobby shows."""
+        for command in ("join", "watch", "replay"):
+            if typed.startswith(f"impatience {command} "):
+                typed, watching = typed.split(maxsplit=2)[-1], watching or command == "watch"
+        self.accept(parse_invite(typed), watching=watching)
+
+    def accept(self, invite: Invite, *, watching: bool = False) -> None:
+        async def accept() -> None:
+            player = await (self._session.go(invite.server) if invite.server else self._session.ready())
+            if invite.code:
+                watch = watching or len(invite.code) == WATCH_CODE_LENGTH
+                self.enter(player, await (player.watch if watch else player.join)(invite.code))
+            elif invite.ghost and not watching:
+                # The lobby comes first: whoever follows a link may never have played.
+                self.enter(player, await player.race_ghost(invite.race or "", invite.seat))
+            else:
+                await self._replay(invite.race or "", invite.seat)
+
+        self._wait("Joining…", accept())
+
+    def quick_match(self, variant: VariantId) -> None:
+        self._app.open_page(Matching(self._app, variant))
+
+    def daily(self, variant: VariantId) -> None:
+        self._app.open_page(DailyPage(self._app, variant))
+
+    def replay(self, race: str | Replay, seat: int | None = None) -> None:
+        self._wait("Fetching the replay…", self._replay(race, seat))
+
+    async def save(self, race: str) -> None:
+        path = save_replay(await (await self._session.ready()).replay(race))
+        self._app.tell(f"Saved. Play it with: impatience replay {path}")
+
+    def challenge(self, race: str, seat: int) -> None:
+        text = "Whoever joins this link races that run's ghost, on the same deal."
+        if self._session.is_private:
+            text += " This server is private, so it works only on this machine, while this terminal is open."
+        link = f"{self._session.site}/ghost/{race}/{seat}"
+        self._app.open_page(Copyable(self._app, "Beat my time", text, link))
+
+    def enter(self, player: Player, room: Room) -> None:
+        """The terminal is in one room at a time, just above the home screen."""
+        app = self._app
+        for page in app.pages[1:]:
+            if isinstance(page, Visit) and page.room is not room:
+                app.act(page.depart)
+            app.close_page(page)
+        app.open_page(Visit(app, player, room))
+
+    def _usual(self, options: RoomOptions) -> RoomOptions:
+        values = self._session.settings.values
+        usual: RoomOptions = {"variant": values.variant, "grade": values.grade}
+        return usual | options
+
+    def _wait(self, text: str, work: Coroutine[Any, Any, None]) -> None:
+        commanded, self._commanded = self._commanded, False
+        self._app.wait_for(text, self._or_fail(work) if commanded else work)
+
+    async def _or_fail(self, work: Coroutine[Any, Any, None]) -> None:
+        """What the command line asked for is answered there, if it is refused."""
+        try:
+            await work
+        except Refused as refusal:
+            self._app.fail(refusal.message)
+
+    async def _race(self, open_room: Callable[[Player], Coroutine[Any, Any, Room]]) -> None:
+        player = await self._session.ready()
+        room = await open_room(player)
+        if room.view.phase in ("lobby", "finished"):
+            await room.ready()
+        self.enter(player, room)
+
+    async def _replay(self, race: str | Replay, seat: int | None) -> None:
+        player = await self._session.ready()
+        replay = await player.replay(race) if isinstance(race, str) else race
+        if seat is None or seat >= len(replay.racers):
+            own = (index for index, run in enumerate(replay.racers) if run.name == player.name)
+            seat = next(own, replay.standings[0].seat)
+        self._app.open_page(
+            ReplayPage(self._app, player, replay, seat, await load_track(player, replay, seat))
+        )
+
+    async def _begin(
+        self,
+        server: Server | None,
+        name: str | None,
+        remember: bool,
+        then: Callable[["Routes"], object] | None,
+        anywhere: bool,
+    ) -> None:
+        app, session = self._app, self._session
+        chosen = server or (session.race_server if then is None else None) or session.usual_server
+        try:
+            try:
+                player = await session.go(chosen, name=name)
+            except Refused as refusal:
+                if not anywhere or chosen == PRIVATE:
+                    raise
+                player, remember = await session.go(PRIVATE, name=name), False
+                session.note_racing(False)
+                if then is None:
+                    app.open_page(
+                        Dialog(app, "No server", f"{refusal.message}\n\nYou can play on this machine.")
+                    )
+        except Refused as refusal:
+            return app.fail(refusal.message)
+        if remember:
+            session.settings.change(server=session.server if isinstance(session.server, str) else None)
+
+        def go_on() -> None:
+            self._commanded = True
+            try:
+                if then:
+                    then(self)
+            finally:
+                self._commanded = False
+
+        if player.racing:
+            self._offer_race(player, player.racing, go_on)
+        else:
+            if session.race_server == session.server:
+                session.note_racing(False)
+            go_on()
+
+    def _offer_race(self, player: Player, code: str, otherwise: Action) -> None:
+        async def resign() -> None:
+            await (await player.join(code)).leave()
+            self._session.note_racing(False)
+            otherwise()
+
+        resume = partial(self.accept, Invite(None, code))
+        text = "You have a race in progress, and its clock is running."
+        self._app.open_page(
+            Confirm(self._app, "Resume your race?", text, ("resume", resume), ("resign it", resign))
+        )

@@ -1,0 +1,76 @@
+"""What the lobby, the table, the spectator's view and the results have in common."""
+
+from typing import TYPE_CHECKING
+
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Span
+from impatience_client.terminal.chat import said
+from impatience_client.terminal.page import Key, Page
+from impatience_protocol.views import MemberView, RoomView
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.visit import Visit
+
+_CHAT_SHOWS_MS = 15_000
+
+
+class Scene(Page):
+    """One way of showing a room. The visit chooses which."""
+
+    def __init__(self, visit: "Visit") -> None:
+        super().__init__(visit.app)
+        self.visit = visit
+        self.room = visit.room
+
+    @property
+    def view(self) -> RoomView:
+        return self.room.view
+
+    @property
+    def me(self) -> MemberView | None:
+        return next((member for member in self.view.members if member.player == self.visit.player.id), None)
+
+    @property
+    def is_host(self) -> bool:
+        return self.view.host == self.visit.player.id
+
+    @property
+    def has_company(self) -> bool:
+        others = (m for m in self.view.members if m is not self.me and m.kind in ("person", "program"))
+        return bool(self.view.spectators or any(others))
+
+    def variant(self) -> str:
+        race = self.view.race
+        return race.variant if race and self.view.phase != "finished" else self.view.settings.variant
+
+    def race_clock(self) -> list[Span]:
+        race = self.view.race
+        if race is None:
+            return []
+        left_ms = race.ends_at_ms - max(self.room.now_ms, race.starts_at_ms)
+        return [
+            (f"  {words.clock(self.room.now_ms - race.starts_at_ms)}", "strong"),
+            (f"  {words.clock(left_ms + 999)} left", "bad strong" if left_ms < 30_000 else "dim"),
+        ]
+
+    def series_score(self) -> str:
+        """Empty until there is a series, or more than one race to count."""
+        view = self.view
+        if not view.settings.first_to and sum(member.wins for member in view.members) < 2:
+            return ""
+        leaders = sorted(view.members, key=lambda member: -member.wins)[:4]
+        score = ", ".join(f"{member.name} {member.wins}" for member in leaders)
+        if view.series_winner:
+            names = {member.player: member.name for member in view.members}
+            return f"{names.get(view.series_winner, view.series_winner)} wins the series: {score}"
+        return f"First to {view.settings.first_to}: {score}" if view.settings.first_to else f"Wins: {score}"
+
+    def fresh_chat(self) -> list[Span]:
+        chat = self.view.chat
+        return said(chat[-1]) if chat and self.room.now_ms - chat[-1].at_ms < _CHAT_SHOWS_MS else []
+
+    def talk_key(self) -> Key:
+        return Key("t", "talk" if self.has_company else "", lambda: self.app.open_page(self.visit.talk))
+
+    def leave_key(self) -> Key:
+        return Key("q", "leave", self.visit.leave)

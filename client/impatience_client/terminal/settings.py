@@ -1,0 +1,173 @@
+"""The settings file, and which of its players this terminal is."""
+
+import itertools
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Annotated, Literal
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct, field
+
+from impatience_protocol.boards import Grade, Strength, VariantId
+from impatience_protocol.text import NAME_LENGTH, plain
+
+VERSION = 1
+Theme = Literal["felt", "night", "paper", "plain"]
+Glyphs = Literal["auto", "unicode", "ascii"]
+
+_MAX_BYTES = 1_000_000
+
+
+class Identity(Struct):
+    """`tokens` go by the server that issued them. `racing` is the server of a race in progress."""
+
+    name: Annotated[str, Meta(max_length=NAME_LENGTH)] | None = None
+    tokens: dict[str, Annotated[str, Meta(max_length=128)]] = field(default_factory=dict)
+    racing: str | None = None
+
+
+class Settings(Struct, forbid_unknown_fields=True):
+    version: int = VERSION
+    server: str | None = None
+    variant: VariantId = "munger"
+    grade: Grade = "easy"
+    bot: Strength = "steady"
+    theme: Theme = "felt"
+    glyphs: Glyphs = "auto"
+    players: list[Identity] = field(default_factory=list)
+
+
+class _Versioned(Struct):
+    version: int = VERSION
+
+
+def default_path() -> Path:
+    chosen = os.environ.get("IMPATIENCE_SETTINGS")
+    return Path(chosen) if chosen else platformdirs.user_config_path("impatience") / "settings.json"
+
+
+class SettingsFile:
+    """`trouble` says why changes are not being saved. A file that cannot be read is never written.
+
+    A server lets a player have one connection, so each open terminal locks a place of its own in `players`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.trouble: str | None = None
+        self.values = Settings()
+        self.place = 0
+        self._place_lock: IO[bytes] | None = None
+        try:
+            self._take_place()
+            self.values = self._read()
+        except (OSError, ValueError) as error:
+            self._give_up(error)
+
+    @property
+    def identity(self) -> Identity:
+        players = self.values.players
+        players += [Identity() for _ in range(len(players), self.place + 1)]
+        return players[self.place]
+
+    def change(self, **values: object) -> None:
+        self._update(lambda: self._assign(self.values, values))
+
+    def change_identity(self, **values: object) -> None:
+        self._update(lambda: self._assign(self.identity, values))
+
+    def keep_token(self, server: str, token: str | None) -> None:
+        def keep() -> None:
+            if token:
+                self.identity.tokens[server] = token
+            else:
+                self.identity.tokens.pop(server, None)
+
+        self._update(keep)
+
+    def close(self) -> None:
+        if self._place_lock:
+            self._place_lock.close()
+
+    @staticmethod
+    def _assign(struct: Struct, values: dict[str, object]) -> None:
+        for name, value in values.items():
+            setattr(struct, name, value)
+
+    def _update(self, edit: Callable[[], None]) -> None:
+        """Edits what is on disk now, as another terminal may have saved since this one read."""
+        if self.trouble is None:
+            try:
+                with self._open_lock("write") as lock:
+                    _lock(lock, wait=True)
+                    self.values = self._read()
+                    edit()
+                    self._write()
+                return
+            except (OSError, ValueError) as error:
+                self._give_up(error)
+        edit()
+
+    def _give_up(self, error: Exception) -> None:
+        cause = f"cannot be used ({error.strerror})" if isinstance(error, OSError) else str(error)
+        self.trouble = plain(
+            f"The settings file {self.path} {cause}. It is left as it is, and nothing is saved."
+        )
+
+    def _read(self) -> Settings:
+        try:
+            with self.path.open("rb") as file:
+                data = file.read(_MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
+        except FileNotFoundError:
+            return Settings()
+        try:
+            if msgspec.json.decode(data, type=_Versioned).version > VERSION:
+                raise ValueError("is from a newer Impatience")
+            return msgspec.json.decode(data, type=Settings)
+        except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+            raise ValueError(f"is damaged ({str(error)[:120]})") from None
+
+    def _write(self) -> None:
+        target = self.path.resolve()
+        descriptor, draft = tempfile.mkstemp(dir=target.parent)  # readable by its owner alone
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(msgspec.json.format(msgspec.json.encode(self.values)) + b"\n")
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, target)
+        except OSError:
+            os.unlink(draft)
+            raise
+
+    def _take_place(self) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for self.place in itertools.count():
+            lock = self._open_lock(str(self.place + 1))
+            if _lock(lock, wait=False):
+                self._place_lock = lock
+                return
+            lock.close()
+
+    def _open_lock(self, name: str) -> IO[bytes]:
+        return self.path.with_name(f".{self.path.name}.{name}.lock").open("ab")
+
+
+def _lock(file: IO[bytes], *, wait: bool) -> bool:
+    """The system drops the lock when the file closes or the process dies."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except (BlockingIOError, PermissionError):
+        return False
+    return True

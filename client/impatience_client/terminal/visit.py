@@ -1,0 +1,159 @@
+"""A stay in a room, from entering to leaving. It shows whichever scene the room's phase calls for."""
+
+from collections import deque
+from typing import TYPE_CHECKING
+
+from impatience_client import Player, Room
+from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Canvas, Rect, Span
+from impatience_client.terminal.chat import Talk
+from impatience_client.terminal.dialogs import Confirm, Dialog
+from impatience_client.terminal.lobby import Lobby
+from impatience_client.terminal.page import Key, Page, Pointer
+from impatience_client.terminal.race import Race
+from impatience_client.terminal.results import Results
+from impatience_client.terminal.scene import Scene
+from impatience_client.terminal.watch import Watch
+from impatience_protocol.views import RaceView
+
+if TYPE_CHECKING:
+    from impatience_client.terminal.app import Terminal
+
+
+class Visit(Page):
+    """`promised` is the commitment as it was first seen, and `feed` tells of lead changes and finishes."""
+
+    def __init__(self, app: "Terminal", player: Player, room: Room) -> None:
+        super().__init__(app)
+        self.player = player
+        self.room = room
+        self.talk = Talk(app, room)
+        self.lobby = Lobby(self)
+        self.scene: Scene = self.lobby
+        self.promised: str | None = None
+        self.feed: deque[list[Span]] = deque(maxlen=50)
+        self._race_id: str | None = None
+        self._leader: int | None = None
+        self._ended: set[int] = set()
+        self._results: Results | None = None
+
+    @property
+    def racing(self) -> bool:
+        view = self.room.view
+        if view.phase not in ("countdown", "racing") or view.race is None or view.seat is None:
+            return False
+        return view.race.racers[view.seat].status == "playing"
+
+    def opened(self) -> None:
+        self._stop_following = self.room.on_change(self._changed)
+        self._changed()
+
+    def closed(self) -> None:
+        self._stop_following()
+        self.scene.closed()
+        super().closed()
+
+    def update(self) -> None:
+        reason = self.player.error or self.room.removed
+        if reason and not isinstance(self.scene, Results):
+            self.app.close_above(self)
+            self.close()
+            self.app.open_page(Dialog(self.app, "Out of the room", reason.message))
+
+    def show_lobby(self) -> None:
+        self._show(self.lobby)
+
+    def show_results(self) -> None:
+        if self._results:
+            self._show(self._results)
+
+    def leave(self) -> object:
+        if not self.racing:
+            return self.depart()
+        question = "Leaving resigns. The cards that you have home still count."
+        self.app.open_page(Confirm(self.app, "Leave the race?", question, ("leave", self.depart)))
+        return None
+
+    def depart(self) -> object:
+        self.close()
+        self.session.note_racing(False)
+        return None if self.player.error else self.room.leave()
+
+    def quit_warning(self) -> str | None:
+        return (
+            "You are in a race. Start Impatience again soon and you can resume it." if self.racing else None
+        )
+
+    async def before_quit(self) -> None:
+        if not self.racing:
+            self.close()
+            await self.room.leave()
+
+    def title(self) -> list[Span]:
+        return self.scene.title()
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        self.scene.draw(canvas, area)
+
+    def note(self) -> list[Span]:
+        return self.scene.note()
+
+    def controls(self) -> list[Key]:
+        return self.scene.controls()
+
+    def press(self, key: str) -> None:
+        self.scene.press(key)
+
+    def point(self, pointer: Pointer) -> None:
+        self.scene.point(pointer)
+
+    def scroll(self, rows: int) -> None:
+        self.scene.scroll(rows)
+
+    def variant(self) -> str:
+        return self.scene.variant()
+
+    def _changed(self) -> None:
+        view = self.room.view
+        if view.race and view.phase in ("countdown", "racing"):
+            if view.race.id != self._race_id:
+                self._begin(view.race)
+            if not self.racing and not isinstance(self.scene, Watch):
+                self._show(Watch(self))
+            self._report(view.race)
+        elif view.result and view.phase in ("finished", "closed"):
+            if self._results is None or self._results.race != view.result.race:
+                self._results = Results(self, view.result)
+                was_there = self._race_id == view.result.race or self.scene.me is None
+                self._show(self._results if was_there else self.lobby)
+        elif view.phase != "closed":
+            self._show(self.lobby)
+        self.session.note_racing(self.racing and self.room.removed is None)
+        self.session.has_guests = self.session.is_hosting and self.scene.has_company
+        self.app.redraw()
+
+    def _begin(self, race: RaceView) -> None:
+        self._race_id, self.promised = race.id, race.commitment
+        self._leader, self._ended = None, set()
+        self.feed.clear()
+        if self.racing:
+            self.app.close_above(self)
+        self._show(Race(self) if self.racing else Watch(self))
+
+    def _show(self, scene: Scene) -> None:
+        if scene is not self.scene:
+            self.scene.closed()
+            self.scene = scene
+            scene.opened()
+
+    def _report(self, race: RaceView) -> None:
+        at = (f"{words.clock(self.room.now_ms - race.starts_at_ms)} ", "dim")
+        first = [seat for seat, racer in enumerate(race.racers) if racer.place == 1 and racer.home]
+        if len(first) == 1 and first[0] != self._leader:
+            self._leader = first[0]
+            self.feed.append([at, (f"{race.racers[first[0]].name} leads", "")])
+        for seat, racer in enumerate(race.racers):
+            if racer.status != "playing" and seat not in self._ended:
+                self._ended.add(seat)
+                ink = "good" if racer.status == "won" else ""
+                self.feed.append([at, (f"{racer.name} {words.ENDINGS[racer.status]}", ink)])

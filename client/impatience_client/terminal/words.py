@@ -1,0 +1,128 @@
+"""How the terminal words games, times, places and moves."""
+
+from typing import NamedTuple
+
+from impatience_protocol.boards import BoardView
+from impatience_protocol.notation import DRAW, HOME, OPEN, RESERVE, RETRY, WASTE, card_label, parse_move
+from impatience_protocol.views import Kind, Settings
+
+
+class Game(NamedTuple):
+    title: str
+    deal: str
+    groups: str
+
+
+_MUNGER = "Seven piles of four, dealt down, up, down, up."
+_MARY = "Six piles of six, with a staircase of face-down cards."
+_RUNS = "A run that descends in alternating colours moves as one."
+GAMES = {
+    "munger": Game("Munger", _MUNGER, _RUNS),
+    "aunt-mary": Game("Aunt Mary", _MARY, "Any face-up card moves with all that lies on it."),
+    "munger-reserve": Game("Munger with a reserve", f"{_MUNGER} The reserve gives its top card.", _RUNS),
+    "aunt-mary-strict": Game("Strict Aunt Mary", _MARY, _RUNS),
+}
+GRADES = {
+    "easy": "a deal that sensible play usually wins",
+    "medium": "a deal that sensible play sometimes wins",
+    "hard": "a deal that can be won, with foresight",
+    "any": "a plain shuffle, which may be unwinnable",
+}
+BOTS = {
+    "gentle": "slow, and makes mistakes",
+    "steady": "about as fast as a practised player",
+    "sharp": "fast, and plays its best",
+}
+ENDINGS = {
+    "won": "has every card home",
+    "stuck": "is stuck",
+    "resigned": "resigned",
+    "timed-out": "timed out",
+}
+WATCHING = {
+    "live": "spectators see the boards live",
+    "delayed": "spectators see the boards 30 s behind",
+    "progress": "spectators see only cards home until the end",
+}
+
+
+def game(variant: str) -> Game:
+    return GAMES.get(variant) or Game(variant, "This game is newer than this client.", "")
+
+
+def rules(variant: str) -> list[str]:
+    lines = [
+        "Send cards home by suit, from ace to king. Most cards home wins.",
+        "On the piles, build down in alternating colours.",
+        game(variant).groups,
+        "Only a king goes into an empty pile. The stock has one pass.",
+    ]
+    return [line for line in lines if line]
+
+
+def terms(settings: Settings) -> list[str]:
+    """What a racer should know of a room before saying ready."""
+    deal = "a known deal, which someone chose" if settings.known_deal else GRADES[settings.grade]
+    house = [name for name, on in (("undo", settings.undo), ("retries", settings.retries)) if on]
+    series = f"first to {settings.first_to} wins" + (", games alternating" if settings.alternate else "")
+    told = [
+        (deal, True),
+        ("rated", settings.rated),
+        (series, settings.first_to),
+        (f"{clock(settings.time_limit_s * 1000)} time limit", True),
+        (f"house rules: {' and '.join(house)}", house),
+        ("public" if settings.public else "private", True),
+        (WATCHING[settings.watching], True),
+        ("seats locked", settings.locked),
+        ("chat muted", settings.muted),
+    ]
+    return [term for term, holds in told if holds]
+
+
+def clock(ms: float, *, tenths: bool = False) -> str:
+    minutes, rest = divmod(max(0, int(ms)), 60_000)
+    return f"{minutes}:{rest // 1000:02}" + (f".{rest % 1000 // 100}" if tenths else "")
+
+
+def ordinal(number: int) -> str:
+    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
+def mark(kind: Kind) -> str:
+    """What follows the name of anyone who is not a person."""
+    return {"person": "", "ghost": " [ghost]"}.get(kind, " [bot]")
+
+
+def keyed(command: str) -> str:
+    """A command in short, much as it was typed."""
+    if command == DRAW:
+        return "draw"
+    if len(command) < 2:
+        return command
+    if len(command) == 2 and command.endswith(OPEN):
+        return f"{command[0]}→{command[0]}"
+    return command if command.isalpha() and len(command) > 2 else f"{command[0]}→{command[1]}"
+
+
+def cards_at(board: BoardView, source: str) -> list[str]:
+    if source.isdigit():
+        return board.piles[int(source) - 1] if int(source) <= len(board.piles) else []
+    return {WASTE: board.waste, RESERVE: board.reserve}.get(source, [])
+
+
+def place_name(source: str) -> str:
+    return {WASTE: "the waste", RESERVE: "the reserve", HOME: "home"}.get(source, f"pile {source}")
+
+
+def describe(step: str, board: BoardView) -> str:
+    """A step that is about to be taken on `board`."""
+    if step == DRAW or (len(step) > 2 and step.isalpha()):
+        return {DRAW: "draw", RETRY: "start again"}.get(step, step)
+    source, target, cards = parse_move(step)
+    card = card_label(cards_at(board, source)[-cards])
+    return f"{card} from {place_name(source)} {'home' if target == HOME else f'to pile {target}'}"
