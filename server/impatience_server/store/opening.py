@@ -1,4 +1,4 @@
-"""Chooses a store, opens it, and checks that this version can read it."""
+"""Chooses a store, opens it, and checks that this version can use it."""
 
 import secrets
 from pathlib import Path
@@ -6,10 +6,12 @@ from pathlib import Path
 import platformdirs
 
 from impatience_server.store.contract import Expect, Listener, Put, Store, StoreDown
+from impatience_server.store.format import FORMAT, FORMAT_SHELF, IMPORT_KEY, VERSION_KEY, check_format
 from impatience_server.store.sqlite import SqliteStore
 
-FORMAT = 1  # of all that is stored: keys, tables, records and events
-FORMAT_SHELF = "format"
+
+def sqlite_path(data_dir: Path | None) -> Path:
+    return (data_dir or platformdirs.user_data_path("impatience")) / "impatience.sqlite3"
 
 
 def choose_store(redis_url: str | None, data_dir: Path | None) -> Store:
@@ -18,15 +20,17 @@ def choose_store(redis_url: str | None, data_dir: Path | None) -> Store:
         from impatience_server.store.redis import RedisStore  # slow to import, and a laptop can do without
 
         return RedisStore(node, redis_url)
-    return SqliteStore(node, (data_dir or platformdirs.user_data_path("impatience")) / "impatience.sqlite3")
+    return SqliteStore(node, sqlite_path(data_dir))
 
 
 async def open_store(store: Store, listener: Listener | None = None) -> None:
     await store.open(listener)
-    await store.commit(FORMAT_SHELF, [Expect("version", None), Put("version", str(FORMAT))])
-    [found] = await store.get(FORMAT_SHELF, ["version"])
-    if found != str(FORMAT):
-        raise StoreDown(
-            f"The stored data is of format {found}, written by a newer Impatience. This one reads format"
-            f" {FORMAT}: update it, or give it another store."
-        )
+    await claim_format(store)
+    if await store.get(FORMAT_SHELF, [IMPORT_KEY]) != [None]:
+        raise StoreDown("An import into this store has not finished. Run the same `admin import` again.")
+
+
+async def claim_format(store: Store) -> None:
+    """Marks an empty store as of this format, and refuses one of another."""
+    await store.commit(FORMAT_SHELF, [Expect(VERSION_KEY, None), Put(VERSION_KEY, str(FORMAT))])
+    check_format(*await store.get(FORMAT_SHELF, [VERSION_KEY]))

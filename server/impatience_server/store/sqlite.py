@@ -31,6 +31,7 @@ from impatience_server.store.contract import (
     Tail,
     Unrank,
 )
+from impatience_server.store.format import FORMAT_SHELF, VERSION_KEY, check_format
 
 T = TypeVar("T")
 
@@ -182,6 +183,8 @@ class SqliteStore(Store):
         if not self._path.exists():
             self._path.touch(0o600)  # it holds the seeds of races in progress
         self._db = sqlite3.connect(self._path, timeout=_BUSY_S, isolation_level=None)
+        if self._sql("SELECT 1 FROM sqlite_master WHERE name = 'records'"):  # before anything is written
+            check_format(self._get(FORMAT_SHELF, VERSION_KEY))
         give_up_at = time.monotonic() + _BUSY_S
         while True:
             try:
