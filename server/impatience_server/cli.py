@@ -5,19 +5,21 @@ import sys
 import typer
 
 from impatience_protocol.errors import Refused
+from impatience_server.commands.admin import admin
 from impatience_server.commands.deals import deals, solve
 from impatience_server.commands.serve import serve
 from impatience_server.commands.verify import verify
 from impatience_server.store.contract import StoreDown
 
 app = typer.Typer(
-    help="The Impatience server, and its dealer's tools.",
+    help="The Impatience server, its admin commands and its dealer's tools.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, seeds and passwords among them
 )
 for command in serve, deals, solve, verify:
     app.command()(command)
+app.add_typer(admin, name="admin")
 
 
 def main() -> None:

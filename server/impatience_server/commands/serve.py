@@ -1,14 +1,7 @@
-"""`impatience-server serve`."""
+"""`impatience-server serve`: its flags."""
 
-import asyncio
 import ipaddress
-import logging
-import os
-import signal
-import sys
-import threading
-from contextlib import suppress
-from dataclasses import dataclass
+import socket
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -17,10 +10,10 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import DEFAULT_PORT, web_url
-from impatience_server.edge.door import Door, Network
+from impatience_server.commands.logs import LogFormat
+from impatience_server.commands.running import Plan, run_node
+from impatience_server.commands.workers import run_workers
 from impatience_server.limits import Limits
-from impatience_server.node import Node
-from impatience_server.store.opening import choose_store
 
 RedisOption = Annotated[
     str | None, typer.Option(envvar="IMPATIENCE_REDIS", metavar="URL", help="Keep all data in this Redis.")
@@ -34,18 +27,6 @@ DataDirOption = Annotated[
 class Switch(StrEnum):
     ON = "on"
     OFF = "off"
-
-
-@dataclass(frozen=True)
-class Plan:
-    host: str
-    port: int
-    redis: str | None
-    data_dir: Path | None
-    limits: Limits
-    public_url: str | None
-    proxies: list[Network]
-    exit_with_stdin: bool
 
 
 def serve(
@@ -76,6 +57,12 @@ def serve(
             help="Believe X-Forwarded-For from this network.",
         ),
     ] = None,
+    workers: Annotated[
+        int, typer.Option(envvar="IMPATIENCE_WORKERS", min=1, max=256, help="Nodes to run. More need Redis.")
+    ] = 1,
+    log_format: Annotated[
+        LogFormat, typer.Option(envvar="IMPATIENCE_LOG_FORMAT", help="json writes one object a line.")
+    ] = LogFormat.TEXT,
     exit_with_stdin: Annotated[bool, typer.Option("--exit-with-stdin", hidden=True)] = False,
 ) -> None:
     """Run a server."""
@@ -88,51 +75,15 @@ def serve(
     except ValueError as error:
         raise Refused(Code.MALFORMED, f"Bad --trusted-proxy: {error}.") from None
     site = web_url(public_url) if public_url else None
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    run(Plan(host, port, redis, data_dir, chosen, site, proxies, exit_with_stdin))
-
-
-def run(plan: Plan) -> None:
-    _allow_many_sockets()
-    try:
-        from uvloop import new_event_loop
-    except ImportError:
-        from asyncio import new_event_loop  # type: ignore[assignment]
-    with asyncio.Runner(loop_factory=new_event_loop) as runner:
-        runner.run(_serve(plan))
-
-
-async def _serve(plan: Plan) -> None:
-    loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    for number in signal.SIGTERM, signal.SIGINT:
-        with suppress(NotImplementedError):
-            loop.add_signal_handler(number, stop.set)
-    if plan.exit_with_stdin:
-        threading.Thread(target=_watch_stdin, args=(loop, stop), daemon=True).start()
-    node = Node(choose_store(plan.redis, plan.data_dir), plan.limits, plan.public_url)
-    door = Door(node, plan.proxies)
-    try:
-        await node.start()
-        port = await door.open(plan.host, plan.port)
-        print(f"Listening on ws://{f'[{plan.host}]' if ':' in plan.host else plan.host}:{port}", flush=True)
-        await stop.wait()
-        await door.drain()
-    finally:
-        await node.stop()
-
-
-def _watch_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:
-    """A parent's end of the pipe closes however it dies."""
-    with suppress(OSError):
-        while os.read(sys.stdin.fileno(), 1024):
-            pass
-    with suppress(RuntimeError):
-        loop.call_soon_threadsafe(stop.set)
-
-
-def _allow_many_sockets() -> None:
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (65_536 if most < 0 else most, most))
+    plan = Plan(host, port, redis, data_dir, chosen, site, proxies, log_format, exit_with_stdin)
+    if workers == 1:
+        return run_node(plan)
+    if not redis:
+        raise Refused(
+            Code.MALFORMED, "Several workers need a Redis to share. Add --redis URL, or drop --workers."
+        )
+    if not hasattr(socket, "SO_REUSEPORT"):
+        raise Refused(
+            Code.UNAVAILABLE, "This system cannot share a port. Run several servers behind a proxy."
+        )
+    run_workers(plan, workers)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from impatience_protocol.errors import Close, Code, Refused
 from impatience_server.edge.connection import Connection
 from impatience_server.node import Node
+from impatience_server.web.figures import Crew, figures_of
 from impatience_server.web.reply import plain_reply
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -20,11 +21,12 @@ _SPARE_CONNECTIONS = 100  # beyond a full node's limit, so that it can still say
 
 
 class Door:
-    def __init__(self, node: Node, proxies: Sequence[Network]) -> None:
+    def __init__(self, node: Node, proxies: Sequence[Network], crew: Crew | None = None) -> None:
         self.node = node
         self.is_draining = False
         self.connections: dict[Connection, str | None] = {}  # with the address that each counts against
         self._proxies = proxies
+        self._crew = crew
         self._by_address: Counter[str] = Counter()
         self._server: asyncio.Server | None = None
 
@@ -36,6 +38,7 @@ class Door:
             )
         except (OSError, UnicodeError) as error:
             raise cannot_listen(host, port, error) from None
+        self._post_figures()
         self.node.tasks.repeat(1, self._tick)
         return int(self._server.sockets[0].getsockname()[1])
 
@@ -89,7 +92,12 @@ class Door:
     def metrics(self) -> bytes:
         from impatience_server.web.metrics import render  # slow to import, and most servers are never asked
 
-        return render(self.node, len(self.connections))
+        self._post_figures()
+        return render(self._crew.figures() if self._crew else [figures_of(self.node, len(self.connections))])
+
+    def _post_figures(self) -> None:
+        if self._crew:
+            self._crew.post(figures_of(self.node, len(self.connections)))
 
     def _count(self, connection: Connection) -> str:
         address = _parse(connection.address)
@@ -106,6 +114,7 @@ class Door:
         return address is not None and any(address in network for network in self._proxies)
 
     async def _tick(self) -> None:
+        self._post_figures()
         for number, connection in enumerate(list(self.connections), 1):
             connection.tick()
             if number % 1000 == 0:

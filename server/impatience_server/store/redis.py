@@ -9,7 +9,8 @@ from importlib.resources import files
 from typing import Any, Literal
 
 import msgspec
-from redis.asyncio import Redis, RedisCluster
+from redis.asyncio import Redis, RedisCluster, SentinelConnectionPool
+from redis.asyncio.sentinel import MasterNotFoundError
 from redis.exceptions import AuthenticationError, NoScriptError, RedisClusterException, RedisError
 
 from impatience_server.store.contract import (
@@ -31,6 +32,8 @@ log = logging.getLogger(__name__)
 
 _FAILURES = (RedisError, RedisClusterException, OSError)
 _NODE_CHANNEL = "impatience:node:"
+_DUMP_KEYS = 1000
+_ASK_SENTINELS_S = 0.5
 _pack = msgspec.msgpack.Encoder().encode
 # Lua has no nil inside a list, so the scripts send false for none.
 _read_stamps = msgspec.msgpack.Decoder(list[Stamp | Literal[False]]).decode
@@ -44,7 +47,7 @@ class _Script:
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
 
-_APPEND, _READ, _COMMIT, _EPOCH = map(_Script, ("append", "read", "commit", "epoch"))
+_APPEND, _READ, _COMMIT, _DUMP, _EPOCH = map(_Script, ("append", "read", "commit", "dump", "epoch"))
 
 
 def _key(shelf: str, key: str) -> str:
@@ -63,12 +66,20 @@ class RedisStore(Store):
         self._notices = ""
         self._turns = asyncio.Semaphore(CONNECTIONS)  # appends do not queue here, behind other work
         self._listening: asyncio.Task[None] | None = None
+        self._following: asyncio.Task[None] | None = None
 
     async def open(self, listener: Listener | None = None) -> None:
         # Channels ignore the database number, so servers on different databases must not share a name.
         assert isinstance(self._client, Redis)
         self._notices = f"impatience:notices:{self._client.connection_pool.connection_kwargs.get('db', 0)}"
-        if (await self._call("INFO", "cluster")).get("cluster_enabled"):
+        facts = await self._call("INFO")
+        if facts.get("redis_mode", facts.get("server_mode")) == "sentinel":
+            raise StoreDown(
+                f"{self._address.shown} is a Sentinel. Name it as redis+sentinel://host:port/master."
+            )
+        if facts.get("maxmemory") and facts.get("maxmemory_policy") != "noeviction":
+            log.warning("This Redis drops keys when it is full. Set its maxmemory-policy to noeviction")
+        if facts.get("cluster_enabled"):
             await self._client.aclose()
             self._client = self._address.cluster()
         await self.set_clock()
@@ -79,11 +90,14 @@ class RedisStore(Store):
                 await asyncio.wait_for(subscribed.wait(), 3 * TIMEOUT_S)
             except TimeoutError:
                 raise StoreDown(f"Redis at {self._address.shown} does not let us subscribe.") from None
+            if isinstance(pool := getattr(self._client, "connection_pool", None), SentinelConnectionPool):
+                self._following = asyncio.create_task(self._follow_master(pool, listener))
 
     async def close(self) -> None:
-        if self._listening:
-            self._listening.cancel()
-            await asyncio.wait([self._listening], timeout=TIMEOUT_S)
+        for task in self._following, self._listening:
+            if task:
+                task.cancel()
+                await asyncio.wait([task], timeout=TIMEOUT_S / 2)
         with suppress(*_FAILURES):
             await self._client.aclose()
             await self._address.close()
@@ -145,14 +159,22 @@ class RedisStore(Store):
         return rank
 
     async def everything(self) -> AsyncIterator[tuple[str, Put | Rank]]:
-        for whole_key in sorted({key async for key in self._scan(_key("*", "*"))}):
+        shelves: dict[str, set[str]] = {}
+        async for whole_key in self._scan(_key("*", "*")):
             shelf, _, key = whole_key.partition("{")[2].partition("}:")
-            if await self._call("TYPE", whole_key) == b"zset":
-                for member, score in await self.ranked(shelf, key, limit=2**31):
-                    yield shelf, Rank(key, member, score)
-            elif (value := await self._call("GET", whole_key)) is not None:
-                ttl_ms = await self._call("PTTL", whole_key)
-                yield shelf, Put(key, value.decode(), 0 if ttl_ms == -1 else max(ttl_ms, 1))
+            shelves.setdefault(shelf, set()).add(key)
+        for shelf in sorted(shelves):
+            keys = sorted(shelves[shelf])
+            for start in range(0, len(keys), _DUMP_KEYS):
+                some = keys[start : start + _DUMP_KEYS]
+                found = await self._run(_DUMP, [_key(shelf, key) for key in some])
+                for key, held in zip(some, found, strict=True):
+                    match held:
+                        case [value, ttl_ms]:
+                            yield shelf, Put(key, value.decode(), 0 if ttl_ms == -1 else max(ttl_ms, 1))
+                        case [flat]:
+                            for member, score in zip(flat[::2], flat[1::2], strict=True):
+                                yield shelf, Rank(key, member.decode(), float(score))
 
     async def epoch(self, shelf: str) -> str:
         return str((await self._run(_EPOCH, [_key(shelf, "epoch")])).decode())
@@ -190,8 +212,25 @@ class RedisStore(Store):
     def _down(self, error: Exception) -> StoreDown:
         if isinstance(error, AuthenticationError):
             return StoreDown(f"Redis at {self._address.shown} wants a password, or refuses the one given.")
+        if isinstance(error, MasterNotFoundError):  # its own message lists every client's settings
+            return StoreDown(f"No Sentinel at {self._address.shown} names a working master.")
+        if isinstance(error.__context__, ConnectionRefusedError):
+            return StoreDown(f"Cannot use Redis at {self._address.shown}: nothing is listening there.")
         cause = str(error).partition(" script: ")[0].rstrip(". ") or "it does not answer"
         return StoreDown(f"Cannot use Redis at {self._address.shown}: {cause}.")
+
+    async def _follow_master(self, pool: SentinelConnectionPool, listener: Listener) -> None:
+        """A deposed master takes writes for some seconds more, all of them doomed, so leave it at once."""
+        master = pool.master_address
+        while True:
+            await asyncio.sleep(_ASK_SENTINELS_S)
+            with suppress(*_FAILURES):
+                # The pool drops its connections when the answer changes.
+                was, master = master, await pool.get_master_address()  # type: ignore[no-untyped-call]
+                if master != was and self._listening:
+                    log.warning("The Sentinels name a new master")
+                    self._listening.cancel()
+                    self._listening = asyncio.create_task(self._listen(listener, asyncio.Event()))
 
     async def _listen(self, listener: Listener, subscribed: asyncio.Event) -> None:
         while True:

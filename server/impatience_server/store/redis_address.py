@@ -3,12 +3,13 @@
 import random
 import re
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster, Sentinel
 from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
+from redis.exceptions import RedisError
 
 from impatience_server.store.contract import StoreDown
 
@@ -16,6 +17,14 @@ TIMEOUT_S = 2.0
 CONNECTIONS = 16
 
 _SENTINEL = re.compile(r"(rediss?)\+sentinel://(?:(.*)@)?([^/@]+)/([^/?]+)(/\d+)?(\?.*)?")
+_SETTINGS = (
+    "db", "username", "password", "sentinel_password",
+    "ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs", "ssl_check_hostname",
+)  # fmt: skip
+
+
+def _without_secrets(url: str) -> str:
+    return re.sub(r"^([\w+]+://)?.*@", r"\1", re.sub(r"\?\w+=[^@]*$", "", url)).partition("?")[0]
 
 
 def _options() -> dict[str, Any]:
@@ -25,10 +34,16 @@ def _options() -> dict[str, Any]:
 
 class RedisAddress:
     def __init__(self, url: str) -> None:
-        self.shown = re.sub(r"//.*@", "//", url).partition("?")[0]  # without the password
+        self.shown = _without_secrets(url)
         self._url = url
         self._sentinel: Sentinel | None = None
         try:
+            if unknown := parse_qs(urlsplit(url.replace("[", "").replace("]", "")).query).keys() - set(
+                _SETTINGS
+            ):
+                raise StoreDown(
+                    f"A Redis URL has no setting {min(unknown)}. It may have: {', '.join(_SETTINGS)}."
+                )
             if found := _SENTINEL.fullmatch(url):
                 scheme, login, hosts, name, database, query = (part or "" for part in found.groups())
                 self._master = unquote(name)
@@ -41,8 +56,8 @@ class RedisAddress:
                 sentinels = [(host.strip("[]"), int(port)) for host, _, port in pairs]
                 self._sentinel = Sentinel(sentinels, sentinel_kwargs=_options() | own)
             else:
-                parse_url(url)
-        except ValueError:
+                self.single().connection_pool.make_connection()  # type: ignore[no-untyped-call]
+        except (ValueError, TypeError, RedisError):
             raise StoreDown(
                 f"{self.shown} is not a Redis URL. One looks like redis://host:6379, rediss://:password@host"
                 " or redis+sentinel://host:26379,host:26379/master."
@@ -56,6 +71,8 @@ class RedisAddress:
         return Redis.from_pool(pool)
 
     def cluster(self) -> RedisCluster:
+        if parse_url(self._url).get("db"):
+            raise StoreDown(f"{self.shown} is a cluster, which has no numbered databases.")
         return RedisCluster.from_url(self._url, require_full_coverage=False, **_options())
 
     def member_of(self, cluster: RedisCluster) -> Redis:

@@ -1,37 +1,46 @@
-"""A node's figures for Prometheus, read when asked for so that a move pays nothing for them."""
+"""Nodes' figures in Prometheus's text format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from prometheus_client import ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from impatience_server.node import Node
+from impatience_server.web.figures import Figures
 
-_PROCESS = ProcessCollector(registry=None)
+_GAUGES = {
+    "connections": "Open connections",
+    "players": "Connections that have said hello",
+    "rooms": "Rooms open on this node",
+    "races": "Races in progress",
+    "rooms_dealing": "Rooms waiting for a deal",
+    "queued_players": "Players waiting for a quick match",
+    "store_up": "1 while the store takes writes",
+}
 
 
-class _Figures(Collector):
-    def __init__(self, node: Node, connections: int) -> None:
-        self._node = node
-        self._connections = connections
+def _metrics(figures: Figures) -> Iterator[Metric]:
+    for name, meaning in _GAUGES.items():
+        yield GaugeMetricFamily(f"impatience_{name}", meaning, float(getattr(figures, name)))
+    yield CounterMetricFamily("impatience_moves", "Moves stored and answered", figures.moves)
+    yield from ProcessCollector(pid=partial(str, figures.pid), registry=None).collect()
+
+
+class _Workers(Collector):
+    def __init__(self, workers: Sequence[Figures]) -> None:
+        self._workers = workers
 
     def collect(self) -> Iterator[Metric]:
-        node = self._node
-        rooms = node.house.loaded()
-        for name, meaning, value in (
-            ("connections", "Open connections", self._connections),
-            ("players", "Connections that have said hello", len(node.callers)),
-            ("rooms", "Rooms open on this node", len(rooms)),
-            ("races", "Races in progress", sum(room.log.room.live_race is not None for room in rooms)),
-            ("rooms_dealing", "Rooms waiting for a deal", sum(r.log.room.phase == "dealing" for r in rooms)),
-            ("queued_players", "Players waiting for a quick match", len(node.matching.waiters)),
-            ("store_up", "1 while the store takes writes", not node.heartbeat.is_waiting),
-        ):
-            yield GaugeMetricFamily(f"impatience_{name}", meaning, float(value))
-        yield CounterMetricFamily("impatience_moves", "Moves stored and answered", node.moves)
-        yield from _PROCESS.collect()
+        families: dict[str, Metric] = {}
+        for number, figures in enumerate(self._workers):
+            labels = {"worker": str(number)} if len(self._workers) > 1 else {}
+            for metric in _metrics(figures):
+                samples = [sample._replace(labels=labels) for sample in metric.samples]
+                metric.samples = []
+                families.setdefault(metric.name, metric).samples += samples
+        yield from families.values()
 
 
-def render(node: Node, connections: int) -> bytes:
-    return generate_latest(_Figures(node, connections))
+def render(workers: Sequence[Figures]) -> bytes:
+    return generate_latest(_Workers(workers))
