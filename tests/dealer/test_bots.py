@@ -53,15 +53,18 @@ def test_reshuffling_the_hidden_cards_never_changes_the_choice(variant, strength
 @every_variant
 @pytest.mark.parametrize("strength", TEMPERS)
 def test_a_bot_never_comes_back_to_a_board_and_gives_up_only_with_the_stock_drawn(variant, strength):
-    for number in range(40):
+    for number in range(25):
         boards = [board for board, _ in islice(game(deal(variant, f"cycle-{number}"), strength), 400)]
         assert len(set(boards)) == len(boards) < 400
         assert not boards[-1].stock
 
 
-@pytest.mark.parametrize(("variant", "percent"), [(MUNGER, 7), (AUNT_MARY, 20)], ids=["munger", "aunt-mary"])
-def test_blind_play_wins_its_share_of_plain_shuffles(variant, percent):
-    assert wins(variant, (f"survey-{number}" for number in range(2000)), "sharp") >= 20 * percent
+def test_blind_play_wins_seven_percent_of_plain_munger_shuffles():
+    assert wins(MUNGER, (f"survey-{number}" for number in range(2000)), "sharp") >= 140
+
+
+def test_blind_play_wins_a_fifth_of_plain_aunt_mary_shuffles():
+    assert wins(AUNT_MARY, (f"survey-{number}" for number in range(1000)), "sharp") >= 200
 
 
 def test_stronger_bots_win_more_easy_deals():

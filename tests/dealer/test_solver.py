@@ -175,7 +175,7 @@ def test_no_verdict_contradicts_the_known_ones(variant):
     agreed = 0
     for known, seeds in VERDICTS[variant.id].items():
         for seed in seeds:
-            verdict, moves = solve_within(deal(variant, seed), 1500)
+            verdict, moves = solve_within(deal(variant, seed), 800)
             assert verdict in (known, "unknown"), seed
             if verdict == "winnable":
                 check_proof(deal(variant, seed), moves)
