@@ -1,8 +1,11 @@
 import itertools
+from contextlib import AsyncExitStack
 
 import pytest
 from hypothesis import settings
 
+from impatience_client import connect
+from tests.clocked import clocked_server
 from tests.processes import RedisServer, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -72,3 +75,21 @@ def urls(request):
     if request.param == "redis":
         return [node.url for node in request.getfixturevalue("redis_nodes")]
     return [request.getfixturevalue("sqlite_server").url] * 2
+
+
+@pytest.fixture
+async def players(urls):
+    """Connects a new player for each name, to the shared server's nodes in turn."""
+    nodes = itertools.cycle(urls)
+    async with AsyncExitStack() as stack:
+
+        async def connect_all(*names, **options):
+            return [await stack.enter_async_context(connect(next(nodes), name=n, **options)) for n in names]
+
+        yield connect_all
+
+
+@pytest.fixture
+async def clocked(tmp_path, monkeypatch):
+    async with clocked_server(tmp_path, monkeypatch) as server:
+        yield server

@@ -2,7 +2,14 @@
 
 import asyncio
 import json
+from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
+
+from impatience_client import Refused
+from impatience_server.dealer.bots import next_move
+from impatience_server.game.variants import VARIANTS
 
 GAMES = json.loads((Path(__file__).parent / "game" / "vectors" / "games.json").read_text())
 
@@ -29,3 +36,16 @@ async def begin(*rooms):
 
 async def play_all(room, moves):
     await asyncio.gather(*map(room.play, moves))
+
+
+@contextmanager
+def refused(code, match=None):
+    with pytest.raises(Refused, match=match) as caught:
+        yield
+    assert caught.value.code == code
+
+
+async def score_one(room):
+    """Plays an easy deal until a card is home."""
+    while not sum(room.board.home.values()):
+        await room.play(next_move(VARIANTS[room.view.race.variant], room.board, "sharp", "salt"))

@@ -37,7 +37,6 @@ class Close(IntEnum):
     SIGNED_OUT = 4004
     MOVE_ON = 4100
     NO_HELLO = 4101
-    SERVER_ERROR = 4102
 
 
 def is_final(close_code: int) -> bool:

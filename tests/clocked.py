@@ -1,0 +1,39 @@
+"""A real server in the test's own process, on SQLite, whose clock can be put forward."""
+
+import time
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+from impatience_server.edge.door import Door
+from impatience_server.limits import Limits
+from impatience_server.node import Node
+from impatience_server.store import sqlite
+from impatience_server.store.opening import choose_store
+
+
+@asynccontextmanager
+async def clocked_server(folder, monkeypatch):
+    ahead_s = -time.time() % 86_400 + 3600  # one in the morning, so that no test meets midnight by chance
+    clock = SimpleNamespace(
+        time=lambda: time.time() + ahead_s,
+        time_ns=lambda: int(clock.time() * 1e9),
+        monotonic=time.monotonic,
+        sleep=time.sleep,
+    )
+    monkeypatch.setattr(sqlite, "time", clock)
+    node = Node(choose_store(None, folder), Limits().lifted())
+    door = Door(node, [])
+
+    async def skip(seconds):
+        nonlocal ahead_s
+        ahead_s += seconds
+        await node.store.set_clock()
+        for room in node.house.loaded():
+            room.look_around()
+
+    await node.start()
+    try:
+        yield SimpleNamespace(url=f"ws://127.0.0.1:{await door.open('127.0.0.1', 0)}", node=node, skip=skip)
+    finally:
+        await door.drain()
+        await node.stop()

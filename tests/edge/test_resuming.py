@@ -1,0 +1,69 @@
+import asyncio
+
+from impatience_client import connect
+from tests.racing import game, play_all, refused, start_race
+from tests.wires import wire
+
+SEED, WIN = game("won")
+
+
+async def test_a_dropped_racer_resumes_seat_board_and_clock(urls):
+    async with connect(urls[0], name="ann") as ann:
+        [before] = await start_race(ann, seed=SEED)
+        await play_all(before, WIN[:10])
+    async with connect(urls[1], token=ann.token) as again:
+        assert (again.name, again.racing) == ("ann", before.code)
+        room = await again.join(again.racing)
+        assert (room.board, room.view.race.starts_at_ms) == (before.board, before.view.race.starts_at_ms)
+        await play_all(room, WIN[10:])
+        assert room.status == "won"
+
+
+async def test_moves_in_flight_survive_dropped_sockets_and_count_once(urls):
+    async with connect(urls, name="ann") as ann:
+        [room] = await start_race(ann, seed=SEED)
+        playing = asyncio.create_task(play_all(room, WIN))
+        for count in 5, 30, 60:
+            await room.until(lambda count=count: room.view.n >= count and ann.connection == "connected")
+            ann._link.redial()
+        await playing
+        assert (await ann.replay((await room.finished()).race)).racers[0].moves == WIN
+
+
+async def test_a_resent_command_is_applied_once(urls):
+    async with wire(urls[0]) as ann:
+        race = await ann.solo()
+        first, again = [await ann.ask("play", **race, n=1, move="d") for _ in range(2)]
+        assert (first["moves"], again["moves"], again["board"]) == (["d"], [], first["board"])
+        assert (await ann.ask("play", **race, n=3, move="d"))["code"] == "cancelled"
+        assert (await ann.ask("play", room=race["room"], race="old", n=2, move="d"))["code"] == "out_of_turn"
+        for _ in range(2):
+            await ann.ask("say", room=race["room"], text="hi", key="k")
+        assert len((await ann.ask("join", room=race["room"]))["view"]["chat"]) == 1
+
+
+async def test_a_second_connection_replaces_the_first_which_does_not_fight_back(urls):
+    async with connect(urls[0]) as first:
+        [room] = await start_race(first, seed=SEED)
+        async with connect(urls[1], token=first.token) as second:
+            with refused("replaced"):
+                await room.finished()
+            assert first.connection == "closed"
+            assert await (await second.join(room.code)).play("d") == ["d"]
+
+
+async def test_a_wrong_token_disturbs_nobody(urls):
+    async with connect(urls[0]) as ann:
+        [room] = await start_race(ann, seed=SEED)
+        for token in f"{ann.id}.{'0' * 48}", ann.id, "{}*\n":
+            with refused("bad_token"):
+                async with connect(urls[0], token=token):
+                    pass
+        assert await room.play("d") == ["d"]
+
+
+async def test_a_token_is_stored_only_hashed(clocked):
+    async with connect(clocked.url) as ann:
+        stored = repr([change async for change in clocked.node.store.everything()])
+        assert ann.id in stored
+        assert ann.token.partition(".")[2] not in stored

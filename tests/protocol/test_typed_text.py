@@ -1,0 +1,45 @@
+import pytest
+
+from impatience_protocol.errors import Refused
+from impatience_protocol.invites import Invite, parse_invite, socket_url
+from impatience_protocol.notation import parse_seed
+from impatience_protocol.text import plain
+
+
+@pytest.mark.parametrize(
+    ("typed", "invite"),
+    [
+        (" k7m-4xa\n", Invite(None, "K7M4XA")),
+        ("K7M 4XA", Invite(None, "K7M4XA")),
+        ("<https://Example.org/play/r/k7m4xa?overlay>", Invite("wss://example.org/play", "K7M4XA")),
+        ("example.org:9000/r/K7M4XA/", Invite("ws://example.org:9000", "K7M4XA")),
+        ("http://[::1]:80/ghost/ab12/3", Invite("ws://[::1]:80", race="ab12", seat=3, ghost=True)),
+    ],
+)
+def test_an_invite_is_read_as_people_paste_it(typed, invite):
+    assert parse_invite(typed) == invite
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "K7M", "K7M4X0", "http://example.org/", "ftp://x/r/K7M4XA", "http://x:y/r/K7M4XA"]
+)
+def test_what_is_no_invite_is_refused(typed):
+    with pytest.raises(Refused):
+        parse_invite(typed)
+
+
+def test_a_bare_host_gets_the_usual_port():
+    assert socket_url("example.org") == "ws://example.org:8765"
+
+
+def test_a_typed_seed_is_tidied_or_refused():
+    assert parse_seed("  Rainy   Day 7 ") == "rainy-day-7"
+    for typed in "", "é", "a" * 65, "a:b":
+        with pytest.raises(Refused):
+            parse_seed(typed)
+
+
+def test_plain_text_loses_what_would_steer_a_terminal_and_keeps_the_rest():
+    assert plain("a\x1b[31m\u202eb\u200b\r\n\x9bc") == "a[31mb c"
+    assert plain("[/x] <b> 日本 🂡 é") == "[/x] <b> 日本 🂡 é"
+    assert len(plain("x" + "\u0334" * 50)) == 4
