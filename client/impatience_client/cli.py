@@ -1,5 +1,6 @@
 """The `impatience` command."""
 
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -211,6 +212,7 @@ def _run(
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refused(Code.UNAVAILABLE, "Impatience needs a terminal. For a program, use the Python API.")
 
+    os.environ.setdefault("ESCDELAY", "25")  # Textual reads it on import, and would wait 100 ms on Escape
     from impatience_client.terminal.app import Terminal  # most of the start-up time, which --help can skip
 
     def opening(go: "Routes") -> None:

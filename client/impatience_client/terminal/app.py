@@ -21,7 +21,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from impatience_client import Refused
-from impatience_client.terminal.canvas import Canvas, Rect, width_of
+from impatience_client.terminal.canvas import Canvas, Rect, width_of, wrap
 from impatience_client.terminal.dialogs import Busy, Confirm, Dialog
 from impatience_client.terminal.help import Help
 from impatience_client.terminal.looks import Looks, locale_is_utf8, style
@@ -29,12 +29,14 @@ from impatience_client.terminal.page import Action, Key, Page, Pointer, draw_key
 from impatience_client.terminal.routes import Routes
 from impatience_client.terminal.session import Session
 from impatience_client.terminal.settings import SettingsFile, Theme
+from impatience_client.terminal.visit import Visit
 from impatience_protocol.text import plain
 
 MIN_WIDTH, MIN_HEIGHT = 80, 24
 
 _TICK_S = 0.1
 _NEWS_S = 6.0
+_NEWS_ROWS = 2
 _NEWS_AT_LEAST_S = 1.2  # keys typed ahead must not wipe a refusal before it is seen
 _GOODBYE_S = 1.0
 _TROUBLES = {
@@ -132,6 +134,10 @@ class Terminal(App[None], inherit_bindings=False):
     def canvas(self) -> Canvas:
         return self._glass.canvas
 
+    @property
+    def _racing(self) -> bool:
+        return any(isinstance(page, Visit) and page.racing for page in self.pages)
+
     def compose(self) -> ComposeResult:
         yield self._glass
 
@@ -151,6 +157,10 @@ class Terminal(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
+            if (
+                event.key.startswith("alt+") and event.is_printable
+            ):  # how Escape reads when another key follows it quickly
+                self.act(lambda: self._press("escape"))
             printable = event.is_printable and event.key != "space"
             self.act(lambda: self._press(event.character or "" if printable else event.key))
         elif isinstance(event, events.Paste):
@@ -160,7 +170,8 @@ class Terminal(App[None], inherit_bindings=False):
 
     def open_page(self, page: Page) -> None:
         self.pages.append(page)
-        self._news = None
+        if self._news and self._news[1] != "accent":  # a notice is for whichever page comes next
+            self._news = None
         page.opened()
         self.redraw()
 
@@ -206,18 +217,15 @@ class Terminal(App[None], inherit_bindings=False):
         self.open_page(Busy(self, text, work))
 
     def tell(self, text: str, ink: str = "good") -> None:
-        if width_of(text) > self.canvas.area.width - 2 > 0:
+        """Shows news at the foot, or if it is long, in a dialog. Nothing takes the keyboard from a racer."""
+        if len(wrap(text, MIN_WIDTH - 2)) > _NEWS_ROWS and not self._racing:
             self.open_page(Dialog(self, "", text))
         else:
-            self.flash(text, ink)
+            self._news = text, ink, time.monotonic()
+            self.redraw()
 
     def complain(self, text: str) -> None:
         self.tell(text, "alarm")
-
-    def flash(self, text: str, ink: str) -> None:
-        """Shows one line of news, and never takes the keyboard."""
-        self._news = text, ink, time.monotonic()
-        self.redraw()
 
     def copy(self, text: str) -> None:
         self.copy_to_clipboard(text)
@@ -296,12 +304,11 @@ class Terminal(App[None], inherit_bindings=False):
             self._news = None
         if self._news or isinstance(self.page, Busy):
             return
-        racing = any(page.quit_warning() for page in self.pages)
-        if trouble and not self._trouble_told and not racing:
+        if trouble and not self._trouble_told and not self._racing:
             self._trouble_told = True
             self.open_page(Dialog(self, "Settings", trouble))
         elif player and player.notices:
-            (self.flash if racing else self.tell)(player.notices.popleft(), "accent")
+            self.tell(player.notices.popleft(), "accent")
 
     def _draw_too_small(self, canvas: Canvas) -> None:
         _, _, width, height = canvas.area
@@ -326,8 +333,9 @@ class Terminal(App[None], inherit_bindings=False):
             draw_keys(canvas, foot.inset(1), [*base.controls(), *asking])
         if self._news:
             text, ink, _ = self._news
-            canvas.fill(note, "alarm" if ink == "alarm" else "table")
-            canvas.line(note.inset(1), [(text, ink)])
+            rows = note._replace(height=min(_NEWS_ROWS, len(wrap(text, width - 2))))
+            canvas.fill(rows, "alarm" if ink == "alarm" else "table")
+            canvas.paragraph(rows.inset(1), text, ink)
         player = self.session.player
         if player and player.connection in _TROUBLES:
             canvas.flush_right(head, f" {_TROUBLES[player.connection]} ", "alarm")

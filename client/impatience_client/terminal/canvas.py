@@ -163,6 +163,14 @@ class Canvas:
             self.put(rect.x + 2, rect.y, f" {clip(title, inner - 4)} ", "accent")
         return rect.inset(2, 1)
 
+    def veil(self, rect: Rect) -> None:
+        """Fades the writing, so that a dialog over it stands out."""
+        for row in self.rows[rect.y : rect.bottom]:
+            row[:] = [
+                (cell[0], "faint", "table") if cell[2] in ("table", "panel", "focus") else cell
+                for cell in row
+            ]
+
     def target(self, rect: Rect, what: object) -> None:
         self.targets.append((rect, what))
 

@@ -36,7 +36,7 @@ def draw_card(
     canvas.put(rect.x + margin, rect.y, label, top)
     if badge:
         canvas.put(rect.right - 1 - (rect.width >= 7), rect.y, badge, top.replace(ink, "badge"))
-    if ground == "under" and not canvas.looks.outlined:
+    if ground == "under" and margin and not canvas.looks.outlined:
         canvas.fill(rect._replace(width=1), ground, "▏", "edge")
     if covered or ground == "under" or rect.height < 3:
         return

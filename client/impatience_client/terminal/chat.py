@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from impatience_client import Room
+from impatience_client import Refused, Room
 from impatience_client.terminal.canvas import Canvas, Rect, Span, clip, wrap
 from impatience_client.terminal.dialogs import Line
 from impatience_client.terminal.page import Key, Page, draw_keys
@@ -31,7 +31,7 @@ def draw_log(canvas: Canvas, area: Rect, entries: list[list[Span]]) -> None:
 
 
 class Talk(Page):
-    """`draft` outlives the page, which the start of a race may close in mid-sentence."""
+    """The draft is kept if it is refused, or if the start of a race closes the page in mid-sentence."""
 
     floats = True
     takes_text = True
@@ -58,6 +58,13 @@ class Talk(Page):
         self._draft.insert(text)
 
     def _send(self) -> object:
-        text, self._draft = self._draft.text.strip(), Line(limit=CHAT_LENGTH)
+        line, self._draft = self._draft, Line(limit=CHAT_LENGTH)
         self.close()
-        return self._room.say(text) if text else None
+        return self._say(line) if line.text.strip() else None
+
+    async def _say(self, line: Line) -> None:
+        try:
+            await self._room.say(line.text)
+        except Refused:
+            self._draft = self._draft if self._draft.text else line
+            raise

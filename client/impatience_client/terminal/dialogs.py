@@ -70,6 +70,7 @@ class Dialog(Page):
         width = min(area.width, max(_WIDTH, longest + 6))
         lines = [line for part in self.text.splitlines() for line in wrap(part, width - 6)]
         height = len(lines) + self.rows + bool(lines and self.rows) + 5
+        canvas.veil(area._replace(height=area.height + 1))
         inside = canvas.box(area.centred(width, height), self.heading).inset(1)
         for y, line in enumerate(lines[: inside.height - 3], inside.y + 1):
             canvas.put(inside.x, y, line)
@@ -109,7 +110,8 @@ class Confirm(Dialog):
         label, action = self._no or ("no", None)
         return [
             Key("y Y", self._yes[0], self.then(self._yes[1])),
-            Key("n N escape", label, self.then(action)),
+            Key("n N", label, self.then(action)),
+            Key("escape", "", self.close),
         ]
 
 

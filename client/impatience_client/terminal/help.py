@@ -33,20 +33,20 @@ class Help(Page):
         rules = [game.deal, *words.rules(variant)]
         keys = [(key.cap, key.label) for key in self._beneath.controls() if key.label and key.action]
         keys.append(("ctrl+c", "quit"))
-        height = len(rules) + len(_TABLE_KEYS) + -(-len(keys) // _COLUMNS) + 8
-        frame = area.centred(80, height)
+        height = len(rules) + len(_TABLE_KEYS) + -(-len(keys) // _COLUMNS) + 5
+        frame = canvas.area.below(area.y).centred(80, height + (len(game.deal) > 76))
+        canvas.veil(area._replace(height=area.height + 1))
         inside = canvas.box(frame, game.title)
         y = inside.y
         for rule in rules:
             y = canvas.paragraph(inside.below(y), rule)
-        canvas.put(inside.x, y + 1, "At the table", "strong")
-        for y, (cap, meaning) in enumerate(_TABLE_KEYS, y + 2):  # noqa: B020
+        for cap, meaning in _TABLE_KEYS:
+            y += 1
             canvas.line(inside.below(y), [(pad(cap, 11), "accent"), (meaning, "")])
         canvas.line(inside.below(y + 1), [(pad("racers", 11), "dim"), (_MARKS, "dim")])
-        canvas.put(inside.x, y + 3, "Here", "strong")
         width = inside.width // _COLUMNS
         for index, (cap, label) in enumerate(keys):
-            cell = Rect(inside.x + index % _COLUMNS * width, y + 4 + index // _COLUMNS, width - 1)
+            cell = Rect(inside.x + index % _COLUMNS * width, y + 3 + index // _COLUMNS, width - 1)
             canvas.line(cell, [(cap, "accent"), (f" {label}", "")])
         canvas.flush_right(inside.below(frame.bottom - 1), " any key closes this ", "dim")
         canvas.target(canvas.area, self.close)

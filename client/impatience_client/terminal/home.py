@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 _ROOMS_EVERY_S = 2
 _WORDMARK = (
-    "╷ ╭─┬─╮ ╭─╮ ╭─╮ ─┬─ ╷ ╭─╴ ╭─╮ ╭─╴ ╭─╴",
-    "│ │ │ │ ├─╯ ├─┤  │  │ ├─  │ │ │   ├─ ",
-    "╵ ╵ ╵ ╵ ╵   ╵ ╵  ╵  ╵ ╰─╴ ╵ ╵ ╰─╴ ╰─╴",
+    "█ █▄ ▄█ █▀█ █▀█ ▀█▀ █ █▀▀ █▄ █ █▀▀ █▀▀",
+    "█ █ ▀ █ █▀▀ █▀█  █  █ █▀  █ ▀█ █   █▀ ",
+    "▀ ▀   ▀ ▀   ▀ ▀  ▀  ▀ ▀▀▀ ▀  ▀ ▀▀▀ ▀▀▀",
 )
 _FAN = ("JC", "QD", "KS", "AH")
 
@@ -125,7 +125,7 @@ class Home(Page):
         choices, settings = list(about), self.session.settings
         chosen = choices[(choices.index(getattr(settings.values, setting)) + 1) % len(choices)]
         settings.change(**{setting: chosen})
-        self.app.flash(f" {about[chosen].capitalize().removesuffix('.')}.", "")
+        self.app.tell(f" {about[chosen].capitalize().removesuffix('.')}.", "")
 
     def _take_way(self, index: int) -> object:
         self._at, self._in_rooms = index, False

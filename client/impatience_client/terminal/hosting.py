@@ -33,6 +33,7 @@ class Hosting:
     port: int | None = None
     public_url: str | None = None
     redis: str | None = None
+    private: bool = False
 
     @property
     def store(self) -> str:
@@ -47,23 +48,22 @@ class Hosting:
         return f"http://{network_address()}:{url.rpartition(':')[2]}"
 
 
-PRIVATE = Hosting("127.0.0.1", 0)
+PRIVATE = Hosting("127.0.0.1", 0, private=True)
 
 
 @asynccontextmanager
 async def child_server(hosting: Hosting) -> AsyncIterator[str]:
     """Runs a server for the length of the block, and gives its URL. One that dies is started again."""
-    private = hosting == PRIVATE
     if hosting.port is None:
         hosting = replace(hosting, port=DEFAULT_PORT if _is_free(hosting.bind, DEFAULT_PORT) else 0)
-    process, port = await _start(hosting, private)
+    process, port = await _start(hosting)
 
     async def keep_alive() -> None:
         nonlocal process
         for _ in range(_RESTARTS):
             await process.wait()
             with suppress(Refused):
-                process, _ = await _start(replace(hosting, port=port), private)
+                process, _ = await _start(replace(hosting, port=port))
 
     keeper = asyncio.create_task(keep_alive())
     host = _EVERY_ADDRESS.get(hosting.bind, hosting.bind)
@@ -75,9 +75,9 @@ async def child_server(hosting: Hosting) -> AsyncIterator[str]:
         await _stop(process)
 
 
-async def _start(hosting: Hosting, private: bool) -> tuple[asyncio.subprocess.Process, int]:
+async def _start(hosting: Hosting) -> tuple[asyncio.subprocess.Process, int]:
     flags = ["--host", hosting.bind, "--port", str(hosting.port), "--exit-with-stdin"]
-    if private:
+    if hosting.private:
         flags += ["--limits", "off"]
     if hosting.public_url:
         flags += ["--public-url", hosting.public_url]

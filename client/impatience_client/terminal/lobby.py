@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from impatience_client.terminal import words
-from impatience_client.terminal.canvas import Canvas, Rect, Span, clip, pad, wrap
+from impatience_client.terminal.canvas import Canvas, Rect, Span, pad, wrap
 from impatience_client.terminal.chat import draw_log, said
 from impatience_client.terminal.dialogs import Menu
 from impatience_client.terminal.page import Action, Cursor, Key, draw_keys
@@ -80,9 +80,7 @@ class Lobby(Scene):
         me, view = self.me, self.view
         keys = []
         if me:
-            keys.append(
-                Key("enter", "not ready" if me.ready else "ready", partial(self.room.ready, not me.ready))
-            )
+            keys.append(Key("enter", "wait" if me.ready else "ready", partial(self.room.ready, not me.ready)))
         elif view.code != view.watch_code:
             keys.append(Key("enter", "take a seat", partial(self.visit.player.join, view.code)))
         if self.is_host:
@@ -110,22 +108,21 @@ class Lobby(Scene):
 
     def _draw_invite(self, canvas: Canvas, area: Rect) -> int:
         view = self.view
-        private = self.session.is_private
-        lines = [("Watch only", f"impatience watch {view.watch_code if private else self._watch_link}", "")]
+        lines = [("Watch only", f"impatience watch {self._watch_link}", "")]
         if self._hidden:
             lines.insert(0, ("To join", "hidden", "dim"))
         elif view.code != view.watch_code:
-            command = f"impatience join {view.code if private else self._invite}"
-            lines.insert(0, ("To join", command, "strong"))
-            if not private:
-                lines.insert(1, ("Browser", self._invite, ""))
+            lines[:0] = [
+                ("To join", f"impatience join {self._invite}", "strong"),
+                ("Browser", self._invite, ""),
+            ]
         rows = [
             (label * (not index), part, ink)
             for label, text, ink in lines
             for index, part in enumerate(wrap(text, area.width - 16))
         ]
         frame = area._replace(height=len(rows) + 3)
-        inside = canvas.box(frame, "Invite another terminal on this machine" if private else "Invite")
+        inside = canvas.box(frame, "Invite" + ", for this machine only" * self.session.is_private)
         for y, (label, text, ink) in enumerate(rows, inside.y):
             canvas.line(inside.below(y), [(pad(label, 12), "dim"), (text, ink)])
         draw_keys(canvas, inside.below(inside.bottom - 1).split(12)[1], self._invite_keys())
@@ -136,8 +133,9 @@ class Lobby(Scene):
         state = ("✓ ready", "good") if member.ready else ("waiting", "dim")
         if member.player in view.away:
             state = ("? away", "bad")
-        marks = words.mark(member.kind) + " (host)" * (member.player == view.host)
-        name = clip(member.name, width - 8 - len(marks))
+        host = " (host)" * (member.player == view.host)
+        name, mark = words.marked(member.name, member.kind, width - 8 - len(host))
+        marks = mark + host
         gap = pad(name + marks, width - 7)[len(name + marks) :]
         return [(name, "accent" if member is self.me else "strong"), (marks + gap, "dim"), state]
 
@@ -158,7 +156,7 @@ class Lobby(Scene):
 
     def _choose_whom_to_remove(self) -> None:
         items: list[tuple[str, Action]] = [
-            (member.name + words.mark(member.kind), partial(self.room.kick, member.name))
+            ("".join(words.marked(member.name, member.kind)), partial(self.room.kick, member.name))
             for member in self.view.members
             if member is not self.me
         ]

@@ -32,6 +32,12 @@ if TYPE_CHECKING:
 
 _DOUBLE_CLICK_S = 0.5
 _COACHED_COMMANDS = 6
+_CRIB = [
+    ("2 5", "pile 2 to pile 5"),
+    ("w 3", "waste to pile 3"),
+    ("4 f", "pile 4 home"),
+    ("4 4", "the obvious move"),
+]
 _FIGURES = {
     "0": "###|# #|# #|# #|###", "1": " # |## | # | # |###", "2": "###|  #|###|#  |###",
     "3": "###|  #|###|  #|###", "4": "# #|# #|###|  #|  #", "5": "###|#  |###|  #|###",
@@ -41,7 +47,7 @@ _FIGURES = {
 
 
 def draw_countdown(canvas: Canvas, area: Rect, variant: str, left_ms: int) -> None:
-    box = area.centred(54, 16)
+    box = area.centred(53, 14)
     figures = [_FIGURES[digit].split("|") for digit in str(max(1, -(-left_ms // 1000)))]
     for y, parts in enumerate(zip(*figures, strict=True), box.y):
         canvas.centre(box.below(y), " ".join(parts).replace(" ", "  ").replace("#", "██"), "accent")
@@ -55,7 +61,7 @@ def draw_countdown(canvas: Canvas, area: Rect, variant: str, left_ms: int) -> No
 class Race(Scene):
     def __init__(self, visit: "Visit") -> None:
         super().__init__(visit)
-        self.hand = Hand(self.room, self.app.start, lambda reason: self.app.flash(reason, "alarm"))
+        self.hand = Hand(self.room, self.app.start, self.app.complain)
         self._cursor: Spot | None = None
         self._hint: tuple[int, Hint | None] | None = None  # and the number of commands that it is for
         self._pressed: tuple[Spot, float] | None = None
@@ -73,8 +79,9 @@ class Race(Scene):
         view = self.view
         spans = [(words.game(self.variant()).title, ""), *self.race_clock()]
         if view.race and view.seat is not None and not self._alone:
-            place = words.ordinal(max(1, view.race.racers[view.seat].place))
-            spans.append((f"  {place} of {len(view.race.racers)}", "strong"))
+            places = [racer.place for racer in view.race.racers]
+            place = "joint " * (places.count(places[view.seat]) > 1) + words.ordinal(places[view.seat])
+            spans.append((f"  {place} of {len(places)}", "strong"))
         return [*spans, ("  rated" * view.settings.rated + "  daily deal" * view.settings.daily, "dim")]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -83,7 +90,11 @@ class Race(Scene):
         y = draw_rivals(canvas, panel, rivals_in(view), view.seat)
         if view.settings.first_to:
             y = canvas.paragraph(panel.below(y), self.series_score(), "dim") + 1
-        draw_log(canvas, panel.below(y), [said(line) for line in view.chat[-20:]])
+        if view.chat:
+            draw_log(canvas, panel.below(y), [said(line) for line in view.chat[-20:]])
+        elif y < panel.bottom - len(_CRIB):
+            for row, (keys, meaning) in enumerate(_CRIB, panel.bottom - len(_CRIB)):
+                canvas.line(panel.below(row), [(f"{keys:5}", ""), (meaning, "dim")])
         if view.board is None:
             left_ms = view.race.starts_at_ms - self.room.now_ms if view.race else 0
             return draw_countdown(canvas, table, self.variant(), left_ms)

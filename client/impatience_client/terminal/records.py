@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from impatience_client import Refused
 from impatience_client.terminal import words
-from impatience_client.terminal.canvas import Canvas, Rect, Span, clip, pad
+from impatience_client.terminal.canvas import Canvas, Rect, Span, pad
 from impatience_client.terminal.identity import identity_menu
 from impatience_client.terminal.page import Cursor, Key, Page
 from impatience_protocol.boards import VariantId
@@ -120,7 +120,9 @@ class ProfilePage(Records):
         area = area.centred(78, 40)
         if profile := self._profile:
             who = profile.player
-            heading = who.name + words.mark(who.kind) + (" ✓ claimed" if who.claimed else " (a guest)")
+            heading = "".join(words.marked(who.name, who.kind)) + (
+                " ✓ claimed" if who.claimed else " (a guest)"
+            )
             frame = area._replace(height=max(1, len(profile.records)) + 3)
             inside = canvas.box(frame, heading).inset(1)
             canvas.put(
@@ -253,7 +255,10 @@ class DailyPage(Records):
         return [
             [
                 (f"{entry.rank:4}  ", "dim"),
-                (pad(clip(entry.name, 24) + words.mark(entry.kind), 34), "accent" * self.is_me(entry.player)),
+                (
+                    pad("".join(words.marked(entry.name, entry.kind, 33)), 34),
+                    "accent" * self.is_me(entry.player),
+                ),
                 (f"{entry.home:4}{_time(entry.home_ms if entry.home else None):>10}  ", "strong"),
                 (entry.status.replace("-", " "), "good" if entry.status == "won" else "dim"),
             ]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from impatience_client import Refused
 from impatience_client.terminal import words
-from impatience_client.terminal.canvas import Canvas, Rect, Span, clip, pad, width_of, wrap
+from impatience_client.terminal.canvas import Canvas, Rect, Span, pad, width_of, wrap
 from impatience_client.terminal.chart import Climb, draw_chart, ink_of, sparkline
 from impatience_client.terminal.looks import LINE_INKS
 from impatience_client.terminal.page import Cursor, Key
@@ -93,14 +93,16 @@ class Results(Scene):
             waited_for = ", ".join(member.name for member in people if not member.ready)
             return [(f"Waiting for {waited_for or 'the seats to fill'}. The lobby is on o.", "accent")]
         keen = ", ".join(member.name for member in people if member.ready)
-        return [(f"Ready for a rematch: {keen}", "accent")] if keen else []
+        if keen:
+            return [(f"Ready for a rematch: {keen}", "accent")]
+        return [(words.STUCK, "")] if self._own and self._own.status == "stuck" else []
 
     def controls(self) -> list[Key]:
         """None of these moves a card, since keys typed ahead may outlast the race."""
         result, go = self._result, self.app.go
         variant = cast(VariantId, result.variant)
         keys = []
-        if self.view.settings.daily:
+        if result.seed is None:
             keys.append(Key("T", "day's table", partial(go.daily, variant)))
         elif self.me:
             keys.append(Key("n", "rematch" if len(result.standings) > 1 else "new deal", self._rematch))
@@ -134,8 +136,7 @@ class Results(Scene):
         return f"{first[0].name} wins." + (f" You came {words.ordinal(own.place)}." if own else "")
 
     def _row(self, entry: Standing, end_ms: int, width: int) -> list[Span]:
-        mark = words.mark(entry.kind)
-        name = clip(entry.name, _NAME_WIDTH - len(mark))
+        name, mark = words.marked(entry.name, entry.kind, _NAME_WIDTH)
         at = words.clock(entry.home_ms, tenths=True) if entry.home else "–"
         spans = [
             (f"{words.ordinal(entry.place):5}", "strong"),
@@ -160,7 +161,8 @@ class Results(Scene):
         except Refused as refusal:
             self._review_note = f"No review: {refusal.message}"
         else:
-            self._review_note = f"{self._review.summary} See it in the replay."
+            see = " The replay shows how." * bool(self._review.line)
+            self._review_note = self._review.summary + see
 
     async def _rematch(self) -> None:
         await self.room.ready()

@@ -1,5 +1,6 @@
 """The panel of racers: cards home, status and connection, for as many as 32."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -36,10 +37,10 @@ def rivals_in(view: RoomView) -> list[Rival]:
 def with_side_panel(canvas: Canvas, area: Rect) -> tuple[Rect, Rect]:
     """The room for the table, and the room inside the panel beside it."""
     table, panel = area.split(area.width - min(36, max(23, (area.width - 34) // 3)))
-    canvas.fill(panel._replace(height=panel.height), "panel")
+    canvas.fill(panel, "panel")
     if canvas.looks.outlined:
-        canvas.fill(panel._replace(width=1), "panel", "│")
-    return table, panel.inset(1)
+        canvas.fill(panel._replace(width=1), "panel", "▏")
+    return table, panel.inset(1).below(panel.y + 1)
 
 
 def draw_rivals(
@@ -64,8 +65,7 @@ def draw_rivals(
 
 
 def _draw_with_bar(canvas: Canvas, cell: Rect, rival: Rival, marked: bool) -> None:
-    mark = words.mark(rival.kind)
-    name = clip(rival.name, cell.width - 3 - len(mark) - 2 * marked)
+    name, mark = words.marked(rival.name, rival.kind, cell.width - 3 - 2 * marked)
     spans = [("▸ " * marked, "accent"), (name, "accent" if marked else "strong"), (mark, "dim")]
     canvas.line(cell, spans)
     canvas.flush_right(cell, str(rival.home), "strong")
@@ -73,10 +73,9 @@ def _draw_with_bar(canvas: Canvas, cell: Rect, rival: Rival, marked: bool) -> No
     state = "" if rival.state == "playing" else f" {rival.state.replace('-', ' ')}"
     length = row.width - len(state)
     done = -(-rival.home * length // 52)
-    bar = [("━" * done if not canvas.looks.outlined else "█" * done, "accent" if marked else "line1")]
-    if canvas.looks.ascii:
-        bar = [("█" * done, bar[0][1])]
-    canvas.line(row, [*bar, ("─" * (length - done), "faint"), (state, _INKS.get(rival.state, "dim"))])
+    solid = canvas.looks.outlined or canvas.looks.ascii
+    bar = ("█" if solid else "━") * done, "accent" if marked else "line1"
+    canvas.line(row, [bar, ("─" * (length - done), "faint"), (state, _INKS.get(rival.state, "dim"))])
 
 
 def _draw_line(canvas: Canvas, cell: Rect, rival: Rival, marked: bool) -> None:
@@ -84,7 +83,14 @@ def _draw_line(canvas: Canvas, cell: Rect, rival: Rival, marked: bool) -> None:
         canvas.fill(cell, "focus")
     sign = {"person": "", "ghost": "~"}.get(rival.kind, "¤")
     room = cell.width - 4 - len(sign)
-    # Names in a crowd often differ only in a number at the end.
-    name = rival.name if width_of(rival.name) <= room else clip(rival.name[:-2], room - 2) + rival.name[-2:]
+    name = _shortened(rival.name, room)
     canvas.line(cell._replace(width=cell.width - 4), [(sign, "dim"), (name, "accent" if marked else "")])
     canvas.flush_right(cell, f"{rival.home:2}{_SIGNS[rival.state]}", _INKS.get(rival.state, "dim"))
+
+
+def _shortened(name: str, width: int) -> str:
+    """Keeps the number at the end, as names in a crowd often differ in nothing else."""
+    numbered = re.fullmatch(r"(.+?)\W*([0-9]{1,2})\)?", name)
+    if width_of(name) <= width or numbered is None:
+        return clip(name, width)
+    return clip(numbered[1], width - len(numbered[2])) + numbered[2]

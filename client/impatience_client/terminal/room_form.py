@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from impatience_client import Room
 from impatience_client.terminal import words
+from impatience_client.terminal.canvas import Span
 from impatience_client.terminal.form import YES_NO, Form, Pick, Typed
 from impatience_protocol.notation import parse_seed
 from impatience_protocol.requests import MAX_SEATS, RoomOptions
@@ -17,7 +18,7 @@ _MAX_DEAL_DIGITS = 6
 
 
 class RoomForm(Form):
-    """Passes on only what was changed, which leaves the rest to the server."""
+    """Passes on only what was changed, which leaves the rest to the server. If refused, it stays open."""
 
     def __init__(
         self, app: "Terminal", settings: Settings, submitted: Callable[[RoomOptions], object], *, is_new: bool
@@ -26,10 +27,20 @@ class RoomForm(Form):
         super().__init__(app, *(("Host a room", "open") if is_new else ("Room options", "save")), fields)
         self._before = self.values()
         self._submitted = submitted
+        self._is_new = is_new
 
     @classmethod
     def changing(cls, app: "Terminal", room: Room) -> "RoomForm":
-        return cls(app, room.view.settings, lambda options: room.configure(**options), is_new=False)
+        async def change(options: RoomOptions) -> None:
+            await room.configure(**options)
+            form.close()
+
+        form = cls(app, room.view.settings, change, is_new=False)
+        return form
+
+    def note(self) -> list[Span]:
+        opens = self._is_new and self.session.is_private
+        return [("     This machine will serve the room to others on your network." * opens, "dim")]
 
     def submit(self) -> object:
         options: dict[str, Any] = {
@@ -40,7 +51,6 @@ class RoomForm(Form):
                 options["deal"] = int(typed)
             else:
                 options |= {"seed": parse_seed(typed)} if typed else {"seed": None, "deal": None}
-        self.close()
         return self._submitted(cast(RoomOptions, options))
 
 
@@ -51,7 +61,7 @@ def _fields(settings: Settings, is_new: bool) -> dict[str, Pick | Typed]:
     seconds = {count: words.count(count, "second") for count in (0, 3, 5, 10, 30)}
     series = {0: "no"} | {wins: f"first to {wins}" for wins in (1, 2, 3, 4, 5, 7, 10)}
     modes: dict[str | None, str] = {mode: mode for mode in words.WATCHING}
-    about_modes: dict[str | None, str] = {mode: about for mode, about in words.WATCHING.items()}  # noqa: C416
+    about_modes: dict[str | None, str] = {mode: words.WATCHING[mode] for mode in words.WATCHING}
     if is_new:
         modes = {None: "as usual"} | modes
         about_modes[None] = "live in a private room, and 30 s behind in a public one"

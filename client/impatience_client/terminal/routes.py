@@ -59,15 +59,15 @@ class Routes:
                 await room.add_bot(strength or self._session.settings.values.bot)
             return room
 
-        self._wait("Dealing…", self._race(open_room))
+        self._wait("Finding a deal…", self._race(open_room))
 
     def practise(self, options: RoomOptions) -> None:
         alone: RoomOptions = {"seats": 1, "undo": True, "retries": True, "countdown_s": 0}
         options = self._usual(alone | {"time_limit_s": _PRACTICE_S} | options)
-        self._wait("Dealing…", self._race(lambda player: player.create(**options)))
+        self._wait("Finding a deal…", self._race(lambda player: player.create(**options)))
 
     def play_daily(self, variant: VariantId) -> None:
-        self._wait("Dealing…", self._race(lambda player: player.play_daily(variant)))
+        self._wait("Finding a deal…", self._race(lambda player: player.play_daily(variant)))
 
     def ghost(self, race: str, seat: int | None) -> None:
         self._wait("Raising the ghost…", self._race(lambda player: player.race_ghost(race, seat)))
@@ -152,8 +152,12 @@ class Routes:
     async def _race(self, open_room: Callable[[Player], Coroutine[Any, Any, Room]]) -> None:
         player = await self._session.ready()
         room = await open_room(player)
-        if room.view.phase in ("lobby", "finished"):
+        try:
             await room.ready()
+            await room.until(lambda: room.view.race)
+        except BaseException:
+            self._app.start(room.leave())
+            raise
         self.enter(player, room)
 
     async def _replay(self, race: str | Replay, seat: int | None) -> None:

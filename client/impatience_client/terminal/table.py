@@ -99,7 +99,7 @@ class _Table:
         self._size = size = card_size(area)
         width = size.pitch * _SLOTS
         gap = size.pitch - size.width
-        self._area = Rect(area.x + (area.width - width + gap + 1) // 2, area.y, width, area.height)
+        self._area = Rect(area.x + (area.width - width + gap) // 2, area.y, width, area.height)
         self._roomy = int(area.height >= 25)
 
     def draw(self, reserve: bool) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from impatience_client.terminal import table, words
-from impatience_client.terminal.canvas import Canvas, Rect, Span, clip
+from impatience_client.terminal.canvas import Canvas, Rect, Span
 from impatience_client.terminal.chart import Climb, draw_chart
 from impatience_client.terminal.chat import draw_log, said
 from impatience_client.terminal.looks import LINE_INKS
@@ -54,7 +54,7 @@ class Watch(Scene):
             return chat
         if view.race and view.seat is not None:
             own = view.race.racers[view.seat]
-            ending = {"won": "Every card is home!", "stuck": "You are stuck: no move left leads anywhere."}
+            ending = {"won": "Every card is home!", "stuck": words.STUCK}
             told = ending.get(own.status, f"You {words.ENDINGS.get(own.status, 'have ended')}.")
             return [(told, "accent"), (" The others are playing on.", "")]
         return self.visit.feed[-1] if self.visit.feed else []
@@ -106,8 +106,8 @@ class Watch(Scene):
             head = Rect(cell.x, cell.y, cell.width - 1)
             state = racer.status if racer.status != "playing" else words.keyed(seen.last_move or "")
             canvas.fill(head, "panel")
-            name = clip(racer.name, head.width - 18)
-            canvas.line(head.inset(1), [(name, "strong"), (words.mark(racer.kind), "dim")])
+            name, mark = words.marked(racer.name, racer.kind, head.width - 12)
+            canvas.line(head.inset(1), [(name, "strong"), (mark, "dim")])
             canvas.flush_right(head.inset(1), state, "dim")
             reserve = table.has_reserve(race.variant, seen.board)
             table.draw_table(

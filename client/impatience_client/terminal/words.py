@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from impatience_client.terminal.canvas import clip
 from impatience_protocol.boards import BoardView
 from impatience_protocol.notation import DRAW, HOME, OPEN, RESERVE, RETRY, WASTE, card_label, parse_move
 from impatience_protocol.views import Kind, Settings
@@ -15,7 +16,7 @@ class Game(NamedTuple):
 
 _MUNGER = "Seven piles of four, dealt down, up, down, up."
 _MARY = "Six piles of six, with a staircase of face-down cards."
-_RUNS = "A run that descends in alternating colours moves as one."
+_RUNS = "A run that is in order moves as one."
 GAMES = {
     "munger": Game("Munger", _MUNGER, _RUNS),
     "aunt-mary": Game("Aunt Mary", _MARY, "Any face-up card moves with all that lies on it."),
@@ -39,6 +40,7 @@ ENDINGS = {
     "resigned": "resigned",
     "timed-out": "timed out",
 }
+STUCK = "You are stuck: no move that is left leads anywhere."
 WATCHING = {
     "live": "spectators see the boards live",
     "delayed": "spectators see the boards 30 s behind",
@@ -52,10 +54,12 @@ def game(variant: str) -> Game:
 
 def rules(variant: str) -> list[str]:
     lines = [
-        "Send cards home by suit, from ace to king. Most cards home wins.",
+        "Send cards home by suit, from ace to king.",
         "On the piles, build down in alternating colours.",
         game(variant).groups,
-        "Only a king goes into an empty pile. The stock has one pass.",
+        "Only a king goes into an empty pile.",
+        "The stock has one pass, so draw with care.",
+        "Most cards home wins, and speed breaks a tie.",
     ]
     return [line for line in lines if line]
 
@@ -93,9 +97,12 @@ def count(number: int, thing: str) -> str:
     return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
-def mark(kind: Kind) -> str:
-    """What follows the name of anyone who is not a person."""
-    return {"person": "", "ghost": " [ghost]"}.get(kind, " [bot]")
+def marked(name: str, kind: Kind, width: int = 40) -> tuple[str, str]:
+    """A name, and what follows it for anyone who is not a person. The name gives way if they do not fit."""
+    if kind == "ghost":
+        name = name.removesuffix(" (ghost)")
+    mark = {"person": "", "ghost": " [ghost]"}.get(kind, " [bot]")
+    return clip(name, width - len(mark)), mark
 
 
 def keyed(command: str) -> str:

@@ -1,0 +1,44 @@
+import pytest
+
+from impatience_client import connect
+from tests.terminal.console import Console
+
+
+@pytest.fixture(autouse=True)
+def own_machine(tmp_path, monkeypatch):
+    """Colour, UTF-8, and folders of the test's own."""
+    for name in ("NO_COLOR", "IMPATIENCE_REDIS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("IMPATIENCE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setattr("impatience_client.terminal.app.locale_is_utf8", lambda: True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "settings.json"
+
+
+@pytest.fixture
+def url(sqlite_server):
+    return sqlite_server.url
+
+
+@pytest.fixture
+async def bob(url):
+    async with connect(url, name="bob") as player:
+        yield player
+
+
+@pytest.fixture
+def console(tmp_path):
+    """Opens terminals on one machine."""
+    consoles = []
+
+    def open_console(*arguments, **options):
+        consoles.append(Console(tmp_path, *arguments, **options))
+        return consoles[-1]
+
+    yield open_console
+    for each in consoles:
+        each.close()

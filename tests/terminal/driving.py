@@ -1,0 +1,121 @@
+"""The app under Textual's Pilot, on a real server."""
+
+import asyncio
+import os
+import re
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from textual import events
+
+from impatience_client.terminal.app import Terminal
+from impatience_client.terminal.settings import SettingsFile
+from impatience_client.terminal.visit import Visit
+
+SNAPSHOTS = Path(__file__).parent / "snapshots"
+_CHANGING = [r"(?<=127\.0\.0\.1:)\d+", r"\d+:\d\d(\.\d)?", r"(?<=/r/)\w+", r"\d{4}-\d\d-\d\d"]
+
+
+def text_of(canvas):
+    return "\n".join("".join(cell[0] for cell in row).rstrip() for row in canvas.rows) + "\n"
+
+
+def matches_snapshot(name, text):
+    """Times, ports and codes are masked. Run with UPDATE_SNAPSHOTS=1 to take new ones."""
+    text = re.sub(r"\d+:\d\d left", "0:00 left", text)
+    for pattern in _CHANGING:
+        text = re.sub(pattern, lambda found: re.sub(r"\w", "_", found[0]), text)
+    path = SNAPSHOTS / f"{name}.txt"
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.write_text(text, encoding="utf-8")
+    assert text == path.read_text(encoding="utf-8")
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+
+    @property
+    def text(self):
+        return text_of(self.app.canvas)
+
+    @property
+    def player(self):
+        return self.app.session.player
+
+    @property
+    def room(self):
+        return next(page.room for page in self.app.pages if isinstance(page, Visit))
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    def type(self, characters):
+        """All at once, as a fast typist's keys reach a terminal."""
+        for character in characters:
+            self.app.post_message(events.Key("space" if character == " " else character, character))
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 60
+        while not (value := condition()):
+            assert time.monotonic() < deadline and self.app.is_running, (
+                f"in vain, on this screen:\n{self.text}"
+            )
+            await asyncio.sleep(0.01)
+        return value
+
+    async def sees(self, pattern):
+        return await self.until(lambda: re.search(pattern, self.text))
+
+    async def misses(self, pattern):
+        await self.until(lambda: not re.search(pattern, self.text))
+
+    def where(self, what):
+        """The first cell of some text, or of a spot on the table."""
+        if isinstance(what, str):
+            return next((row.index(what), y) for y, row in enumerate(self.text.splitlines()) if what in row)
+        return next((rect.x, rect.y) for rect, spot in reversed(self.app.canvas.targets) if spot == what)
+
+    async def click(self, what, **options):
+        await self.pilot.click(offset=self.where(what), **options)
+
+    def double_click(self, what):
+        """Pilot pauses between clicks, which on a busy machine makes them two single ones."""
+        for kind in (events.MouseDown, events.MouseUp) * 2:
+            self.app.post_message(kind(None, *self.where(what), 0, 0, 1, False, False, False))
+
+    async def drag(self, what, onto):
+        end = self.where(onto)
+        await self.pilot.mouse_down(offset=self.where(what))
+        self.app.post_message(events.MouseMove(None, *end, 1, 0, 1, False, False, False))
+        await self.pilot.pause()
+        await self.pilot.mouse_up(offset=end)
+
+
+@asynccontextmanager
+async def driven(path, server, then=None, *, name="ann", size=(80, 24), **looks):
+    settings = SettingsFile(path)
+    app = Terminal(settings, lambda go: go.begin(server, name=name, then=then, anywhere=True), **looks)
+    try:
+        async with app.run_test(size=size) as pilot:
+            driver = Driver(pilot)
+            await driver.until(lambda: driver.player)
+            yield driver
+    finally:
+        settings.close()
+
+
+@asynccontextmanager
+async def at_table(path, server, rival, *, size=(80, 24), theme=None, ascii_only=False, **options):
+    """The app in a race that has just begun, and the room of its rival, who is the host."""
+    theirs = await rival.create(**{"seats": 2, "countdown_s": 0, **options})
+    await theirs.ready()
+    joining = lambda go: go.follow_invite(theirs.code)  # noqa: E731
+    async with driven(path, server, joining, size=size, theme=theme, ascii_only=ascii_only) as driver:
+        await driver.sees("when you are ready")
+        await driver.press("enter")
+        await theirs.started()
+        await driver.sees("home 0/52")
+        yield driver, theirs
