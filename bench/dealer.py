@@ -76,7 +76,7 @@ def bots(deals: int = 200) -> None:
 
 
 @app.command()
-def supply(seconds: float = 10) -> None:
+def supply(seconds: float = 5) -> None:
     """Easy, medium and hard deals found in a second, and the slowest try of one seed."""
     for variant in VARIANTS.values():
         rates, slowest = [], 0.0
@@ -121,7 +121,7 @@ def reviews(games: int = 100, seconds: float = 10) -> None:
 
 
 @app.command()
-def hints(deals: int = 15, seconds: float = 2) -> None:
+def hints(deals: int = 6, seconds: float = 1) -> None:
     """How many of the library's first deals are won by following hints alone, and in how many moves."""
     for variant in VARIANTS.values():
         lengths = []
