@@ -1,0 +1,65 @@
+"""How long a leaderboard, a profile and the room list take to read, on a server with many players."""
+
+import random
+from statistics import median
+from time import perf_counter
+
+from bench.load.rig import Rig
+from bench.load.runs import in_batches
+from impatience_client import connect
+from impatience_protocol.views import Listing, RaceSummary, Settings, VariantRecord
+from impatience_server.records.players import PlayerRecord, player_shelf
+from impatience_server.records.ratings import Rating, rating_changes, ratings_shelf
+from impatience_server.records.shelves import put
+from impatience_server.store.contract import Rank
+
+
+async def _populate(store, players):
+    """Every player has a rating and a race, and there is a public room for each ten of them."""
+    chance = random.Random(0)
+    ids = [f"{number:016x}" for number in range(players)]
+
+    def shelve(player):
+        race = RaceSummary(player, 0, "munger", 0, 2, 1, 52, 1000, "won", rated=True, public=True)
+        changes = [
+            put("record", PlayerRecord(player, f"p{int(player, 16)}", "", 0)),
+            put(f"race:{player}", race),
+        ]
+        changes += [put("totals:munger", VariantRecord("munger", 1)), Rank("races", player, 0)]
+        return store.commit(player_shelf(player), changes)
+
+    await in_batches(map(shelve, ids))
+    for start in range(0, players, 500):
+        chunk = ids[start : start + 500]
+        ratings = [
+            c for player in chunk for c in rating_changes(player, Rating(chance.gauss(25, 8), races=1))
+        ]
+        await store.commit(ratings_shelf("munger"), ratings)
+        listings = [Listing(code, "lobby", Settings(), ["p"], 0, joinable=True) for code in chunk[::10]]
+        await store.commit(
+            "public", [c for r in listings for c in (put(r.code, r), Rank("rooms", r.code, 0))]
+        )
+    return ids
+
+
+async def looked_up(kind, *, players, times=50):
+    with Rig(kind) as rig:
+        store = rig.store()
+        await store.open()
+        ids = await _populate(store, players)
+        await store.close()
+        async with connect(f"ws://127.0.0.1:{rig.ports[0]}") as player:
+            lookups = {
+                "leaderboard ms": player.leaderboard,
+                "profile ms": lambda: player.profile(random.choice(ids)),
+                "room list ms": player.rooms,
+            }
+            figures = {}
+            for name, lookup in lookups.items():
+                spans = []
+                for _ in range(times):
+                    start = perf_counter()
+                    assert await lookup()
+                    spans.append(perf_counter() - start)
+                figures[name] = median(spans) * 1000
+            return figures
