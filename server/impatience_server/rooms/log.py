@@ -45,14 +45,14 @@ class Follower(Protocol):
 
 
 class Order:
-    __slots__ = ("decide", "done", "fresh_from", "id", "is_writing", "resume_at", "tries")
+    __slots__ = ("decide", "done", "fresh_from", "ids", "is_writing", "resume_at", "tries")
 
     def __init__(self, decide: Decide, done: Done, fresh_from: int) -> None:
         self.decide = decide
         self.done = done
         self.fresh_from = fresh_from  # the first read that begins after this order was given
         self.resume_at = 0  # the read that must have ended before it is decided again
-        self.id = ""
+        self.ids: list[str] = []  # of its tries that may be in the log
         self.is_writing = False
         self.tries = 0
 
@@ -74,10 +74,9 @@ class RoomLog:
         self._lanes: dict[str, deque[Order]] = {}
         self._early: dict[str, Entry] = {}  # entries that came before their turn, by the id that they follow
         self._reads_begun = self._reads_done = self._reads_wanted = 0
-        self._is_reading = False
+        self._is_reading = True  # until it is loaded, so that a hint starts no second read meanwhile
 
     async def load(self) -> None:
-        self._is_reading = True
         try:
             await self._read()
         finally:
@@ -159,17 +158,18 @@ class RoomLog:
             return _BUG
 
     def _write(self, lane: str, order: Order, event: Event) -> None:
-        if not order.id:  # kept across tries, so that a write whose reply was lost is known for what it is
-            self._ids_used += 1
-            order.id = f"{self._id_stem}{self._ids_used:x}"
+        # Each try has its own id. Followers may have applied a try that was then rolled back, and they would
+        # take another with the same id for it, though its time and what precedes it differ.
+        self._ids_used += 1
+        order.ids.append(f"{self._id_stem}{self._ids_used:x}")
         order.is_writing = True
         head = self._last if lane == WHOLE_LOG else self._heads.get(lane, "")
-        append = Append(self.code, lane, order.id, head, self._heads[ROOM_LANE], dump_event(event))
+        append = Append(self.code, lane, order.ids[-1], head, self._heads[ROOM_LANE], dump_event(event))
         self._store.append(append, partial(self._written, lane, order))
 
     def _written(self, lane: str, order: Order, outcome: Outcome) -> None:
         order.is_writing = False
-        if not order.id or self.is_gone:  # a read found the event first
+        if not order.ids or self.is_gone:  # a read found the event first
             return self._drive(lane)
         order.resume_at = self._reads_begun + 1
         if isinstance(outcome, Entry):
@@ -212,8 +212,8 @@ class RoomLog:
 
     def _settle(self, entry: Entry, event: Event, took_effect: bool) -> None:
         queue = self._lanes.get(entry.lane)
-        if queue and queue[0].id == entry.id:
-            queue[0].id, queue[0].resume_at = "", 0
+        if queue and entry.id in queue[0].ids:
+            queue[0].ids, queue[0].resume_at = [], 0
             if took_effect:  # or else it came too late, and deciding it again will say so
                 self._answer(entry.lane, event)
 
