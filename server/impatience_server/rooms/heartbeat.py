@@ -17,9 +17,15 @@ class Heartbeat:
         self._changed = changed
         self._alive: frozenset[str] = frozenset()
         self._forgotten: list[Change] = []
+        self._beat_at_ms = self._steady_since_ms = 0
 
     def is_alive(self, node: str) -> bool:
         return node in self._alive
+
+    def steady_since_ms(self) -> float:
+        """Since when this node has heard the others without a break: it was neither frozen nor cut off."""
+        now_ms = self._store.now_ms()
+        return now_ms if now_ms - self._beat_at_ms > SILENT_MS else self._steady_since_ms
 
     def store_failed(self) -> None:
         if not self.is_waiting:
@@ -37,6 +43,9 @@ class Heartbeat:
             raise
         self._forgotten = [Unrank("beats", node) for node, score in beats if now_ms + score > _FORGET_MS]
         alive = frozenset(node for node, score in beats if now_ms + score <= SILENT_MS)
+        if now_ms - self._beat_at_ms > SILENT_MS:
+            self._steady_since_ms = now_ms
+        self._beat_at_ms = now_ms
         if self.is_waiting or alive != self._alive:
             self.is_waiting, self._alive = False, alive
             self._changed()

@@ -101,9 +101,7 @@ class OpenRoom:
             spectators += count
         now_ms = self._now_ms()
         away = [member.player for member in room.people() if member.player not in present]
-        # Nobody can come back while the store is down, so that time is not held against them.
-        since_ms = {} if heartbeat.is_waiting else self._away_since_ms
-        self._away_since_ms = {player: since_ms.get(player, now_ms) for player in away}
+        self._away_since_ms = {player: self._away_since_ms.get(player, now_ms) for player in away}
         self._delay_ms = _SECOND_TURN_MS if any(node < own for node in others) else 0
         if (away, spectators) != (self.audience.away, self.audience.spectators):
             self.audience.away, self.audience.spectators = away, spectators
@@ -115,6 +113,8 @@ class OpenRoom:
 
     def applied(self, event: events.Event) -> None:
         room = self.log.room
+        if isinstance(event, events.Returned) and event.player in self._away_since_ms:
+            self._away_since_ms[event.player] = self._now_ms()  # their node's note comes a moment later
         if self._told != (room, room.edition):
             self._tell_all()
         elif isinstance(event, events.Moved | events.Ended) and room.race:
@@ -138,6 +138,7 @@ class OpenRoom:
         if self.log.is_gone:
             self._close(GONE.message)
         elif refolded:
+            self._away_since_ms = {}
             self._tell_all()
         else:
             self.look_around()
@@ -202,12 +203,15 @@ class OpenRoom:
             return
         if duties.fresh_start(room) and not self.log.has_orders(WHOLE_LOG):
             self.log.order(WHOLE_LOG, duties.fresh_start, self._duty_done)
-        due = [
-            d.due_at_ms for d in duties.duties(room, self._away_since_ms) if not self.log.has_orders(d.lane)
-        ]
+        due = [d.due_at_ms for d in duties.duties(room, self._absences()) if not self.log.has_orders(d.lane)]
         if due:
             wait_ms = max(min(due) + self._delay_ms - self._now_ms(), 0)
             self._timer = loop.call_later(wait_ms / 1000 + 0.001, self._do_duties)
+
+    def _absences(self) -> dict[str, float]:
+        """Time that this node spent frozen or without its store is held against nobody."""
+        steady_ms = self._services.heartbeat.steady_since_ms()
+        return {player: max(since_ms, steady_ms) for player, since_ms in self._away_since_ms.items()}
 
     def _close_if_unused(self) -> None:
         if self.holds or self.log.has_orders():
@@ -215,14 +219,14 @@ class OpenRoom:
         self._close(GONE.message)
 
     def _do_duties(self) -> None:
-        for duty in list(duties.duties(self.log.room, self._away_since_ms)):
+        for duty in list(duties.duties(self.log.room, self._absences())):
             if duty.due_at_ms + self._delay_ms <= self._now_ms() and not self.log.has_orders(duty.lane):
                 self._order_duty(duty.lane)
         self._plan()
 
     def _order_duty(self, lane: str) -> None:
         def decide(room: Room) -> events.Event | None:
-            return duties.due_event(room, lane, self._away_since_ms, self._now_ms())
+            return duties.due_event(room, lane, self._absences(), self._now_ms())
 
         self.log.order(lane, decide, self._duty_done)
 
