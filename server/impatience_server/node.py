@@ -136,13 +136,11 @@ class Node:
     # What the store calls
 
     def appended(self, room: str, entry: Entry) -> None:
-        if here := self.house.rooms.get(room):
-            here.log.offer(entry)
+        self.house.hint(room, entry)
 
     def stale(self, room: str | None) -> None:
         for code in self.house.rooms if room is None else [room]:
-            if here := self.house.rooms.get(code):
-                here.log.catch_up()
+            self.house.hint(code, None)
 
     def noticed(self, notice: str) -> None:
         match notices.load_notice(notice):

@@ -84,7 +84,8 @@ class Pool:
                 await asyncio.sleep(1)
                 continue
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wanted.wait(), _REST_S)
+                async with asyncio.timeout(_REST_S):
+                    await self._wanted.wait()
 
     async def _find(self, kind: Kind) -> None:
         if seed := msgspec.json.decode(await self._worker.do(FindDeal(*kind)), type=str | None):

@@ -3,6 +3,7 @@
 from impatience_server.race.events import ROOM_LANE, Deal, Event, Opened, Recorded
 from impatience_server.race.room import Room
 from impatience_server.records.daily import day_of, opens_at_ms
+from impatience_server.rooms.directory import DUE_MS
 from impatience_server.rooms.log import RoomLog
 from impatience_server.rooms.services import Services
 from impatience_server.store.contract import WHOLE_LOG
@@ -22,6 +23,7 @@ async def deal_race(log: RoomLog, services: Services) -> None:
         await daily.begin(settings.variant, day, lobby.host, lobby.code)
     dealt = Deal(services.chance.randbytes(10).hex(), seed, day, opens_at_ms(day) if day else 0)
     # Indexed first: once the race is in the log, some node must end it even if this one dies.
+    due_at_ms = services.store.now_ms() + DUE_MS
     await services.directory.vouch([(lobby.code, dealt.race)])
     if lobby.result:
         await services.directory.renew(lobby)
@@ -31,11 +33,9 @@ async def deal_race(log: RoomLog, services: Services) -> None:
         same_day = day in (None, day_of(services.store.now_ms()))
         # An earlier try may have landed unseen, and been raced to its end on other nodes.
         is_next = room.lobby.result == last_result
-        return (
-            Opened(room.lobby, dealt)
-            if room.phase == "dealing" and same_terms and same_day and is_next
-            else None
-        )
+        is_indexed = services.store.now_ms() < due_at_ms - DUE_MS / 2  # once overdue, it is struck off
+        is_wanted = room.phase == "dealing" and same_terms and same_day and is_next
+        return Opened(room.lobby, dealt) if is_wanted and is_indexed else None
 
     await log.carry_out(WHOLE_LOG, begin)
 

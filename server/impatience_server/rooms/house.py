@@ -6,15 +6,19 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from impatience_protocol.errors import Code, Refused
+from impatience_server.race.events import CLOCK_LANE, Event, Ticked
+from impatience_server.race.room import Room
 from impatience_server.rooms.directory import DUE_MS, LISTING_TTL_MS, NO_ROOM
 from impatience_server.rooms.open_room import OpenRoom
 from impatience_server.rooms.services import Services
+from impatience_server.store.contract import Entry, StoreDown
 
 log = logging.getLogger(__name__)
 
 NEWS_S = 0.05  # progress is gathered for so long, then sent
 _NEWS_STEPS = 5  # each round is spread over so many turns of the timer, so that answers never queue behind it
-_CHECK_SHARED_S = 3
+_CHECK_S = 3
+_LONE_ROUNDS = 10  # a room that no other node is known to follow is checked once in so many
 
 
 class House:
@@ -23,6 +27,9 @@ class House:
         self._services = services
         self._most_rooms = most_rooms
         self._loading: dict[str, asyncio.Task[None]] = {}
+        self._unfollowing: set[str] = set()
+        self._checks = 0
+        self._has_stopped = False
         self._with_news: dict[OpenRoom, float] = {}
         self._news_timer: asyncio.TimerHandle | None = None
         self._loop = asyncio.get_running_loop()
@@ -32,9 +39,10 @@ class House:
         repeat(DUE_MS / 3000, self._vouch)
         repeat(2, self._take_up_overdue)
         repeat(LISTING_TTL_MS / 3000, self._relist)
-        repeat(_CHECK_SHARED_S, self._check_shared)
+        repeat(_CHECK_S, self._check_for_lost_hints)
 
     def stop(self) -> None:
+        self._has_stopped = True
         for room in self.rooms.values():
             room.log.is_gone = True
 
@@ -72,7 +80,16 @@ class House:
         if self.rooms.get(room.log.code) is room:
             del self.rooms[room.log.code]
             if hasattr(room.log, "room"):
-                self._services.tasks.start(self._unfollow(room.log.code))
+                self._unfollow(room.log.code)
+
+    def hint(self, code: str, entry: Entry | None) -> None:
+        """Takes another node's word that the room has this entry, or else that its followers changed."""
+        if (room := self.rooms.get(code)) is None:
+            self._unfollow(code)  # a read that was given up for lost may have left this node's note behind
+        elif entry:
+            room.log.offer(entry)
+        else:
+            room.log.catch_up()
 
     async def _load(self, room: OpenRoom) -> None:
         try:
@@ -84,12 +101,22 @@ class House:
         finally:
             del self._loading[room.log.code]
 
-    async def _unfollow(self, code: str) -> None:
-        try:
-            await self._services.store.unfollow(code)
-        finally:
-            if room := self.rooms.get(code):  # opened again meanwhile, and so must follow again
-                room.log.catch_up()
+    def _unfollow(self, code: str) -> None:
+        if code not in self._unfollowing and not self._has_stopped:
+            self._unfollowing.add(code)
+            self._services.tasks.start(self._take_note_down(code))
+
+    async def _take_note_down(self, code: str) -> None:
+        """While the note stands and this node lives, the others count its players as present."""
+        while code not in self.rooms:
+            try:
+                await self._services.store.unfollow(code)
+                break
+            except StoreDown:
+                await asyncio.sleep(1)
+        self._unfollowing.remove(code)
+        if room := self.rooms.get(code):  # opened again meanwhile, and so must follow again
+            room.log.catch_up()
 
     def _tell_news(self) -> None:
         until = self._loop.time() + NEWS_S / _NEWS_STEPS / 2
@@ -113,7 +140,7 @@ class House:
             try:
                 async with self.hold(code) as room:
                     # The fold may be behind, and a race is struck off only on what the log says now.
-                    await room.log.carry_out("due", lambda _: None)
+                    await room.log.carry_out(CLOCK_LANE, _fence_off_deal)
                     live = room.log.room.live_race
             except Refused as refusal:
                 if refusal.code != Code.NO_SUCH_ROOM:
@@ -128,9 +155,16 @@ class House:
             room.relist()
         await self._services.directory.tidy_list()
 
-    async def _check_shared(self) -> None:
-        """The last hint of a quiet spell has no later one to show that it was lost."""
+    async def _check_for_lost_hints(self) -> None:
+        """No later hint shows up the loss of a quiet spell's last, or of one that a follower came or went."""
+        self._checks += 1
         for room in self.loaded():
-            if room.is_shared and room.log.is_quiet():
+            is_its_turn = (self._checks + sum(room.log.code.encode())) % _LONE_ROUNDS == 0
+            if is_its_turn or (room.is_shared and (room.log.is_quiet() or room.audience.away)):
                 room.log.catch_up()
                 await asyncio.sleep(0)
+
+
+def _fence_off_deal(room: Room) -> Event | None:
+    """A deal that a slow node has on its way must not land once it is struck off. Any event stops it."""
+    return Ticked() if room.phase == "dealing" else None
