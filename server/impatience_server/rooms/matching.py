@@ -11,6 +11,7 @@ from impatience_protocol.views import Settings
 from impatience_server.race.decide import Actor
 from impatience_server.race.events import Member
 from impatience_server.race.names import unused_name
+from impatience_server.race.room import CONFIRM_MS
 from impatience_server.records.shelves import Read, attempts, put, read, read_many
 from impatience_server.rooms.services import Services
 from impatience_server.store.contract import Change, Delete, Expect, Rank, Unrank
@@ -29,7 +30,7 @@ class Ticket(Struct):
     member: Member
     rating: int
     since_ms: int
-    room: str | None = None  # set once, in one step with the partner's
+    room: str | None = None  # set once, in one step with the partner's, and kept until the player queues anew
 
 
 @dataclass
@@ -69,7 +70,9 @@ class Matching:
                 break
             if await self._store.commit(waiter.shelf, [unchanged, put(actor.player, ticket, _TTL_MS)]):
                 break
-        self.waiters[actor.player] = waiter
+        # The player's next connection may have overtaken this one, while it waited for the store.
+        if self.waiters.get(actor.player, waiter).actor.connection <= actor.connection:
+            self.waiters[actor.player] = waiter
 
     async def leave(self, actor: Actor) -> None:
         waiter = self.waiters.get(actor.player)
@@ -85,10 +88,11 @@ class Matching:
             await self._look_at(shelf, waiters)
 
     async def _is_owed(self, ticket: Ticket) -> bool:
-        """Whether the ticket was matched while its player was reconnecting, and the room still waits."""
+        """Whether the ticket's room still waits for its player, who may never have heard of the match."""
         room = await self._services.directory.peek(ticket.room) if ticket.room else None
-        deadline_ms = room.next_moment_at_ms if room and room.phase == "lobby" else None
-        return deadline_ms is not None and deadline_ms > self._store.now_ms()
+        if room is None or room.phase != "lobby" or not room.member(ticket.member.player):
+            return False
+        return self._store.now_ms() < room.opened_at_ms + CONFIRM_MS
 
     async def _look_at(self, shelf: str, waiters: list[Waiter]) -> None:
         now_ms = int(self._store.now_ms())
@@ -108,9 +112,10 @@ class Matching:
                     shelf, [tickets[player].unchanged, put(player, waiter.ticket, _TTL_MS)]
                 )
             elif room := ticket.room or await self._pair(waiter, ticket, tickets):
-                if self.waiters.pop(player, None):
+                if self.waiters.get(player) is waiter:
+                    del self.waiters[player]
                     waiter.tell(messages.Matched(room))
-                await self._store.commit(shelf, [Delete(player), Unrank("seen", player)])
+                    await self._store.commit(shelf, [Unrank("seen", player)])
             elif not waiter.offered and now_ms - ticket.since_ms >= OFFER_MS:
                 waiter.tell(await self._offer(waiter))
                 waiter.offered = True
