@@ -83,6 +83,9 @@ class Audience:
         self._watching.discard(viewer)
 
     def view(self, room: Room, viewer: Viewer, now_ms: float) -> RoomView:
+        if self._presence_told != (self.away, self.spectators):
+            # This viewer now knows better than the rest, so all must be told even if the change is undone.
+            self._presence_told = self._presence_told[0], -1
         return sight.room_view(
             room, self._gallery, viewer.player, viewer.code, now_ms, self.away, self.spectators
         )
