@@ -1,6 +1,7 @@
 """Requests that change who a connection is, or where it is."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from impatience_server.race.options import with_options
 from impatience_server.records.daily import DAILY_SETTINGS
 from impatience_server.rooms.directory import NO_ROOM
 from impatience_server.rooms.open_room import OpenRoom
+from impatience_server.store.contract import StoreDown
 
 
 async def answer(visit: Visit, request: requests.Request) -> messages.Answer:
@@ -120,7 +122,8 @@ async def _come_in(visit: Visit, request: requests.Join | requests.Watch) -> Roo
             if code != leads_to:
                 raise Refused(Code.NOT_ALLOWED, "That code is for watching only.")
             await _order(visit, room, request)
-            await node.records.players.set_last_room(visit.actor.player, code)
+            with suppress(StoreDown):  # the seat is taken, so a refusal would be untrue
+                await node.records.players.set_last_room(visit.actor.player, code)
             return visit.enter(room, code, seated=room.log.room.member(visit.actor.player) is not None)
     except Refused as refusal:
         if refusal.code == Code.NO_SUCH_ROOM:
