@@ -20,6 +20,7 @@ LOG_TTL_MS = 7 * 86_400_000  # from the last append to the room's lane
 
 _LINGER_S = 0.005
 _BATCH = 500
+_SLOW_READING_S = 0.1
 
 
 class StoreDown(Exception):
@@ -119,7 +120,12 @@ class Store(ABC):
         return asyncio.get_running_loop().time() * 1000 + self._clock_offset_ms
 
     async def set_clock(self) -> None:
-        self._clock_offset_ms = await self._time_ms() - asyncio.get_running_loop().time() * 1000
+        clock = asyncio.get_running_loop().time
+        asked_at = clock()
+        offset_ms = await self._time_ms() - clock() * 1000
+        # A reading is as stale as its reply was slow: by a minute, if this process was frozen meanwhile.
+        is_slow = clock() - asked_at > _SLOW_READING_S
+        self._clock_offset_ms = max(offset_ms, self._clock_offset_ms) if is_slow else offset_ms
 
     @abstractmethod
     async def _time_ms(self) -> float: ...
