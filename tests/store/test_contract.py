@@ -1,4 +1,4 @@
-"""What every store promises, held against each real one."""
+"""What every store promises, held against each real one and against the simulation's."""
 
 import asyncio
 
@@ -6,6 +6,7 @@ import pytest
 
 from impatience_server.store.contract import WHOLE_LOG, Append, Delete, Expect, Put, Rank, Unrank
 from impatience_server.store.opening import choose_store, open_store
+from tests.simulation.memory import Memory, MemoryStore
 
 
 class Heard:
@@ -23,11 +24,12 @@ class Heard:
         self.notices.put_nowait(notice)
 
 
-@pytest.fixture(params=["sqlite", "redis"])
+@pytest.fixture(params=["sqlite", "redis", "memory"])
 async def stores(request, tmp_path):
     """Two nodes' handles on one empty store, each with what it has `heard`."""
     url = request.getfixturevalue("redis_url") if request.param == "redis" else None
-    pair = [choose_store(url, tmp_path) for _ in range(2)]
+    memory = Memory() if request.param == "memory" else None
+    pair = [MemoryStore(node, memory) if memory else choose_store(url, tmp_path) for node in "ab"]
     for store in pair:
         store.heard = Heard()
         await open_store(store, store.heard)

@@ -1,0 +1,188 @@
+"""The store's contract over plain dictionaries. It runs on any loop, and has no faults of its own."""
+
+import asyncio
+import time
+
+from impatience_server.store.contract import (
+    LOG_TTL_MS,
+    ROOM_LANE,
+    WHOLE_LOG,
+    Delete,
+    Entry,
+    Expect,
+    Put,
+    Rank,
+    Store,
+    Tail,
+    Unrank,
+)
+
+
+class Log:
+    def __init__(self, entries=(), heads=(), notes=(), expires_at_ms=0):
+        self.entries = list(entries)
+        self.heads = dict(heads)
+        self.notes = dict(notes)
+        self.expires_at_ms = expires_at_ms
+
+
+class Memory:
+    """What all the nodes of one server share. Each method is one atomic step."""
+
+    def __init__(self, now_ms=lambda: time.time() * 1000):
+        self.now_ms = now_ms
+        self.logs = {}
+        self.records = {}  # (shelf, key): (value, when it expires)
+        self.indexes = {}  # (shelf, key): {member: score}
+        self.listening = {}
+        self.epoch = 0
+        self.on_append = lambda node, room, entry: None
+
+    def snapshot(self):
+        logs = {room: Log(**vars(log)) for room, log in self.logs.items()}
+        return logs, dict(self.records), {key: dict(index) for key, index in self.indexes.items()}
+
+    def restore(self, snapshot):
+        self.logs, self.records, self.indexes = snapshot
+        self.epoch += 1
+
+    def write(self, node, appends):
+        return [self._append(node, append) for append in appends]
+
+    def read(self, node, room, since, note):
+        """An empty note unfollows."""
+        if (log := self._log(room)) is None:
+            return Tail([], {})
+        if note is not None and note != log.notes.get(node, ""):
+            log.notes[node] = note
+            log.notes = {follower: said for follower, said in log.notes.items() if said}
+            self._tell_followers(log, node, "stale", room)
+        return Tail(log.entries[max(since - log.entries[0].n, 0) :], dict(log.notes))
+
+    def rooms(self):
+        return sorted(room for room in self.logs if self._log(room))
+
+    def get(self, shelf, keys):
+        found, now_ms = [self.records.get((shelf, key), (None, 0)) for key in keys], self.now_ms()
+        return [None if 0 < expires_at_ms <= now_ms else value for value, expires_at_ms in found]
+
+    def commit(self, shelf, changes):
+        for change in changes:
+            if type(change) is Expect and self.get(shelf, [change.key]) != [change.value]:
+                return False
+        for change in changes:
+            kind, key = type(change), (shelf, change.key)
+            if kind is Put:
+                self.records[key] = change.value, change.ttl_ms and self.now_ms() + change.ttl_ms
+            elif kind is Rank:
+                self.indexes.setdefault(key, {})[change.member] = float(change.score)
+            elif kind is Unrank:
+                self.indexes.get(key, {}).pop(change.member, None)
+            elif kind is Delete:
+                self.records.pop(key, None)
+                self.indexes.pop(key, None)
+        return True
+
+    def ranked(self, shelf, key, limit=10**9, skip=0):
+        members = self.indexes.get((shelf, key), {}).items()
+        return sorted(members, key=lambda ranked: ranked[::-1])[skip : skip + limit]
+
+    def notify(self, notice):
+        for store in self.listening.values():
+            store.hint("noticed", notice)
+
+    def _log(self, room):
+        log = self.logs.get(room)
+        return log if log and log.expires_at_ms > self.now_ms() else None
+
+    def _append(self, node, append):
+        log, lane, now_ms = self._log(append.room) or Log(), append.lane, int(self.now_ms())
+        if (log.heads.get(lane, ""), log.heads.get(ROOM_LANE, "")) != (append.lane_head, append.room_head):
+            return None
+        last = log.entries[-1] if log.entries else Entry(0, "", 0, "", "", "")
+        stamp = last.n + 1, last.id, max(last.at_ms, now_ms)
+        entry = Entry(*stamp, append.id, lane, append.data)
+        if lane == WHOLE_LOG:
+            log.entries, log.heads, lane = [], {}, ROOM_LANE
+        if lane == ROOM_LANE:
+            log.expires_at_ms = now_ms + LOG_TTL_MS
+        log.entries.append(entry)
+        log.heads[lane] = log.heads[WHOLE_LOG] = append.id
+        self.logs[append.room] = log
+        self.on_append(node, append.room, entry)
+        self._tell_followers(log, node, "appended", append.room, entry)
+        return stamp
+
+    def _tell_followers(self, log, sender, *hint):
+        for node in log.notes:
+            if node != sender and node in self.listening:
+                self.listening[node].hint(*hint)
+
+
+class MemoryStore(Store):
+    def __init__(self, node, memory):
+        super().__init__(node)
+        self.memory = memory
+        self.listener = None
+
+    async def call(self, step, *arguments):
+        """The way to the memory and back."""
+        await asyncio.sleep(0)
+        return step(*arguments)
+
+    def hint(self, method, *arguments):
+        """The way from the memory to the listener."""
+        asyncio.get_running_loop().call_soon(getattr(self.listener, method), *arguments)
+
+    async def open(self, listener=None):
+        await self.set_clock()
+        if listener:
+            self.listener = listener
+            self.memory.listening[self.node] = self
+
+    async def close(self):
+        if self.listener:
+            self.memory.listening.pop(self.node, None)
+
+    async def _time_ms(self):
+        return await self.call(self.memory.now_ms)
+
+    async def _write(self, appends):
+        return await self.call(self.memory.write, self.node, appends)
+
+    async def read(self, room, since=0, note=None):
+        return await self.call(self.memory.read, self.node, room, since, note)
+
+    async def unfollow(self, room):
+        await self.read(room, note="")
+
+    async def rooms(self):
+        return await self.call(self.memory.rooms)
+
+    async def get(self, shelf, keys):
+        return await self.call(self.memory.get, shelf, keys)
+
+    async def commit(self, shelf, changes):
+        return await self.call(self.memory.commit, shelf, changes)
+
+    async def ranked(self, shelf, key, limit, skip=0):
+        return await self.call(self.memory.ranked, shelf, key, limit, skip)
+
+    async def rank_of(self, shelf, key, member):
+        members = [member for member, _ in await self.call(self.memory.ranked, shelf, key)]
+        return members.index(member) if member in members else None
+
+    async def everything(self):
+        now_ms = self.memory.now_ms()
+        for (shelf, key), (value, expires_at_ms) in list(self.memory.records.items()):
+            if not 0 < expires_at_ms <= now_ms:
+                yield shelf, Put(key, value, expires_at_ms and max(int(expires_at_ms - now_ms), 1))
+        for shelf, key in list(self.memory.indexes):
+            for member, score in self.memory.ranked(shelf, key):
+                yield shelf, Rank(key, member, score)
+
+    async def epoch(self, shelf):
+        return await self.call(lambda: str(self.memory.epoch))
+
+    async def notify(self, notice):
+        await self.call(self.memory.notify, notice)

@@ -1,0 +1,99 @@
+"""What must come to hold once the faults stop. Each function yields a sentence for all that does not yet."""
+
+from collections import Counter
+
+import msgspec
+from msgspec.structs import asdict
+
+from impatience_protocol.views import VariantRecord
+from impatience_server.race import sight
+from impatience_server.race.rerun import faults
+from impatience_server.records.archive import RaceRecord
+from impatience_server.records.ratings import Rating
+
+
+def disagreements(world):
+    """Every request is answered, and every node's fold and every client's view is that of the log."""
+    if any(person.is_acting for person in world.people):
+        yield "a player still waits for an answer"
+    wires = [wire for wire in world.wires if wire.is_open and wire.host.is_up]
+    for wire in wires:
+        if wire.pending:
+            yield f"a request was never answered: {wire.pending}"
+    for host in world.hosts:
+        for here in host.node.house.loaded():
+            room = world.auditor.rooms.get(here.log.code)
+            if room is None or _gist(here.log.room) != _gist(room):
+                yield f"the fold of {here.log.code} on {host.name} is not that of the log"
+    viewers = [place for wire in wires for place in wire.session.places.values()]
+    for person in world.people:
+        if person.player and person.player.connection not in ("connected", "closed"):
+            yield f"{person.player.name} is still {person.player.connection}"
+        if person.room and not (person.room.removed or person.player.error):
+            yield from _wrong_view(world, person.player, person.room.view, viewers)
+
+
+def _wrong_view(world, player, view, viewers):
+    rooms = world.auditor.rooms.values()
+    room = next((room for room in rooms if view.code in (room.lobby.code, room.lobby.watch_code)), None)
+    if room is None:
+        yield f"{player.name} sees a room that has no log"
+        return
+    there = [viewer for here, viewer in viewers if here.log.code == room.lobby.code]
+    seated = {viewer.player for viewer in there if viewer.is_seated}
+    away = [member.player for member in room.people() if member.player not in seated]
+    spectators = sum(not viewer.is_seated for viewer in there)
+    gallery = room.race and sight.Gallery(room.race)
+    true = sight.room_view(room, gallery, player.id, view.code, world.memory.now_ms(), away, spectators)
+    seen = asdict(view) | {"now_ms": true.now_ms, "chat": view.chat[-len(room.lobby.chat) :]}
+    for name, value in asdict(true).items():
+        if seen[name] != value:
+            yield f"{player.name} has the wrong {name} of {view.code}: {seen[name]}, not {value}"
+
+
+def _gist(room):
+    racers = room.race.racers if room.race else []
+    return room.lobby, room.phase, [(racer.n, racer.status, racer.steps, racer.times_ms) for racer in racers]
+
+
+def leftovers(world):
+    """With everyone gone, every race ends and nothing is left open."""
+    for code, room in world.auditor.rooms.items():
+        if room.live_race:
+            yield f"the race in {code} never ended"
+    if world.memory.ranked("due", "races"):
+        yield "a race is still listed as due"
+    for host in world.hosts:
+        node = host.node
+        if node.house.rooms or node.callers or node.matching.waiters:
+            yield f"{host.name} still holds {[*node.house.rooms, *node.callers, *node.matching.waiters]}"
+        if len(world.loop.tasks_of(host.process)) != host.idle_tasks:
+            yield f"{host.name} has tasks left over: {world.loop.tasks_of(host.process)}"
+
+
+def miscounts(world):
+    """Every race is on record as its log had it, and counts once in careers and ratings."""
+    raced, rated = Counter(), Counter()
+    for race_id, told in world.auditor.races.items():
+        race, record = told.race, _stored(world, f"race:{race_id}", "record", RaceRecord)
+        if told.records != 1 or record is None or record.replay != race.replay():
+            yield f"race {race_id} is not on record as it was raced"
+            continue
+        yield from faults(record.replay)
+        for racer in race.racers:
+            if not racer.member.is_played_by_server:
+                raced[racer.member.player, race.settings.variant] += 1
+                rated[racer.member.player, race.settings.variant] += race.result({}).rated
+    world.auditor.seen["rated"] += sum(rated.values())
+    for (player, variant), races in raced.items():
+        totals = _stored(world, f"player:{player}", f"totals:{variant}", VariantRecord)
+        if totals is None or totals.races != races:
+            yield f"a career of {races} races is counted as {totals}"
+        rating = _stored(world, f"ratings:{variant}", f"player:{player}", Rating) or Rating()
+        if rating.races != rated[player, variant]:
+            yield f"a rating from {rated[player, variant]} races is counted as {rating}"
+
+
+def _stored(world, shelf, key, kind):
+    [text] = world.memory.get(shelf, [key])
+    return text and msgspec.json.decode(text, type=kind)

@@ -1,0 +1,75 @@
+"""The simulation's checks can fail: each of these bugs, planted in the server, is caught by the right one."""
+
+import inspect
+import textwrap
+
+import pytest
+
+from impatience_server.dealing.pool import Pool
+from impatience_server.edge.session import Session
+from impatience_server.game.board import Board
+from impatience_server.race import decide, sight
+from impatience_server.records.careers import Careers
+from impatience_server.records.ratings import Ratings
+from impatience_server.rooms.directory import Directory
+from impatience_server.rooms.house import House
+from impatience_server.rooms.log import RoomLog
+from impatience_server.rooms.matching import Matching
+from impatience_server.rooms.open_room import OpenRoom
+from tests.simulation.memory import Memory
+from tests.simulation.world import simulate
+
+# A function, a piece of its source, what replaces that, and the complaint.
+BUGS = {
+    "a resent move is played again": (
+        decide._play, "return None", "return events.Moved(racer.seat, racer.attempt.steps_for(command.move))",
+        "no unanswered request asks for",
+    ),
+    "a move that came too late is answered": (
+        RoomLog._settle, "if took_effect:", "if True:", "answered but not stored"
+    ),
+    "a failed write is forgotten": (
+        RoomLog._written, "self._follower.store_failed()", "return",
+        "waits for an answer|never answered|never ended",
+    ),
+    "a rollback goes unnoticed": (
+        RoomLog._read, "bool(entries) and entries[0].id == self._last", "bool(self._n)",
+        "not that of the log|waits for an answer|logged|wrong|started afresh",
+    ),
+    "a refusal is answered as done too": (
+        Session._commanded, "elif isinstance(request, requests.Play):",
+        "if isinstance(request, requests.Play) and not isinstance(outcome, Refused):", "answered twice",
+    ),
+    "a hidden card shows": (Board.view, "_SHOWN.__getitem__", "TURNED_UP.__getitem__", "hidden card"),
+    "the seed is sent for its commitment": (
+        sight._race_view, "commitment(race.deal.seed)", "race.deal.seed", "seed was sent"
+    ),
+    "racers see each other's boards": (
+        sight.room_view, "if gallery and not is_racing", "if gallery", "shown other boards"
+    ),
+    "a seed stays in the pool": (Pool._pop, "stock.seeds.pop(0)", "stock.seeds[0]", "dealt twice"),
+    "the pool outlives a rollback": (Memory.restore, "self.epoch += 1", "pass", "dealt twice"),
+    "a career counts a race again": (Careers.add, "None or counted", "None", "a career of"),
+    "a rating counts a race again": (Ratings.count, "if counted:", "if False:", "a rating from"),
+    "nobody takes up a dead node's race": (Directory.overdue, "due <= now_ms", "False", "never ended"),
+    "a match is forgotten on reconnecting": (
+        Matching.enter, "old and await self._is_owed(old)", "False", "matched again"
+    ),
+    "players on other nodes count as away": (
+        OpenRoom.look_around, "present.update(players)", "pass", "wrong away|dropped a player"
+    ),
+    "a room stays open": (House.close, "del self.rooms[room.log.code]", "return", "still holds|not that of"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_a_planted_bug_is_caught(bug, monkeypatch):
+    function, sound, broken, complaint = BUGS[bug]
+    source, made = textwrap.dedent(inspect.getsource(function)), {}
+    assert sound in source, "the function has changed: plant the bug anew"
+    exec(source.replace(sound, broken, 1), function.__globals__, made)
+    monkeypatch.setattr(function, "__code__", made[function.__name__].__code__)
+    with pytest.raises(AssertionError, match=complaint):
+        for seed in range(1, 301):
+            print(seed)
+            simulate(seed)

@@ -1,0 +1,308 @@
+"""One run: nodes and players under seeded faults, then calm, then everyone leaves."""
+
+import asyncio
+import logging
+import random
+from contextlib import contextmanager, suppress
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import msgspec
+
+import impatience_seeds
+from impatience_client import Refused, link, room
+from impatience_client.dialling import NoAnswer
+from impatience_protocol.errors import Close
+from impatience_server.limits import Limits
+from impatience_server.node import Node
+from impatience_server.store.contract import StoreDown
+from tests.simulation import outcomes
+from tests.simulation.auditor import Auditor
+from tests.simulation.clock import Process, VirtualLoop
+from tests.simulation.memory import Memory
+from tests.simulation.network import LATEST_WRITE_S, TROUBLES, FaultyStore, Wire
+from tests.simulation.players import Person
+
+EPOCH_MS = 1_800_000_000_000
+AGREE_S = 45
+END_S = 700  # a rated race that both have walked away from lasts its ten minutes
+
+_STEADY_S = LATEST_WRITE_S + 5
+_LIMITS = Limits().lifted()
+
+
+class Dealer:
+    """Finds the library's deals, each once, so that players can be told how to win."""
+
+    def __init__(self, world):
+        self._world = world
+
+    async def do(self, job):
+        solutions = self._world.auditor.solutions
+        await asyncio.sleep(
+            self._world.chance.random() * (0.2 if len(solutions) < 6 else 3 * self._world.pace_s)
+        )
+        for number in range(len(solutions) + 1, impatience_seeds.count(job.variant)):
+            deal = impatience_seeds.lookup(job.variant, number)
+            if deal.seed not in solutions:
+                solutions[deal.seed] = deal.solution
+                return msgspec.json.encode(deal.seed)
+        return b"null"
+
+    async def stop(self):
+        """There is no process to end."""
+
+
+class Host:
+    """One life of one node."""
+
+    def __init__(self, world, name):
+        self.name = name
+        self.process = Process()
+        self.store = FaultyStore(name, world, self.process)
+        self.is_up = False
+        self.node = None
+        self.idle_tasks = 0
+        self._world = world
+
+    @property
+    def is_steady(self):
+        """Whether the others have had every chance to hear from it."""
+        return not self.process.is_frozen and self._world.loop.now > self.store.troubled_until + _STEADY_S
+
+    def run(self, work):
+        return self._world.loop.create_task(work, context=self.process.context.copy())
+
+    async def start(self):
+        world = self._world
+        chance = random.Random(world.chance.getrandbits(64))
+        self.node = Node(self.store, _LIMITS, chance=chance, dealer=Dealer(world))
+        while not self.is_up:
+            with suppress(StoreDown):
+                await self.node.start()
+                self.is_up = True
+        self.idle_tasks = len(world.loop.tasks_of(self.process)) - 1
+
+    async def stop(self):
+        self.is_up = False
+        for wire in self.wires():
+            wire.close(Close.MOVE_ON, "This node is shutting down.")
+        await asyncio.sleep(0)
+        await self.node.stop()
+
+    def wires(self):
+        return [wire for wire in self._world.wires if wire.host is self]
+
+
+class World:
+    def __init__(self, seed, tracing=False):
+        self.chance = chance = random.Random(seed)
+        self.loop = VirtualLoop()
+        self.memory = Memory(lambda: EPOCH_MS + self.loop.now * 1000)
+        self.auditor = Auditor(self)
+        self.memory.on_append = lambda *append: self.audit(self.auditor.appended, *append)
+        self.hosts, self.wires, self.people, self.codes = [], [], [], []
+        self.is_calm = False
+        self.latency_s = chance.choice([0.001, 0.005, 0.04])
+        self.taste_for_matches = chance.choice([0, 0, 0.2, 0.9])
+        # Most runs are short and busy. Slow ones reach what takes a minute, such as being away too long.
+        self.pace_s = chance.choice([0.4] * 8 + [1] * 3 + [8])
+        self._tracing = tracing
+        self._lives = 0
+        self._sleepers = []
+        self._faults = []
+
+    def trace(self, *words):
+        if self._tracing:
+            print(f"{self.loop.now:8.3f}", " ".join(map(str, words))[:400])
+
+    def audit(self, check, *arguments):
+        """A check's failure ends the run, and must not be caught by the code that is being checked."""
+        try:
+            check(*arguments)
+        except Exception as failure:
+            self.loop.failures.append(failure)
+
+    def spawn(self, work):
+        def finished(task):
+            if not task.cancelled() and task.exception():
+                self.loop.failures.append(task.exception())
+
+        task = self.loop.create_task(work)
+        task.add_done_callback(finished)
+        return task
+
+    async def pause(self, for_s):
+        """Sleeps, but no longer than until the calm."""
+        if not self.is_calm:
+            self._sleepers.append(woken := self.loop.create_future())
+            self.loop.call_later(for_s, lambda: woken.done() or woken.set_result(None))
+            await woken
+
+    async def add_host(self, place):
+        self._lives += 1
+        host = Host(self, f"{self.chance.choice('abc')}{self._lives}")
+        self.hosts[place : place + 1] = [host]
+        await host.run(host.start())
+
+    async def dial(self, url):
+        await asyncio.sleep(0.01)
+        host = self.hosts[int(url.rpartition(":")[2]) - 1]
+        if not host.is_up or host.process.is_frozen:
+            raise NoAnswer(f"Cannot reach {url}.")
+        self.wires.append(host.process.context.run(Wire, self, host))
+        return self.wires[-1].socket
+
+    async def run(self):
+        chance = self.chance
+        for place in range(chance.choice([1, 2, 2, 2, 2, 3, 3])):
+            await self.add_host(place)
+        urls = [f"ws://node:{place + 1}" for place in range(len(self.hosts))]
+        names = ["ann", "bob", "cy", "di", "ann"][: chance.randint(2, 5)]
+        self.people = [Person(self, name, (urls * 6)[i : i + len(urls)]) for i, name in enumerate(names)]
+        lives = [self.spawn(person.live(0.5 * (i > 0))) for i, person in enumerate(self.people)]
+        await self._make_trouble(13 * self.pace_s)
+        await self._eventually(outcomes.disagreements, AGREE_S)
+        await self._see_everyone_off(lives)
+        await self._eventually(outcomes.leftovers, END_S)
+        if not self.auditor.has_rolled_back:
+            await self._eventually(outcomes.miscounts, 0)
+        for host in self.hosts:
+            await host.run(host.stop())
+        await asyncio.sleep(1)
+        for host in self.hosts:
+            arrivals = [wire.end for wire in host.wires()]
+            timers = [timer for timer in self.loop.timers_of(host.process) if timer not in arrivals]
+            left = self.loop.tasks_of(host.process) + timers
+            assert not left, f"{host.name} has stopped, but for {left}"
+
+    async def _eventually(self, problems, within_s):
+        give_up_at, pause_s = self.loop.now + within_s, 0.21
+        while problem := next(problems(self), None):
+            assert self.loop.now < give_up_at, problem
+            await asyncio.sleep(pause_s := min(pause_s * 1.3, 1.7))
+
+    async def _see_everyone_off(self, lives):
+        self.trace("everyone goes")
+        for person, life in zip(self.people, lives, strict=True):
+            if person.room and person.room.view.settings.time_limit_s > 30 and self.chance.random() < 0.99:
+                with suppress(Refused):
+                    await person.room.leave()
+            life.cancel()
+        if self.chance.random() < 0.15:
+            await asyncio.gather(*(self._kill(host, 0) for host in self.hosts))
+
+    # Faults
+
+    async def _make_trouble(self, for_s):
+        chance = self.chance
+        kinds = [self._kill, self._restart, self._freeze, self._drop, self._trouble, self._trouble]
+        kinds = chance.sample(kinds, chance.randint(1, len(kinds))) + [self._roll_back] * (
+            chance.random() < 0.2
+        )
+        end_at, gap_s = self.loop.now + for_s, for_s / chance.choice([2, 6, 12])
+        while self.loop.now < end_at:
+            await asyncio.sleep(min(chance.expovariate(1 / gap_s), end_at - self.loop.now + 0.01))
+            kind, host = chance.choice(kinds), chance.choice(self.hosts)
+            length_s = chance.choice([0.1, 1, 4, 14]) * self.pace_s * chance.uniform(0.5, 1)
+            self._faults.append(self.spawn(kind(host, min(length_s, max(end_at - self.loop.now, 0) + 2))))
+        await asyncio.gather(*self._faults)
+        for wire in self.wires:  # kills herd everyone onto one node, where agreeing is too easy
+            if chance.random() < 0.2:
+                wire.socket.abort()
+        self.trace("calm")
+        self.is_calm = True
+        for woken in self._sleepers:
+            if not woken.done():
+                woken.set_result(None)
+
+    def _announce(self, fault, host, for_s):
+        self.trace("FAULT", fault, host.name, f"for {for_s:.3f} s")
+        self.auditor.seen[fault] += 1
+
+    async def _kill(self, host, for_s):
+        if host.is_up and not host.process.is_frozen:
+            self._announce("kill", host, for_s)
+            host.is_up, host.process.is_frozen = False, True
+            del self.memory.listening[host.name]
+            for wire in host.wires():
+                wire.socket.abort()
+            await asyncio.sleep(for_s)
+            await self.add_host(self.hosts.index(host))
+
+    async def _restart(self, host, for_s):
+        if host.is_up and not host.process.is_frozen:
+            self._announce("restart", host, for_s)
+            host.is_up = False
+            await host.run(host.stop())
+            host.process.is_frozen = True
+            await asyncio.sleep(for_s)
+            await self.add_host(self.hosts.index(host))
+
+    async def _freeze(self, host, for_s):
+        if host.is_up and not host.process.is_frozen:
+            self._announce("freeze", host, for_s)
+            host.process.is_frozen = True
+            for wire in host.wires():
+                if (patience_s := self.chance.uniform(0.3, 8)) < for_s:
+                    self.loop.call_later(patience_s, wire.socket.abort, for_s * self.chance.random())
+            await asyncio.sleep(for_s)
+            host.store.troubled_until = max(host.store.troubled_until, self.loop.now)
+            self.trace(host.name, "wakes")
+            self.loop.wake(host.process)
+
+    async def _drop(self, host, for_s):
+        self._announce("drop", host, for_s)
+        for wire in host.wires():
+            if self.chance.random() < 0.6:
+                wire.socket.abort(unnoticed_s=for_s * self.chance.randrange(2))
+        await asyncio.sleep(for_s)
+
+    async def _trouble(self, host, for_s):
+        trouble = self.chance.choice([*TROUBLES, "flaky calls"])
+        for troubled in self.chance.choice([[host], self.hosts]):
+            self._announce(trouble, troubled, for_s)
+            troubled.store.suffer(trouble, for_s)
+        await asyncio.sleep(for_s)
+
+    async def _roll_back(self, host, for_s):
+        """A failover to a replica that was behind. A node is not always told."""
+        epoch, snapshot = self.memory.epoch, self.memory.snapshot()
+        await asyncio.sleep(min(for_s, 2))
+        if self.memory.epoch == epoch:
+            self._announce("rollback", host, min(for_s, 2))
+            self.memory.restore(snapshot)
+            self.auditor.rolled_back()
+            for each in self.hosts:
+                each.store.suffer(self.chance.choice(["cut hints", "cut hints", "outage"]), 0.1)
+
+
+class _Errors(logging.Handler):
+    def __init__(self, failures):
+        super().__init__(logging.ERROR)
+        self._failures = failures
+
+    def emit(self, record):
+        failure = AssertionError(f"an error was logged: {record.getMessage()}")
+        failure.__cause__ = record.exc_info and record.exc_info[1]
+        self._failures.append(failure)
+
+
+@contextmanager
+def failing_on_errors(failures):
+    logger = logging.getLogger("impatience_server")
+    with patch.object(logger, "handlers", [_Errors(failures)]), patch.object(logger, "propagate", False):
+        yield
+
+
+def simulate(seed, tracing=False):
+    """Raises if anything is wrong. Returns the auditor, who has counted what happened."""
+    world = World(seed, tracing)
+    keys = SimpleNamespace(token_hex=lambda size: world.chance.randbytes(size).hex())
+    with (
+        failing_on_errors(world.loop.failures),
+        patch.multiple(link, dial=world.dial, random=world.chance),
+        patch.object(room, "secrets", keys),
+    ):
+        world.loop.run(world.run())
+    return world.auditor
