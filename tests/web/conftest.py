@@ -3,7 +3,10 @@
 import shutil
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
+
+from impatience_client import connect
 
 HOST = "cards.test"
 PATIENCE_MS = 30_000
@@ -22,14 +25,29 @@ def server(sqlite_server):
     return sqlite_server
 
 
-@pytest.fixture
-async def visit(server):
-    """Opens a path of the server in a new browser, or in a new tab `beside` a page.
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
+    """Shared by a file's tests, which therefore share an event loop too."""
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    assert chromium, "Chromium is not on the PATH. scripts/test installs it."
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
+        yield browser
+        await browser.close()
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def ann(server):
+    async with connect(server.url, name="Ann") as player:
+        yield player
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def visit(browser, server):
+    """Opens a path of the server as a new visitor, or in a new tab `beside` a page.
 
     The test fails if any page throws, breaks its content security policy or asks another host for anything.
     """
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    assert chromium, "Chromium is not on the PATH. scripts/test installs it."
     site = server.url.replace("ws://127.0.0.1", f"http://{HOST}")
     faults = []
 
@@ -48,8 +66,7 @@ async def visit(server):
         await page.goto(path)
         return page
 
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
-        yield visit
-        await browser.close()
+    yield visit
+    for context in browser.contexts:
+        await context.close()
     assert faults == []

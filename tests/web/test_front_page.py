@@ -1,17 +1,24 @@
 import asyncio
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from impatience_client import connect
 from tests.web.playing import button, own
 
+pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-async def test_a_visitor_races_a_bot_and_gets_a_review(visit):
+
+async def test_a_visitor_races_a_bot_and_gets_a_review(visit, ann):
     async def forget(page):  # a token from a server that has since lost its data
         await page.add_init_script("""localStorage["impatience.v1.player.0"] ??= '{"token": "stale"}'""")
 
     page = await visit("/", prepare=forget)
+    await ann.claim("Claimed Cleo")
+    await page.get_by_label("Your name").fill("claimed cleo")
+    await page.get_by_role("button", name="Race a bot").click()
+    await expect(page.get_by_role("status")).to_contain_text("cleo", ignore_case=True)
     await page.get_by_label("Your name").fill("Bea")
     await page.get_by_role("button", name="Race a bot").click()
     await expect(own(page)).to_be_visible()

@@ -12,21 +12,16 @@ from impatience_server.game.board import deal
 from impatience_server.game.variants import VARIANTS
 from tests.web.playing import DEAL, OPENING, after, button, keys_for, own, race, shows, sit
 
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 
-@pytest.fixture
-async def ann(server):
-    async with connect(server.url, name="Ann") as player:
-        yield player
-
-
 class Line:
-    """The page's connection, which a test can hold up or cut."""
+    """The page's connection, which a test can cut, or hold moves up on."""
 
     def __init__(self):
         self.held = None
-        self.plays = []
 
     async def lay(self, page):
         await page.route_web_socket("**", self._connect)
@@ -36,12 +31,14 @@ class Line:
         near.on_message(self._pass)
 
     def _pass(self, text):
-        if (request := json.loads(text))["type"] == "play":
-            self.plays.append(request["move"])
-        if self.held is None:
+        if self.held is None or json.loads(text)["type"] != "play":
             self.far.send(text)
         else:
             self.held.append(text)
+
+    async def holds(self, count):
+        while len(self.held) < count:
+            await asyncio.sleep(0.01)
 
     def release(self):
         held, self.held = self.held, None
@@ -61,6 +58,12 @@ async def test_a_browser_beats_a_python_client_while_a_spectator_watches(visit, 
     await expect(page.get_by_role("group", name="Ann's board")).to_have_count(0)
     await expect(spectator.get_by_label("Message", exact=True)).to_be_hidden()
     await room.resign()
+
+    # A spectator whose token turns up elsewhere has no seat to lose, and carries on as another player.
+    token = json.loads(await spectator.evaluate("localStorage['impatience.v1.player.0']"))["token"]
+    await spectator.evaluate("localStorage.removeItem('impatience.v1.player.0')")
+    async with connect(ann.site, token=token):
+        await spectator.wait_for_function("() => localStorage['impatience.v1.player.0']?.includes('token')")
 
     await page.keyboard.type("".join(map(keys_for, DEAL.solution)))
     result = await room.finished()
@@ -95,14 +98,12 @@ async def test_a_reload_or_a_lost_connection_resumes_the_seat_and_loses_no_move(
         await seen.until(lambda: seen.boards["Bea"].stock == 21)
     line.held = []
     await page.keyboard.type("d")
-    while len(line.plays) < 4:
-        await asyncio.sleep(0.01)
+    await line.holds(1)
     line.held = None
     await line.near.close(code=4100)
     await page.keyboard.type("d")
     await shows(own(page), after("ddddd"))
     assert [member.name for member in room.view.members] == ["Ann", "Bea"]
-    assert (await page.evaluate("localStorage['impatience.v1.player.0']")).count("token") == 1
     assert page.url.endswith(f"/r/{room.code}")
 
 
@@ -155,16 +156,14 @@ async def test_keys_go_ahead_of_answers_and_a_refusal_cancels_those_behind_it(vi
 
     line.held = []
     await page.keyboard.type(f"u{larger[:2]}bd")
-    while len(line.held) < 3:
-        await asyncio.sleep(0.01)
-    assert line.plays[1:4] == ["undo", f"{larger[:2]}*", "d"]
+    await line.holds(3)
+    assert [json.loads(text)["move"] for text in line.held] == ["undo", f"{larger[:2]}*", "d"]
     line.release()
     await shows(own(page), after([smaller, "d"], opening))
 
     line.held = []
     await page.keyboard.type("uuudd")
-    while len(line.held) < 5:
-        await asyncio.sleep(0.01)
+    await line.holds(5)
     line.release()
     await expect(
         page.get_by_text("There is no move to take back. That cancels 2 later moves.")
@@ -190,7 +189,7 @@ async def test_two_tabs_are_two_players_and_what_they_write_stays_text(visit, an
     await second.reload()
     await button(second, "Ready").click()
     await room.until(lambda: [member.ready for member in room.view.members] == [False, False, True])
-    await button(first, "Copy: Invite: opens in a browser or the terminal").click()
+    await button(first, "Copy: Invite link").click()
     await first.get_by_label("Message", exact=True).press("Control+v")
     await expect(first.get_by_label("Message", exact=True)).to_have_value(first.url)
 

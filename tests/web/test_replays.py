@@ -1,11 +1,14 @@
 import hashlib
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from impatience_client import connect
 from impatience_protocol.replay import load_replay
 from tests.web.playing import DEAL, OPENING, after, button, own, shows
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 WASTED = ["d"] * 24  # turning the whole stock unplayed loses the deal
 

@@ -57,7 +57,8 @@ export class Board {
 		const before = this.view;
 		this.view = view;
 		const piles = this.#contents(view);
-		const animate = before !== null && !stillness.matches;
+		const inSight = this.element.checkVisibility?.({ contentVisibilityAuto: true }) ?? true;
+		const animate = before !== null && inSight && !stillness.matches;
 
 		/** @type {Map<string, DOMRect | undefined>} */
 		const moved = new Map();

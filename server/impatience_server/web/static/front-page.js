@@ -98,7 +98,11 @@ class FrontPage {
 		document.addEventListener("visibilitychange", () => {
 			// Out of sight, this page lets an invite that opens in a new tab have the player.
 			if (document.hidden && !player.queue && !this.#busy) player.rest();
-			else if (player.link.state === "closed") player.wake().then(poll, toast);
+			else if (player.link.state === "closed") {
+				player.link.dial();
+				poll();
+				this.#leaders.refresh();
+			}
 		});
 		draw();
 		poll();

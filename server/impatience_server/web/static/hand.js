@@ -181,7 +181,9 @@ export class Hand {
 	#offer(fits, more = "") {
 		this.held = null;
 		this.choices = fits;
-		const options = fits.map((move, index) => `${CHOICE_KEYS[index]} for the ${cardName(this.#group(move)[0] ?? "")}`);
+		const options = fits.map(
+			(move, index) => `“${CHOICE_KEYS[index]}” for the ${cardName(this.#group(move)[0] ?? "")}`,
+		);
 		this.#tell(`Which group? Click it, or press ${options.join(", ")}.${more}`);
 		this.light();
 	}

@@ -5,6 +5,8 @@
 
 /** @typedef {{token?: string, name?: string, room?: string, held?: boolean}} Kept */
 
+import { Refused } from "./link.js";
+
 const MAX_PLAYERS = 16;
 const ANSWER_MS = 700; // a tab that is silent for longer has crashed or is frozen
 const TAB_KEY = "impatience.v1.tab";
@@ -77,13 +79,17 @@ export class Identity {
 		for (const slot of slots.sort((a, b) => merit(b) - merit(a))) {
 			if (!keptIn(slot).held || !(await isInUse(slot))) return new Identity(slot);
 		}
-		throw new Error(`Impatience is open in ${MAX_PLAYERS} tabs already. Close one, then reload this one.`);
+		throw new Refused("limit", `Impatience is open in ${MAX_PLAYERS} tabs already. Close one, then reload this one.`);
 	}
 
 	/** @param {Kept} changes */
 	keep(changes) {
 		Object.assign(this.kept, changes);
 		save("localStorage", keyOf(this.#slot), this.kept);
+	}
+
+	get isHeld() {
+		return this.#channel !== null;
 	}
 
 	hold() {

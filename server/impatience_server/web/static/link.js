@@ -7,9 +7,11 @@
  * @typedef {object} Owner
  * @property {(ask: Ask) => Promise<void>} greet runs first on every socket
  * @property {(message: AnyMessage, request?: Unsent) => void} hear gets each message, with its request if any
+ * @property {() => boolean} goesOn whether to dial again although another connection has replaced this one
  * @property {() => void} changed
  */
 
+const REPLACED = 4001;
 const MAX_UNANSWERED = 256;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 3000;
@@ -31,6 +33,8 @@ export class Refused extends Error {
 		return ["unavailable", "limit", "lost"].includes(this.code);
 	}
 }
+
+const lost = () => new Refused("lost", "The connection was lost.");
 
 export class Link {
 	/** @type {"connecting" | "connected" | "reconnecting" | "closed"} */
@@ -69,8 +73,8 @@ export class Link {
 		socket.onopen = () => this.#attach(socket);
 		socket.onmessage = ({ data }) => this.#deliver(JSON.parse(data));
 		socket.onclose = ({ code, reason }) => {
-			if (code < 4000 || code >= 4100) this.#lose();
-			else this.close(new Refused(code === 4001 ? "replaced" : "closed", reason || "The server hung up."));
+			if (code < 4000 || code >= 4100 || (code === REPLACED && this.#owner.goesOn())) this.#lose();
+			else this.close(new Refused(code === REPLACED ? "replaced" : "closed", reason || "The server hung up."));
 		};
 		this.#after(2 * ANSWER_MS, () => this.#lose());
 	}
@@ -110,7 +114,7 @@ export class Link {
 	/** @param {WebSocket} socket */
 	async #attach(socket) {
 		try {
-			await this.#owner.greet((request) => this.#ask(request));
+			await this.#owner.greet((request) => (socket === this.#socket ? this.#ask(request) : Promise.reject(lost())));
 		} catch (error) {
 			if (!(error instanceof Refused)) throw error;
 			if (socket !== this.#socket) return;
@@ -183,7 +187,7 @@ export class Link {
 		this.#socket = null;
 		this.#probing = false;
 		this.#connectedAt = Number.POSITIVE_INFINITY;
-		for (const { reject } of this.#passing.values()) reject(new Refused("lost", "The connection was lost."));
+		for (const { reject } of this.#passing.values()) reject(lost());
 		this.#passing.clear();
 	}
 

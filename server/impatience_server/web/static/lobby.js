@@ -15,7 +15,7 @@ import { counted, nameplate, STRENGTHS } from "./words.js";
 export class Lobby {
 	#player;
 	#room;
-	#seats = el("div");
+	#seats = el("div", "seating");
 	#actions = el("div", "stack");
 	#links = el("div", "stack");
 	#name;
@@ -36,6 +36,7 @@ export class Lobby {
 		const free = Math.max(0, settings.seats - members.length);
 		const invited = code !== watch_code;
 		const raced = result !== null;
+		this.element.classList.toggle("again", raced);
 
 		redraw(this.#seats, [members, free, host, away, series_winner, isHost, raced], () => {
 			const champion = members.find((member) => member.player === series_winner);
@@ -50,7 +51,7 @@ export class Lobby {
 		);
 		const { site } = this.#player;
 		redraw(this.#links, [site, invited && free > 0], () => [
-			invited && free > 0 && shareBox("Invite: opens in a browser or the terminal", `${site}/r/${code}`),
+			invited && free > 0 && shareBox("Invite link", `${site}/r/${code}`),
 			el(
 				"details",
 				"",
@@ -88,6 +89,7 @@ export class Lobby {
 		const sit = async () => {
 			await this.#player.rename(this.#name.value);
 			await this.#player.ask({ type: "join", room: this.#room.code }, "entered");
+			this.draw();
 			document.getElementById("ready")?.focus();
 		};
 		const controls = [field("Your name", this.#name), el("button", "primary", "Take a seat")];

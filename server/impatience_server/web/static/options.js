@@ -34,7 +34,7 @@ export function askOptions(heading, verb, now, apply) {
 		el("input", { type: "number", required: true, value, min, max, step });
 	const variant = select(GAMES, now.variant ?? "munger", {});
 	const grade = select(GRADES, now.grade ?? "easy", {});
-	const watching = select(now.watching ? WATCHING : { "": "As suits the room", ...WATCHING }, now.watching ?? "", {});
+	const watching = select(now.watching ? WATCHING : { "": "Default", ...WATCHING }, now.watching ?? "", {});
 	const seats = number(now.seats ?? 2, 1, 32);
 	const minutes = number((now.time_limit_s ?? 600) / 60, 0.01, 60, "any");
 	const firstTo = number(now.first_to ?? 0, 0, 99);
@@ -63,9 +63,9 @@ export function askOptions(heading, verb, now, apply) {
 		field("Game", variant),
 		field("Deal", grade),
 		field("Seats", seats),
-		field("Time limit in minutes", minutes),
+		field("Minutes allowed", minutes),
 		field("Spectators see", watching),
-		field("Wins to take a series (0: none)", firstTo),
+		field("First to (0: no series)", firstTo),
 	];
 	const ticks = SWITCHES.map(([, label], index) => el("label", "tick", switches[index], label));
 	const choices = el(

@@ -33,6 +33,7 @@ export class Player extends EventTarget {
 		this.link = new Link({
 			greet: (ask) => this.#greet(ask),
 			hear: (message, request) => this.#hear(message, request),
+			goesOn: () => this.#goesOn(),
 			changed: () => this.#linkChanged(),
 		});
 		addEventListener("pagehide", () => this.rest());
@@ -68,12 +69,6 @@ export class Player extends EventTarget {
 		this.link.close(new Refused("resting", "This page is not connected."));
 	}
 
-	/** Connects again, as whichever player is free by now. */
-	async wake() {
-		this.identity = await Identity.borrow(this.#need);
-		this.open();
-	}
-
 	/**
 	 * @template {AnyMessage["type"]} T
 	 * @param {Unsent} request @param {T} expected
@@ -102,29 +97,47 @@ export class Player extends EventTarget {
 	}
 
 	#linkChanged() {
-		if (this.link.state === "closed") {
-			const replaced = this.link.error?.code === "replaced";
-			this.identity.release(replaced);
-			// With no seat at stake, any player will do.
-			if (replaced && !this.room?.seated && !this.queue) {
-				this.rest();
-				this.wake().catch((error) => this.link.close(error));
-			}
+		const { state, error } = this.link;
+		if (state === "closed" && error) {
+			this.identity.release(error.code === "replaced");
+			this.#renaming?.settle(error);
+			this.#renaming = null;
 		}
 		this.changed();
 	}
 
+	/** With no seat at stake, any player will do. */
+	#goesOn() {
+		if (this.room?.seated || this.queue) return false;
+		this.identity.release(true);
+		return true;
+	}
+
 	/** @param {Ask} ask */
 	async #greet(ask) {
+		if (!this.identity.isHeld) {
+			this.identity = await Identity.borrow(this.#need);
+			this.identity.hold();
+		}
 		await this.#hello(ask);
 		const room = this.room;
 		if (room && !room.removed) {
-			await ask({ type: room.seated ? "join" : "watch", room: room.code }).catch((refusal) => {
-				if (refusal.isPassing) throw refusal;
-				room.remove(refusal);
-			});
+			await this.#reenter(ask, room);
 		}
 		if (this.queue && !this.queue.matched) await ask({ type: "queue", variant: this.queue.variant });
+	}
+
+	/** A player whose seat has gone while they were away stays on as a spectator.
+	 * @param {Ask} ask @param {Room} room @returns {Promise<void>} */
+	async #reenter(ask, room) {
+		try {
+			await ask({ type: room.seated ? "join" : "watch", room: room.code });
+		} catch (refusal) {
+			if (!(refusal instanceof Refused) || refusal.isPassing) throw refusal;
+			if (!room.seated) return room.remove(refusal);
+			room.unseat(refusal);
+			return this.#reenter(ask, room);
+		}
 	}
 
 	/** @param {Ask} ask @returns {Promise<void>} */
@@ -132,9 +145,11 @@ export class Player extends EventTarget {
 		const { token } = this.identity.kept;
 		const renaming = this.#renaming;
 		try {
-			await ask({ type: "hello", token, name: renaming?.name });
+			const welcome = await ask({ type: "hello", token, name: renaming?.name });
+			// A name that cannot be had does not fail the hello. The notice says why.
+			const notice = welcome.type === "welcome" && welcome.notice;
 			this.#renaming = null;
-			renaming?.settle();
+			renaming?.settle(notice ? new Refused("name_taken", notice) : undefined);
 		} catch (refusal) {
 			if (!(refusal instanceof Refused) || refusal.isPassing) throw refusal;
 			if (refusal.code === "bad_token" && token) {

@@ -242,7 +242,7 @@ class ReplayPage {
 	#jump() {
 		this.#line = null;
 		this.#stepTo(this.#turningPoint ?? 0);
-		this.#gallery.element.scrollIntoView({ block: "nearest" });
+		this.#gallery.element.firstElementChild?.scrollIntoView({ block: "nearest" });
 	}
 
 	/** @param {Review} review */
@@ -252,6 +252,6 @@ class ReplayPage {
 		if (review !== this.#review) return;
 		this.#line = { moves: review.line, boards: boards.slice(played.length) };
 		this.#stepTo(0);
-		this.#gallery.element.scrollIntoView({ block: "nearest" });
+		this.#gallery.element.firstElementChild?.scrollIntoView({ block: "nearest" });
 	}
 }

@@ -44,7 +44,7 @@ export class Results {
 		if (reviewable && this.#reviewed !== result.race) this.#fetchReview(result.race, own.seat);
 		const replay = `/replay/${result.race}${own ? `#${own.seat}` : ""}`;
 		return [
-			el("h1", "", headline(result, own)),
+			el("h1", { id: "headline", tabindex: -1 }, headline(result, own)),
 			finalTable(result.standings, own?.seat ?? null),
 			reviewable && this.#review,
 			seedCheck(result.seed, promised.race === result.race ? promised.commitment : result.commitment),

@@ -44,7 +44,13 @@ export async function openRoom(code) {
 
 	const room = /** @type {Room} */ (player.room);
 	const page = new RoomPage(player, room);
-	player.addEventListener("change", () => page.draw());
+	let frame = 0;
+	player.addEventListener("change", () => {
+		// A racer's move shows at once. A crowd's are drawn once a frame, so that a slow device does not fall behind.
+		cancelAnimationFrame(frame);
+		if (room.isPlaying) page.draw();
+		else frame = requestAnimationFrame(() => page.draw());
+	});
 	setInterval(() => page.tick(), TICK_MS);
 	page.draw();
 	document.getElementById("ready")?.focus({ preventScroll: true });
@@ -94,6 +100,7 @@ class RoomPage {
 		const between = phase === "lobby" || phase === "finished";
 		const racing = phase === "racing" && race !== null;
 		const game = gameName(between ? settings.variant : (race?.variant ?? settings.variant));
+		const was = this.#layout.dataset.view;
 		this.#layout.dataset.view = room.isPlaying ? "playing" : phase;
 		redraw(this.#heading, [game, settings, spectators], () => {
 			const facts = [...terms(settings), ...(spectators ? [`${spectators} watching`] : [])];
@@ -104,6 +111,9 @@ class RoomPage {
 		if (between) this.#lobby.draw();
 		this.#results.element.hidden = !(between && result);
 		if (between && result) redraw(this.#results.element, result, () => this.#results.build(result));
+		// Not the rematch button: a space that was meant to draw a card would press it.
+		if (phase === "finished" && (was === "playing" || (was === "racing" && document.activeElement === document.body)))
+			document.getElementById("headline")?.focus();
 		this.#table.element.hidden = !room.isPlaying;
 		if (room.isPlaying) this.#table.draw();
 		this.#interlude.hidden = between || racing;

@@ -42,7 +42,7 @@ export class Room {
 
 	/** The player's own part in the race. */
 	get racer() {
-		return this.view.seat === null ? undefined : this.view.race?.racers[this.view.seat];
+		return !this.seated || this.view.seat === null ? undefined : this.view.race?.racers[this.view.seat];
 	}
 
 	get isPlaying() {
@@ -74,8 +74,14 @@ export class Room {
 	/** @param {Refused} reason */
 	remove(reason) {
 		this.removed = reason;
+		this.unseat(reason);
+	}
+
+	/** @param {Refused} reason */
+	unseat(reason) {
 		this.#cancelSent(reason);
 		if (this.seated) this.#player.identity.keep({ room: undefined });
+		this.seated = false;
 	}
 
 	/** @param {Omit<Play, "id">} request @param {AnyMessage} answer */

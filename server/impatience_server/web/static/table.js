@@ -8,13 +8,13 @@ import { Board } from "./board.js";
 import { button, confirmFirst, dialog, el, isSpokenFor, redraw, table, write } from "./dom.js";
 import { Hand } from "./hand.js";
 import { followPointer } from "./pointer.js";
-import { gameName } from "./words.js";
+import { gameName, stepName } from "./words.js";
 
 const KEYS = [
 	["1–7 w r", "Pick up from a pile, the waste or the reserve"],
 	["1–7 f", "Put it on a pile, or send it home"],
 	["1 1", "The same key twice plays the obvious move"],
-	["a b", "Choose, where more than one group fits"],
+	["a b c", "Choose, where more than one group fits"],
 	["d space", "Draw"],
 	["s", "Sweep: send home every card that is safe to"],
 	["← → ↑ ↓ enter", "Go from pile to pile, and choose one"],
@@ -48,6 +48,8 @@ export function showHelp(variant) {
 			button("Close", () => box.close(), { class: "primary" }),
 		),
 	);
+	box.classList.add("help");
+	box.scrollTop = 0;
 }
 
 export class Table {
@@ -142,7 +144,7 @@ export class Table {
 		try {
 			const { hint } = await this.#player.ask({ type: "get_hint", room: this.#room.code }, "hint");
 			if (hint.move && hint.move !== "d") this.#hand.pick(hint.move.charAt(0), Number(hint.move.slice(3) || 1));
-			this.#tell(hint.summary);
+			this.#tell(hint.move ? `${hint.summary} Try: ${stepName(hint.move)}.` : hint.summary);
 		} catch (refusal) {
 			this.#tell(/** @type {Error} */ (refusal).message, "refusal");
 		}
