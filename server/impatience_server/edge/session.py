@@ -131,7 +131,9 @@ class Session(Visit):
     def _commanded(
         self, room: OpenRoom, request: requests.RoomRequest, outcome: events.Event | Refused | None
     ) -> None:
-        if isinstance(outcome, Refused):
+        if isinstance(outcome, Refused) and self._was_unseated(room):
+            self.close(Close.MOVE_ON, "Please connect again.")
+        elif isinstance(outcome, Refused):
             self._refuse(request.id, outcome)
         elif isinstance(request, requests.Play):
             assert room.log.room.race
@@ -144,6 +146,11 @@ class Session(Visit):
         self._unanswered -= 1
         if self._inbox:
             self._loop.call_soon(self._take_waiting)
+
+    def _was_unseated(self, room: OpenRoom) -> bool:
+        """Whether the store rolled back to before this connection resumed its seat."""
+        member, place = room.log.room.member(self.actor.player), self.places.get(room.log.code)
+        return bool(member and place and place[1].is_seated and member.connection < self.actor.connection)
 
     async def _await_answer(self, request: requests.Request, work: Awaitable[messages.Answer]) -> None:
         try:
