@@ -15,6 +15,7 @@ from impatience_server.commands.logs import LogFormat, start_logging
 from impatience_server.edge.door import Door, Network
 from impatience_server.limits import Limits
 from impatience_server.node import Node
+from impatience_server.store.contract import StoreDown
 from impatience_server.store.opening import choose_store
 from impatience_server.web.figures import Crew
 
@@ -70,6 +71,10 @@ async def _serve(plan: Plan, crew: Crew | None) -> None:
     door = Door(node, plan.proxies, crew)
     try:
         await node.start()
+    except StoreDown:
+        await node.store.close()  # and no more: a store that was refused must not be written to
+        raise
+    try:
         say_listening(plan.host, await door.open(plan.host, plan.port, shared=crew is not None))
         await stop.wait()
         await door.drain()
