@@ -1,0 +1,144 @@
+"""Whole races on each way of running Redis, through a failover where it has one."""
+
+import asyncio
+from contextlib import suppress
+
+import pytest
+import redis
+
+from impatience_client import connect
+from tests.faults.witness import eventually, witnessed
+from tests.hosting import topologies
+from tests.hosting.topologies import PASSWORD, QUICK_SYNC, QUOTED_PASSWORD, role, wait_until_copied
+from tests.processes import RedisServer, free_port, run_server_command, wait_for
+from tests.racing import begin
+
+
+@pytest.fixture
+def own():
+    """Takes a Redis to be killed after the test."""
+    servers = []
+    yield lambda server: servers.append(server) or server
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture
+def two_nodes(own, start_server):
+    return lambda url: [start_server("--redis", url, "--limits", "off").url for _ in range(2)]
+
+
+async def fail_over(race, master, replica):
+    """Kills the master once its replica has the race so far, and plays on."""
+    await race.play_to(40)
+    wait_until_copied(master, replica)
+    master.kill()
+    playing = race.play_to(60)
+    await race.all_are("waiting")
+    await playing
+    assert role(replica) == "master"
+
+
+async def test_a_race_over_tls_with_a_password(own, two_nodes, tmp_path):
+    certificate, key = topologies.certificate(tmp_path)
+    port = free_port()
+    tls = (
+        "--tls-port",
+        port,
+        "--tls-cert-file",
+        certificate,
+        "--tls-key-file",
+        key,
+        "--tls-auth-clients",
+        "no",
+    )
+    own(topologies.with_password(tmp_path / "redis", *tls))
+    url = f"rediss://:{QUOTED_PASSWORD}@127.0.0.1:{port}/3"
+    async with witnessed(*two_nodes(f"{url}?ssl_ca_certs={certificate}")) as race:
+        await race.finish()
+    distrusted = run_server_command("serve", "--port", 0, "--redis", url)
+    assert distrusted.returncode == 1
+    assert "certificate" in distrusted.stderr and "word" not in distrusted.stderr
+
+
+@pytest.fixture
+def watched_pair(own, tmp_path):
+    master = own(topologies.with_password(tmp_path / "master", *QUICK_SYNC))
+    replica = own(topologies.with_password(tmp_path / "replica", "--replicaof", "127.0.0.1", master.port))
+    wait_until_copied(master, replica)
+    settings = (
+        "requirepass watchword",
+        f"sentinel monitor main 127.0.0.1 {master.port} 1",
+        f"sentinel auth-pass main {PASSWORD}",
+        "sentinel down-after-milliseconds main 1500",
+    )
+    sentinel = own(topologies.Sentinel(tmp_path / "sentinel", *settings))
+    sentinel.client = redis.Redis("127.0.0.1", sentinel.port, password="watchword")
+    wait_for(lambda: [r for r in sentinel.client.sentinel_slaves("main") if r["master-link-status"] == "ok"])
+    gone = own(RedisServer(tmp_path / "gone"))
+    gone.kill()
+    hosts = f"127.0.0.1:{gone.port},127.0.0.1:{sentinel.port}"
+    url = f"redis+sentinel://:{QUOTED_PASSWORD}@{hosts}/main/1?sentinel_password=watchword"
+    return master, replica, sentinel, url
+
+
+async def test_a_race_outlives_a_master_that_sentinel_replaces(watched_pair, two_nodes):
+    master, replica, _, url = watched_pair
+    async with witnessed(*two_nodes(url)) as race:
+        await fail_over(race, master, replica)
+        await race.finish()
+
+
+async def test_nodes_leave_a_deposed_master_and_racers_go_back_to_what_the_new_one_has(
+    watched_pair, two_nodes
+):
+    master, replica, sentinel, url = watched_pair
+    async with witnessed(*two_nodes(url)) as race:
+        await race.play_to(20)
+        wait_until_copied(master, replica)
+        # The replica keeps its place, but can no longer log in to hear of these moves.
+        replica.client.config_set("masterauth", "wrong")
+        replica.client.client_kill_filter(_type="master")
+        await race.play_to(40)
+        sentinel.client.execute_command("SENTINEL", "FAILOVER", "main")
+        for racer in race.racers:
+            await racer.room.until(lambda room=racer.room: room.view.n == 20)
+            racer.answered = 20
+        await race.finish()
+        assert role(replica) == "master"
+
+
+async def test_a_cluster_serves_every_kind_of_key_and_a_race_outlives_its_master(own, two_nodes, tmp_path):
+    members = [own(topologies.cluster_member(tmp_path / str(number))) for number in range(6)]
+    masters, replicas = members[:3], members[3:]
+    topologies.form_cluster(masters, replicas)
+    urls = two_nodes(masters[0].url)
+
+    async with connect(urls[0]) as ann, connect(urls[1]) as bob:
+        await ann.claim("ann")
+        rooms = await begin(*await asyncio.gather(ann.quick_match(), bob.quick_match()))
+        while not await bob.rooms():
+            await asyncio.sleep(0.02)
+        for room in rooms:
+            await room.play("d")
+            await room.resign()
+        assert (await rooms[0].finished()).rated
+        assert len((await bob.leaderboard()).players) == 2
+    assert all(master.client.dbsize() for master in masters)
+
+    async with witnessed(*urls) as race:
+        assert race.code in run_server_command("admin", "rooms", "--redis", masters[1].url).stdout
+        holder = next(n for n, master in enumerate(masters) if master.client.keys(f"*{race.code}*"))
+        for master, replica in zip(masters, replicas, strict=True):
+            wait_until_copied(master, replica)
+        await fail_over(race, masters[holder], replicas[holder])
+        await eventually(lambda: all(is_whole(member) for member in members if member is not masters[holder]))
+        await race.finish()
+
+    exported = run_server_command("admin", "export", "-", "--redis", replicas[holder].url)
+    assert f'"shelf":"race:{race.id}"' in exported.stdout and '"shelf":"ratings:munger"' in exported.stdout
+
+
+def is_whole(member):
+    with suppress(redis.RedisError):
+        return b"cluster_state:ok" in member.client.execute_command("CLUSTER", "INFO")
