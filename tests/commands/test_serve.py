@@ -65,8 +65,11 @@ async def test_workers_share_a_port_and_a_dead_one_is_replaced(start_server, red
     assert all(line.keys() == {"time", "level", "pid", "logger", "message"} for line in lines)
 
 
-def test_no_worker_outlives_a_killed_parent(start_server, redis_url):
-    server = start_server("--redis", redis_url, "--workers", 2)
+def test_workers_take_over_a_port_and_none_outlives_a_killed_parent(start_server, redis_url):
+    alone = start_server("--redis", redis_url)
+    alone.get("/healthz")  # which leaves a closed connection lingering on the port
+    alone.stop()
+    server = start_server("--redis", redis_url, "--workers", 2, port=alone.port)
     pids = workers(server)
     assert len(pids) == 2
     server.kill()
@@ -105,7 +108,8 @@ def test_a_redis_that_cannot_be_reached(url, words):
 
 def test_an_unusable_data_folder(tmp_path):
     (tmp_path / "file").write_text("")
-    assert f"Cannot use {tmp_path}/file/" in refusal("--data-dir", tmp_path / "file")
+    assert "needs a folder" in refusal("--data-dir", tmp_path / "file")
+    assert f"Cannot use {tmp_path}/file/" in refusal("--data-dir", tmp_path / "file" / "below")
     (tmp_path / "impatience.sqlite3").write_text("a shopping list\n" * 100)
     assert "not a database" in refusal("--data-dir", tmp_path)
 

@@ -51,7 +51,7 @@ async def test_a_bot_goes_on_when_the_node_that_played_it_is_killed(site):
 
 
 async def test_a_race_with_nobody_left_ends_and_is_recorded_once(site):
-    async with witnessed(site.a.url, site.a.url, time_limit_s=3) as race:
+    async with witnessed(site.a.url, site.a.url, time_limit_s=5) as race:
         await race.play_to(1)
         site.a.kill()
     # Bring forward the moment at which the dead node's word for the race runs out.

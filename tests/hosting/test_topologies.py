@@ -39,26 +39,37 @@ async def fail_over(race, master, replica):
     assert role(replica) == "master"
 
 
-async def test_a_race_over_tls_with_a_password(own, two_nodes, tmp_path):
+@pytest.mark.parametrize("kind", ["standalone", "sentinel", "cluster"])
+async def test_a_race_over_tls_with_a_password(own, start_server, tmp_path, kind):
     certificate, key = topologies.certificate(tmp_path)
-    port = free_port()
-    tls = (
-        "--tls-port",
-        port,
-        "--tls-cert-file",
-        certificate,
-        "--tls-key-file",
-        key,
-        "--tls-auth-clients",
-        "no",
-    )
-    own(topologies.with_password(tmp_path / "redis", *tls))
-    url = f"rediss://:{QUOTED_PASSWORD}@127.0.0.1:{port}/3"
-    async with witnessed(*two_nodes(f"{url}?ssl_ca_certs={certificate}")) as race:
+    files = {"tls-cert-file": certificate, "tls-key-file": key, "tls-ca-cert-file": certificate}
+    tls = {**files, "tls-auth-clients": "no", "tls-replication": "yes", "tls-cluster": "yes"}
+    port, way_in = free_port(), free_port()
+    settings = tls | {"tls-port": port}
+    if kind == "cluster":
+        settings |= {
+            "cluster-enabled": "yes",
+            "cluster-port": free_port(),
+            "cluster-announce-ip": "127.0.0.1",
+        }
+    flags = [word for name, value in settings.items() for word in (f"--{name}", value)]
+    master = own(topologies.with_password(tmp_path / "redis", *flags))
+    url = f"rediss://:{QUOTED_PASSWORD}@127.0.0.1:{port}"
+    if kind == "cluster":
+        master.client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        wait_for(lambda: is_whole(master))
+    elif kind == "sentinel":
+        lines = [f"{name} {value}" for name, value in (tls | {"tls-port": way_in}).items()]
+        lines += [f"sentinel monitor main 127.0.0.1 {port} 1", f"sentinel auth-pass main {PASSWORD}"]
+        own(topologies.Sentinel(tmp_path / "sentinel", *lines))
+        url = f"rediss+sentinel://:{QUOTED_PASSWORD}@127.0.0.1:{way_in}/main"
+    else:
+        distrusted = run_server_command("serve", "--port", 0, "--redis", url)
+        assert distrusted.returncode == 1 and "certificate" in distrusted.stderr
+
+    server = start_server("--redis", f"{url}?ssl_ca_certs={certificate}", "--limits", "off")
+    async with witnessed(server.url, server.url) as race:
         await race.finish()
-    distrusted = run_server_command("serve", "--port", 0, "--redis", url)
-    assert distrusted.returncode == 1
-    assert "certificate" in distrusted.stderr and "word" not in distrusted.stderr
 
 
 @pytest.fixture

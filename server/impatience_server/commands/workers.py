@@ -37,7 +37,11 @@ class _Worker:
     async def start(self) -> None:
         pipe = asyncio.subprocess.PIPE
         process = self._process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, pass_fds=[self._figures_fd]
+            *(sys.executable, "-P", "-m", __name__),
+            stdin=pipe,
+            stdout=pipe,
+            pass_fds=[self._figures_fd],
+            start_new_session=True,  # Ctrl+C is the parent's to handle
         )
         assert process.stdin and process.stdout
         # Not as arguments, where anyone on the machine could read Redis's password.
@@ -50,7 +54,6 @@ class _Worker:
     async def keep_alive(self) -> None:
         while self._process:
             status = await self._process.wait()
-            await asyncio.sleep(_RETRY_S / 10)  # Ctrl+C reaches the workers too, and may reach them first
             log.warning("Worker %d ended with status %d, and is being replaced", self._number, status)
             try:
                 await self.start()
@@ -106,6 +109,7 @@ def _reserve(host: str, port: int) -> socket.socket:
             alone.bind(address)
             address = alone.getsockname()
         reserved = socket.socket(family, kind)
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
         reserved.bind(address)
     except (OSError, UnicodeError) as error:

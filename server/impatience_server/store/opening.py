@@ -1,5 +1,6 @@
 """Chooses a store, opens it, and checks that this version can use it."""
 
+import os
 import secrets
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def choose_store(redis_url: str | None, data_dir: Path | None) -> Store:
         from impatience_server.store.redis import RedisStore  # slow to import, and a laptop can do without
 
         return RedisStore(node, redis_url)
+    if data_dir and os.path.isfile(data_dir):
+        raise StoreDown(f"{data_dir} is a file, and --data-dir needs a folder.")
     return SqliteStore(node, sqlite_path(data_dir))
 
 
