@@ -1,0 +1,21 @@
+FROM python:3.11-slim AS build
+ARG VENV=/opt/impatience
+WORKDIR /src
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY protocol protocol
+COPY server server
+COPY client client
+COPY seeds seeds
+RUN python3 -m venv "$VENV"
+RUN "$VENV/bin/pip" install --quiet --disable-pip-version-check --constraint constraints.txt .
+
+FROM python:3.11-slim
+COPY --from=build /opt/impatience /opt/impatience
+RUN useradd --uid 10001 impatience && install -d -o impatience /data
+USER 10001
+ENV PATH=/opt/impatience/bin:$PATH IMPATIENCE_HOST=0.0.0.0 IMPATIENCE_PORT=8765 IMPATIENCE_DATA_DIR=/data
+EXPOSE 8765
+HEALTHCHECK --interval=5s --timeout=5s --start-period=20s CMD ["python", "-c", \
+    "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['IMPATIENCE_PORT'])); c.request('GET', '/readyz'); raise SystemExit(c.getresponse().status != 200)"]
+ENTRYPOINT ["impatience-server"]
+CMD ["serve"]

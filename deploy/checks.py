@@ -1,0 +1,189 @@
+"""What can be checked of the deployment without a Docker engine. Run by scripts/check-deploy.
+
+The topology is built from the files themselves: the Dockerfile's install steps, the compose file's commands
+and variables, and the Caddyfile. Only addresses are changed, to loopback.
+"""
+
+import asyncio
+import http.client
+import json
+import os
+import re
+import shutil
+import ssl
+import subprocess
+import sys
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tests.faults.witness import eventually, witnessed
+from tests.processes import RedisServer, free_port, own_environment, wait_for
+
+ROOT = Path(__file__).parents[1]
+NODES = "server-1", "server-2"
+BUILD, IMAGE = (
+    [line.split(maxsplit=1) for line in stage.splitlines()[1:] if line and not line.startswith("#")]
+    for stage in (ROOT / "Dockerfile").read_text().replace("\\\n", "").split("FROM ")[1:]
+)
+
+
+def output(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def services(**variables):
+    command = "docker-compose", "--env-file", os.devnull, "config", "--format", "json"
+    return json.loads(output(*command, cwd=ROOT, env=own_environment(**variables)))["services"]
+
+
+def caddy_settings(variables):
+    command = "caddy", "adapt", "--config", ROOT / "deploy" / "Caddyfile", "--adapter", "caddyfile"
+    return json.loads(output(*command, env=own_environment(**variables)))
+
+
+def get(port, path, tls=None, **headers):
+    secure = tls and http.client.HTTPSConnection("localhost", port, timeout=10, context=tls)
+    with (
+        suppress(OSError),
+        closing(secure or http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as web,
+    ):
+        web.request("GET", path, headers=headers)
+        reply = web.getresponse()
+        return reply.status, reply.read().decode()
+    return None, ""
+
+
+def start(stack, *command, **options):
+    process = stack.enter_context(subprocess.Popen(command, **options))
+    stack.callback(process.kill)
+    return process
+
+
+def start_caddy(stack, folder, site, ports):
+    """On loopback alone. Its own authority signs for localhost, and is kept out of the system's trust."""
+    port = free_port()
+    settings = caddy_settings({"SITE": site, "NODES": " ".join(f"127.0.0.1:{port}" for port in ports)})
+    assert settings["admin"] == {"disabled": True}
+    [server] = settings["apps"]["http"]["servers"].values()
+    server |= {"listen": [f"127.0.0.1:{port}"], "automatic_https": {"disable_redirects": True}}
+    settings["apps"]["tls"] = {"automation": {"policies": [{"issuers": [{"module": "internal"}]}]}}
+    settings["apps"]["pki"] = {"certificate_authorities": {"local": {"install_trust": False}}}
+    (folder / "caddy.json").write_text(json.dumps(settings))
+    homes = own_environment(XDG_DATA_HOME=str(folder), XDG_CONFIG_HOME=str(folder))
+    start(stack, "caddy", "run", "--config", folder / "caddy.json", env=homes)
+    return port
+
+
+@pytest.fixture(scope="module")
+def image(tmp_path_factory):
+    """The venv that the Dockerfile's build stage makes, once its sources are gone."""
+    sources, venv = tmp_path_factory.mktemp("src"), tmp_path_factory.mktemp("venv")
+    let_in = (ROOT / ".dockerignore").read_text().split()
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # Compiling every module to bytecode would take most of the time.
+    variables = own_environment(VENV=str(venv), PATH=path, PIP_COMPILE="0")
+    for instruction, rest in BUILD:
+        if instruction == "COPY":
+            *names, target = rest.split()
+            for name in names:
+                assert f"!{name}" in let_in
+                (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, sources / target)
+        elif instruction == "RUN":
+            output("sh", "-c", rest, cwd=sources, env=variables)
+    shutil.rmtree(sources)
+    return venv
+
+
+@pytest.fixture(scope="module")
+def site(image, tmp_path_factory):
+    folder, composed, final = tmp_path_factory.mktemp("site"), services(), dict(IMAGE)
+    command = json.loads(final["ENTRYPOINT"]) + json.loads(final["CMD"])
+    with ExitStack() as stack:
+        redis = RedisServer(folder / "redis", *composed["redis"]["command"][1:])
+        stack.callback(redis.kill)
+        ports, nodes = [free_port() for _ in NODES], {}
+
+        def environment(number):
+            addresses = {"REDIS": redis.url, "PORT": ports[number], "TRUSTED_PROXY": "127.0.0.1"}
+            moved = {f"IMPATIENCE_{name}": str(value) for name, value in addresses.items()}
+            return composed[NODES[number]]["environment"] | moved | {"PATH": str(image / "bin")}
+
+        def is_healthy(number):
+            check = json.loads(final["HEALTHCHECK"].partition("CMD")[2])
+            return subprocess.run(check, env=environment(number), capture_output=True).returncode == 0
+
+        def start_node(number):
+            assert not is_healthy(number)
+            nodes[number] = start(stack, *command, env=environment(number), cwd=folder)
+            wait_for(lambda: get(ports[number], "/healthz")[0])
+            assert is_healthy(number)
+
+        for number in range(len(NODES)):
+            start_node(number)
+        port = start_caddy(stack, folder, composed["caddy"]["environment"]["SITE"], ports)
+        wait_for(lambda: get(port, "/readyz")[0] == 200)
+        yield SimpleNamespace(port=port, ports=ports, nodes=nodes, start_node=start_node, redis=redis)
+
+
+def test_the_compose_file_is_valid_and_publishes_only_caddy():
+    composed = services()
+    assert [name for name, service in composed.items() if "ports" in service] == ["caddy"]
+    assert [volume["target"] for volume in composed["redis"]["volumes"]] == ["/data"]
+    assert not composed["redis"]["networks"].keys() & composed["caddy"]["networks"].keys()
+    port = re.search(r"IMPATIENCE_PORT=(\d+)", dict(IMAGE)["ENV"])[1]
+    assert composed["caddy"]["environment"]["NODES"].split() == [f"{node}:{port}" for node in NODES]
+    assert int(dict(IMAGE)["USER"]) > 0 and not any("user" in composed[node] for node in NODES)
+
+
+def test_a_domain_turns_tls_on():
+    for domain, listen in ("", ":80"), ("cards.example.org", ":443"):
+        settings = caddy_settings(services(IMPATIENCE_DOMAIN=domain)["caddy"]["environment"])
+        [server] = settings["apps"]["http"]["servers"].values()
+        assert server["listen"] == [listen] and "automatic_https" not in server
+    assert server["routes"][0]["match"] == [{"host": ["cards.example.org"]}]
+
+
+def test_the_proxy_serves_the_pages_and_not_the_metrics(site):
+    status, page = get(site.port, "/")
+    assert status == 200
+    assert get(site.port, re.search(r'src="(/[^"]+\.js[^"]*)"', page)[1])[0] == 200
+    assert get(site.ports[0], "/metrics")[0] == 200
+    for path in "/metrics", "/metrics?x=1", "//metrics":
+        assert get(site.port, path)[0] == 404
+
+
+async def test_a_race_through_the_proxy_outlives_each_node_and_redis(site):
+    url = f"ws://127.0.0.1:{site.port}"
+    assert (
+        site.redis.client.config_get("append*").items()
+        >= {"appendonly": "yes", "appendfsync": "always"}.items()
+    )
+    async with witnessed(url, url) as race:
+        assert all("impatience_players 1.0" in get(port, "/metrics")[1] for port in site.ports)
+        for number, stop, count in (0, "kill", 30), (1, "terminate", 60):
+            playing = await race.in_mid_flight(count)
+            getattr(site.nodes[number], stop)()
+            await playing
+            await eventually(lambda number=number: site.nodes[number].poll() is not None)
+            await asyncio.to_thread(site.start_node, number)
+        playing = await race.in_mid_flight(90)
+        site.redis.kill()
+        site.redis.start()
+        await playing
+        await race.finish()
+
+
+async def test_a_race_through_the_proxy_over_tls(site, tmp_path, monkeypatch):
+    authority = tmp_path / "caddy" / "pki" / "authorities" / "local" / "root.crt"
+    with ExitStack() as stack:
+        port = start_caddy(stack, tmp_path, "localhost", site.ports)
+        wait_for(lambda: list(tmp_path.glob("caddy/certificates/local/localhost/*.crt")))
+        wait_for(lambda: get(port, "/readyz", ssl.create_default_context(cafile=authority))[0] == 200)
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+        async with witnessed(f"wss://localhost:{port}", f"wss://localhost:{port}") as race:
+            await race.finish()
