@@ -29,7 +29,7 @@ BUGS = {
         RoomLog._settle, "if took_effect:", "if True:", "answered but not stored"
     ),
     "a failed write is forgotten": (
-        RoomLog._written, "self._follower.store_failed()", "return",
+        RoomLog._written, "self._follower.store_failed()", "order.is_writing = True",
         "waits for an answer|never answered|never ended",
     ),
     "a rollback goes unnoticed": (
