@@ -1,9 +1,9 @@
 // The least that a Colyseus race would do: answer the mover and sync cards home. It checks and stores nothing.
 import { Room, Server } from "@colyseus/core";
-import { schema } from "@colyseus/schema";
+import { schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 
-const Progress = schema({ home: { map: "uint16" } });
+const Progress = schema({ home: t.map("uint16") });
 
 class Race extends Room {
   onCreate() {
