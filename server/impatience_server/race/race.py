@@ -59,6 +59,7 @@ class Race:
     def __init__(self, dealt: Deal, settings: Settings, members: Sequence[Member], at_ms: int) -> None:
         self.id = dealt.race
         self.deal = dealt
+        self.commitment = commitment(dealt.seed)
         self.settings = settings
         self.opening = deal(VARIANTS[settings.variant], dealt.seed)
         self.racers = [Racer(seat, member, self.new_attempt()) for seat, member in enumerate(members)]
@@ -151,7 +152,7 @@ class Race:
         return Result(
             race=self.id,
             variant=self.settings.variant,
-            commitment=commitment(self.deal.seed),
+            commitment=self.commitment,
             seed=None if self.deal.day else self.deal.seed,
             standings=sorted(standings, key=lambda standing: standing.place),
             rated=self.settings.rated and not self.called_off,
@@ -163,7 +164,7 @@ class Race:
             race=self.id,
             variant=self.settings.variant,
             seed=self.deal.seed,
-            commitment=commitment(self.deal.seed),
+            commitment=self.commitment,
             undo=self.settings.undo,
             retries=self.settings.retries,
             started_at_ms=self.starts_at_ms,

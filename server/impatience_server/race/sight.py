@@ -14,7 +14,6 @@ from bisect import bisect_right
 
 from msgspec.structs import replace
 
-from impatience_protocol.notation import commitment
 from impatience_protocol.views import (
     ChatLine,
     Listing,
@@ -35,6 +34,7 @@ class Gallery:
 
     def __init__(self, race: Race) -> None:
         self.race = race
+        self._final: dict[int, SeatBoard] = {}  # everyone is sent these again with each change in the lobby
         self._delayed = {racer.seat: (0, race.new_attempt()) for racer in race.racers if self.is_delayed}
 
     @property
@@ -52,6 +52,8 @@ class Gallery:
         return [len(racer.steps) for racer in race.racers]
 
     def board(self, racer: Racer, steps: int) -> SeatBoard:
+        if racer.seat in self._final and not self.is_delayed:
+            return self._final[racer.seat]
         attempt = racer.attempt
         if self.is_delayed:
             taken, attempt = self._delayed[racer.seat]
@@ -59,7 +61,10 @@ class Gallery:
                 attempt.take(step)
             steps = max(steps, taken)
             self._delayed[racer.seat] = steps, attempt
-        return SeatBoard(racer.seat, attempt.board.view(), racer.steps[steps - 1] if steps else None)
+        board = SeatBoard(racer.seat, attempt.board.view(), racer.steps[steps - 1] if steps else None)
+        if racer.status != "playing" and not self.is_delayed:
+            self._final[racer.seat] = board
+        return board
 
 
 def room_view(
@@ -125,6 +130,4 @@ def _race_view(race: Race) -> RaceView:
         for r, place in zip(race.racers, places(race.racers), strict=True)
     ]
     ends_at_ms = race.starts_at_ms + race.limit_ms
-    return RaceView(
-        race.id, race.settings.variant, commitment(race.deal.seed), race.starts_at_ms, ends_at_ms, racers
-    )
+    return RaceView(race.id, race.settings.variant, race.commitment, race.starts_at_ms, ends_at_ms, racers)

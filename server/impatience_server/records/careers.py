@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import RaceSummary, VariantRecord
 from impatience_server.records.players import PlayerRecord, player_shelf
-from impatience_server.records.shelves import attempts, put, read, read_many
+from impatience_server.records.shelves import attempts, decoded, put, read, read_many
 from impatience_server.store.contract import Change, Delete, Rank, Store, Unrank
 
 RECENT_RACES = 20
@@ -22,13 +22,14 @@ class Careers:
 
     async def add(self, player: str, summary: RaceSummary, *, won: bool, timed: bool) -> bool:
         """Counts the race once. False if the player has been deleted."""
-        shelf = player_shelf(player)
+        shelf, keys = player_shelf(player), ["record", f"race:{summary.race}", f"totals:{summary.variant}"]
         for _ in attempts():
-            record, same_record = await read(self._store, shelf, "record", PlayerRecord)
-            counted, uncounted = await read(self._store, shelf, f"race:{summary.race}", RaceSummary)
+            found = await self._store.get(shelf, keys)
+            record, same_record = decoded(keys[0], found[0], PlayerRecord)
+            counted, uncounted = decoded(keys[1], found[1], RaceSummary)
+            totals, same_totals = decoded(keys[2], found[2], VariantRecord)
             if record is None or counted:
                 break
-            totals, same_totals = await read(self._store, shelf, f"totals:{summary.variant}", VariantRecord)
             totals = totals or VariantRecord(summary.variant)
             totals.races += 1
             totals.wins += won

@@ -19,11 +19,12 @@ class Read(NamedTuple, Generic[T]):
     unchanged: Expect
 
 
+def decoded(key: str, text: str | None, kind: type[T]) -> Read[T]:
+    return Read(None if text is None else msgspec.json.decode(text, type=kind), Expect(key, text))
+
+
 async def read_many(store: Store, shelf: str, keys: list[str], kind: type[T]) -> list[Read[T]]:
-    return [
-        Read(None if text is None else msgspec.json.decode(text, type=kind), Expect(key, text))
-        for key, text in zip(keys, await store.get(shelf, keys), strict=True)
-    ]
+    return [decoded(key, text, kind) for key, text in zip(keys, await store.get(shelf, keys), strict=True)]
 
 
 async def read(store: Store, shelf: str, key: str, kind: type[T]) -> Read[T]:
