@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from impatience_protocol.boards import BoardView
-from impatience_protocol.notation import DRAW, FACE_DOWN, HOME, RESERVE, WASTE, Move, parse_move
+from impatience_protocol.notation import DRAW, FACE_DOWN, HOME, RESERVE, SUITS, WASTE, Move, parse_move
 from impatience_server.game.cards import KINGS, RANK, SUIT, TAKES, TURNED_DOWN, TURNED_UP, shuffled
 from impatience_server.game.variants import Variant
 
@@ -52,20 +52,20 @@ class Board(NamedTuple):
                 wanted[card] = wanted.get(card, "") + name
 
         moves = [DRAW] if self.stock else []
-        home, takes_none_of = self.home, wanted.keys().isdisjoint
+        loose, home = self.variant.loose_groups, self.home
         for source, pile in self.sources():
-            if pile and home[SUIT[pile[-1]]] + 1 == RANK[pile[-1]]:
-                moves.append(source + HOME)
-            if takes_none_of(pile):
-                continue
-            above = None
-            for count, card in enumerate(reversed(pile), 1):
-                if above and not (card in RANK and (self.variant.loose_groups or above in TAKES[card])):
+            above, count = None, 0
+            for card in reversed(pile):
+                if above is None:
+                    if home[SUIT[card]] + 1 == RANK[card]:
+                        moves.append(source + HOME)
+                elif card not in RANK or not (loose or above in TAKES[card]):
                     break
-                above = card
-                for target in wanted.get(card, ""):
-                    if target != source:
-                        moves.append(_SPELLING[source][target][count])
+                above, count = card, count + 1
+                if card in wanted:
+                    for target in wanted[card]:
+                        if target != source:
+                            moves.append(_SPELLING[source][target][count])
         return moves
 
     def after(self, move: str) -> "Board":
@@ -91,13 +91,13 @@ class Board(NamedTuple):
 
     def view(self) -> BoardView:
         """All that a racer may know of this position. Nothing else about a board leaves the server."""
-        shown, (clubs, diamonds, hearts, spades) = _SHOWN.__getitem__, self.home
+        shown = _SHOWN.__getitem__
         return BoardView(
-            [[*map(shown, pile)] for pile in self.piles],
-            [*map(shown, self.reserve)],
+            [list(map(shown, pile)) for pile in self.piles],
+            list(map(shown, self.reserve)),
             len(self.stock),
-            [*self.waste],
-            {"C": clubs, "D": diamonds, "H": hearts, "S": spades},
+            list(self.waste),
+            dict(zip(SUITS, self.home, strict=True)),
             self.moves(),
         )
 
