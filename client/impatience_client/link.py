@@ -24,7 +24,7 @@ _MAX_UNANSWERED = 4096
 _MAX_REQUEST_BYTES = 16_384
 _FIRST_PAUSE_S = 0.05
 _LONGEST_PAUSE_S = 2.0
-_STEADY_S = 3.0  # a socket that lasted this long resets the pause
+_STEADY_S = 3.0  # a socket that lasted this long, or got an answer after its greeting, resets the pause
 _PASSING = (Code.UNAVAILABLE, Code.LIMIT)
 _CLOSE_CODES: dict[int, str] = {Close.REPLACED: Code.REPLACED, Close.BANNED: Code.BANNED}
 
@@ -56,6 +56,7 @@ class Link:
         self._socket: ClientConnection | None = None
         self._reader: asyncio.Task[None] | None = None
         self._keeper: asyncio.Task[None] | None = None
+        self._has_served = False
 
     async def open(self) -> None:
         reasons = []
@@ -145,14 +146,14 @@ class Link:
         clock = asyncio.get_running_loop().time
         pause_s = 0.0
         while self._socket and self._reader:
-            attached_at = clock()
+            attached_at, self._has_served = clock(), False
             writer = asyncio.create_task(self._write(self._socket))
             try:
                 await asyncio.wait([self._reader])
             finally:
                 writer.cancel()
             self._set_state("reconnecting")
-            if clock() - attached_at > _STEADY_S:
+            if self._has_served or clock() - attached_at > _STEADY_S:
                 pause_s = 0.0
             while self.state == "reconnecting":
                 await asyncio.sleep(pause_s * random.uniform(0.5, 1))
@@ -199,6 +200,7 @@ class Link:
         if message.id not in self._unanswered:
             return
         request, answer = self._unanswered.pop(message.id)
+        self._has_served = True
         if not answer.done():
             if isinstance(message, Refusal):
                 answer.set_exception(Refused(message.code, plain(message.message)))
