@@ -88,13 +88,12 @@ async def test_the_countdown_and_the_time_limit_need_no_player_to_act(players):
 
 
 async def test_a_rematch_is_on_a_fresh_secret_deal_of_the_rooms_grade(players):
-    rooms = await start_race(*await players("ann", "bob"), deal=1)
+    rooms = await start_race(*await players("ann", "bob"), seed=SEED)
     seeds = []
     for _ in range(3):
         for room in rooms:
             await room.resign()
         seeds += {(await room.finished()).seed for room in rooms}
-        await rooms[0].configure(grade="easy")
         await begin(*rooms)
     assert not rooms[0].view.settings.known_deal
     assert len(set(seeds)) == 3

@@ -94,7 +94,6 @@ async def _race_ghost(visit: Visit, request: requests.RaceGhost) -> RoomView:
     settings = Settings(
         replay.variant,
         time_limit_s=max(Settings().time_limit_s, max(run.times_ms, default=0) // 1000 + 1),
-        grade="any",
         undo=replay.undo,
         retries=replay.retries,
         known_deal=True,

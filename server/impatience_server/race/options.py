@@ -21,15 +21,9 @@ def with_options(settings: Settings, seed: str | None, options: RoomOptions) -> 
         raise Refused(Code.MALFORMED, "Choose a seed or a numbered deal, not both.")
     if number is not None:
         try:
-            chosen = impatience_seeds.lookup(changes.get("variant", settings.variant), number)
+            seed = impatience_seeds.lookup(changes.get("variant", settings.variant), number).seed
         except LookupError as error:
             raise Refused(Code.NOT_FOUND, str(error.args[0])) from None
-        seed, changes["grade"] = chosen.seed, chosen.grade
-    elif typed is not None:
-        seed, changes["grade"] = parse_seed(typed), "any"
     elif "seed" in options or "deal" in options:
-        seed = None
-    elif seed is not None:
-        # A grade is a promise about one seed in one game.
-        changes["grade"] = settings.grade if changes.get("variant") in (None, settings.variant) else "any"
+        seed = None if typed is None else parse_seed(typed)
     return replace(settings, **changes, known_deal=seed is not None), seed
