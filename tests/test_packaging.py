@@ -1,0 +1,52 @@
+"""The package as its users install it: from a wheel or a git URL, away from the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.processes import own_environment
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_both_commands_work_once_installed(tmp_path, source):
+    pip = sys.executable, "-m", "pip", "--disable-pip-version-check"
+    offline = "--no-deps", "--no-index", "--no-build-isolation"
+    if source == "wheel":
+        run(*pip, "wheel", *offline, "--wheel-dir", tmp_path, ROOT)
+        [package] = tmp_path.glob("*.whl")
+    else:
+        package = f"git+{ROOT.as_uri()}"
+    run(*pip, "install", *offline, "--target", tmp_path / "site", package)
+
+    # Without `site`, the checkout's editable install is not on the path, while its dependencies are.
+    path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
+    options = {"cwd": tmp_path, "env": own_environment(PYTHONPATH=path)}
+    client, server = (
+        [sys.executable, "-S", tmp_path / "site" / "bin" / n] for n in ("impatience", "impatience-server")
+    )
+    assert "replay" in run(*client, "--help", **options)
+    assert json.loads(run(*server, "deals", "munger", "--count", 1, **options))["grade"] == "easy"
+    data = {
+        p.relative_to(ROOT).parts[1:]
+        for f in ("server", "client", "seeds")
+        for p in (ROOT / f).glob("*/**/*.*")
+    }
+    missing = [
+        parts
+        for parts in data
+        if "__pycache__" not in parts and not (tmp_path / "site").joinpath(*parts).exists()
+    ]
+    assert missing == []
