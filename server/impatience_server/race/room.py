@@ -83,6 +83,8 @@ class Room:
                 return self._apply_to_seat(event, at_ms)
             case events.Ticked():
                 return True
+            case events.Recorded() if not (self.live_race and self.live_race.over):
+                return False  # the store rolled back the race's last moves, which lie in other lanes
             case events.Returned(player, connection):
                 if member := self.member(player):
                     member.connection = connection
