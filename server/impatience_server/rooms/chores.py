@@ -1,6 +1,6 @@
 """A room's duties that need more than its log: finding a deal, and recording a result."""
 
-from impatience_server.race.events import ROOM_LANE, Deal, Event, Opened, Recorded
+from impatience_server.race.events import CLOCK_LANE, ROOM_LANE, Deal, Event, Opened, Recorded
 from impatience_server.race.room import Room
 from impatience_server.records.daily import day_of, opens_at_ms
 from impatience_server.rooms.directory import DUE_MS
@@ -50,3 +50,5 @@ async def record_race(log: RoomLog, services: Services) -> None:
 
     if await log.carry_out(ROOM_LANE, mark):
         await services.directory.settle(log.code, race.id)
+        # A rollback just before that would leave a race that is live and not indexed. Only a read can tell.
+        await log.carry_out(CLOCK_LANE, lambda _: None)
