@@ -42,7 +42,7 @@ BUGS = {
     ),
     "a hidden card shows": (Board.view, "_SHOWN.__getitem__", "TURNED_UP.__getitem__", "hidden card"),
     "the seed is sent for its commitment": (
-        sight._race_view, "commitment(race.deal.seed)", "race.deal.seed", "seed was sent"
+        sight._race_view, "race.commitment", "race.deal.seed", "seed was sent"
     ),
     "racers see each other's boards": (
         sight.room_view, "if gallery and not is_racing", "if gallery", "shown other boards"

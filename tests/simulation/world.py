@@ -24,7 +24,7 @@ from tests.simulation.network import LATEST_WRITE_S, TROUBLES, FaultyStore, Wire
 from tests.simulation.players import Person
 
 EPOCH_MS = 1_800_000_000_000
-AGREE_S = 45
+AGREE_S = 70  # two roll calls: one to find a stale note, and one to have it taken down
 END_S = 700  # a rated race that both have walked away from lasts its ten minutes
 
 _STEADY_S = LATEST_WRITE_S + 5

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 NEWS_S = 0.05  # progress is gathered for so long, then sent
 _NEWS_STEPS = 5  # each round is spread over so many turns of the timer, so that answers never queue behind it
 _CHECK_S = 3
-_LONE_ROUNDS = 10  # a room that no other node is known to follow is checked once in so many
+_ROLL_CALL_CHECKS = 10  # once in so many checks every room is read, though it seem to be on this node alone
 
 
 class House:
@@ -85,7 +85,7 @@ class House:
     def hint(self, code: str, entry: Entry | None) -> None:
         """Takes another node's word that the room has this entry, or else that its followers changed."""
         if (room := self.rooms.get(code)) is None:
-            self._unfollow(code)  # a read that was given up for lost may have left this node's note behind
+            self._unfollow(code)  # a rollback, or a read that landed late, may have left our note there
         elif entry:
             room.log.offer(entry)
         else:
@@ -159,10 +159,13 @@ class House:
         """No later hint shows up the loss of a quiet spell's last, or of one that a follower came or went."""
         self._checks += 1
         for room in self.loaded():
-            is_its_turn = (self._checks + sum(room.log.code.encode())) % _LONE_ROUNDS == 0
-            if is_its_turn or (room.is_shared and (room.log.is_quiet() or room.audience.away)):
+            if (self._checks + sum(room.log.code.encode())) % _ROLL_CALL_CHECKS == 0:
+                room.call_the_roll()
+            elif room.is_shared and (room.log.is_quiet() or room.audience.away):
                 room.log.catch_up()
-                await asyncio.sleep(0)
+            else:
+                continue
+            await asyncio.sleep(0)
 
 
 def _fence_off_deal(room: Room) -> Event | None:

@@ -24,8 +24,8 @@ logger = logging.getLogger(__name__)
 _SECOND_TURN_MS = 400  # all nodes but the first wait so long with a duty, to spare the store a conflict
 _RETRY_S = 0.3
 
-# A node's note to the room's other followers: the seated players that it holds, and its number of spectators.
-_read_note = msgspec.json.Decoder(tuple[list[str], int]).decode
+# A node's note to the room's other followers: its seated players, its count of spectators, its roll call.
+_read_note = msgspec.json.Decoder(tuple[list[str], int, int]).decode
 
 
 class House(Protocol):
@@ -53,6 +53,7 @@ class OpenRoom:
         self._listing: Listing | None = None
         self._lister: asyncio.Task[None] | None = None
         self._is_note_due = False
+        self._roll_call = 0
 
     @property
     def is_shared(self) -> bool:
@@ -82,6 +83,11 @@ class OpenRoom:
         if self.audience.tell_news(self.log.room, self._now_ms()):
             self._house.has_news(self)
 
+    def call_the_roll(self) -> None:
+        """Changes this node's note, so that every node with one is told, and takes down any that is stale."""
+        self._roll_call += self.is_shared
+        self.log.catch_up()
+
     def relist(self) -> None:
         if self._listing:
             self._update_listing(again=True)
@@ -96,7 +102,7 @@ class OpenRoom:
         }
         present = {viewer.player for viewer in self._seated}
         spectators = len(self.audience.viewers) - len(self._seated)
-        for players, count in map(_read_note, others.values()):
+        for players, count, _ in map(_read_note, others.values()):
             present.update(players)
             spectators += count
         now_ms = self._now_ms()
@@ -145,7 +151,8 @@ class OpenRoom:
 
     def note(self) -> str:
         spectators = len(self.audience.viewers) - len(self._seated)
-        return msgspec.json.encode(([viewer.player for viewer in self._seated], spectators)).decode()
+        players = [viewer.player for viewer in self._seated]
+        return msgspec.json.encode((players, spectators, self._roll_call)).decode()
 
     def store_failed(self) -> None:
         self._services.heartbeat.store_failed()
