@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from impatience_protocol.errors import Refused
 from impatience_protocol.notation import commitment, parse_seed
-from impatience_protocol.replay import Placing, Replay, Run
+from impatience_protocol.replay import Replay, Run
 from impatience_protocol.text import plain
 from impatience_server.game.attempt import Attempt
 from impatience_server.game.board import Board, deal
@@ -65,15 +65,18 @@ def _wrong_standings(replay: Replay, racers: list[Racer]) -> Iterator[str]:
         racer = racers[stated.seat]
         ending = racer.ending(replay.undo or replay.retries)
         status = ending or (stated.status if stated.status in ("resigned", "timed-out") else "resigned")
-        name = replay.racers[stated.seat].name
-        true = Placing(
-            stated.seat, name, true_places[stated.seat], len(racer.timeline), racer.home_ms, status
-        )
-        for field in Placing.__struct_fields__:
-            if (said := getattr(stated, field)) != (is_so := getattr(true, field)):
-                yield plain(
-                    f"The standing of {name} is wrong: {field} is {said}, but the moves give {is_so}."
-                )
+        name = racer.member.name
+        if stated.name != replay.racers[stated.seat].name:
+            yield f"The standing of {name} is wrong: it is under another name, {plain(stated.name)}."
+        true = {
+            "place": true_places[stated.seat],
+            "home": len(racer.timeline),
+            "home_ms": racer.home_ms,
+            "status": status,
+        }
+        for field, is_so in true.items():
+            if (said := getattr(stated, field)) != is_so:
+                yield f"The standing of {name} is wrong: {field} is {said}, but the moves give {is_so}."
     stated_places = [stated.place for stated in replay.standings]
     if stated_places != sorted(stated_places):
         yield "The standings are wrong: they do not run from best to worst."
