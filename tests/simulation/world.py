@@ -295,7 +295,7 @@ def failing_on_errors(failures):
         yield
 
 
-def simulate(seed, tracing=False):
+def simulate(seed, tracing=False, story=World.run):
     """Raises if anything is wrong. Returns the auditor, who has counted what happened."""
     world = World(seed, tracing)
     keys = SimpleNamespace(token_hex=lambda size: world.chance.randbytes(size).hex())
@@ -304,5 +304,5 @@ def simulate(seed, tracing=False):
         patch.multiple(link, dial=world.dial, random=world.chance),
         patch.object(room, "secrets", keys),
     ):
-        world.loop.run(world.run())
+        world.loop.run(story(world))
     return world.auditor

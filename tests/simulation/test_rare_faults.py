@@ -1,0 +1,102 @@
+"""Faults that must fall at just the wrong moment, which seeds hit once in thousands. Here they are staged."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+
+from impatience_client import connect
+from impatience_server.race.events import Recorded, dump_event
+from impatience_server.store.contract import ROOM_LANE, Append
+from tests.simulation.world import simulate
+
+HERE, THERE = "ws://node:1", "ws://node:2"
+
+
+@asynccontextmanager
+async def room_on_two_nodes(world):
+    """Yields the host's view of it, and their rival's."""
+    async with connect(HERE, name="ann") as ann, connect(THERE, name="bob") as bob:
+        room = await ann.create(countdown_s=0, time_limit_s=300)
+        rivals = await bob.join(room.code)
+        await asyncio.sleep(2)
+        yield room, rivals
+
+
+async def a_woken_node_drops_nobody_for_an_absence_from_before_its_freeze(world):
+    here, there = (host.process for host in world.hosts)
+    async with room_on_two_nodes(world) as (room, rivals):
+        there.is_frozen = True
+        await room.until(lambda: room.view.away)
+        here.is_frozen = True
+        await asyncio.sleep(65)
+        world.loop.wake(there)
+        world.loop.wake(here)
+        await asyncio.sleep(10)
+        assert rivals.removed is None
+
+
+async def a_note_that_a_rollback_brings_back_is_taken_down(world):
+    async with connect(HERE) as ann, connect(THERE) as eve:
+        room = await ann.create()
+        watched = await eve.watch(room.code)
+        await room.until(lambda: room.view.spectators == 1)
+        snapshot = world.memory.snapshot()
+        await watched.leave()
+        await asyncio.sleep(2)
+        world.memory.restore(snapshot)
+        world.hosts[0].store.resubscribe()
+        await room.until(lambda: room.view.spectators == 1)
+        await room.until(lambda: room.view.spectators == 0)
+
+
+async def a_node_that_never_heard_of_another_still_catches_up(world):
+    async with connect(HERE) as ann, connect(THERE) as bob:
+        room = await ann.create()
+        await asyncio.sleep(1)
+        del world.memory.listening[world.hosts[0].name]
+        await bob.join(room.code)
+        await room.until(lambda: len(room.view.members) == 2)
+
+
+async def a_result_for_a_race_that_is_not_over_is_void(world):
+    async with room_on_two_nodes(world) as (room, rivals):
+        await asyncio.gather(room.ready(), rivals.ready(), room.started())
+        head = world.memory.logs[room.code].heads[ROOM_LANE]
+        assert world.memory.write(
+            "", [Append(room.code, ROOM_LANE, "x", head, head, dump_event(Recorded({})))]
+        )[0]
+        await room.play("d")
+        assert (room.view.phase, room.view.result) == ("racing", None)
+
+
+async def a_player_who_missed_their_match_is_sent_to_the_same_room(world):
+    async with connect(HERE) as ann, connect(THERE) as bob:
+        matches = asyncio.gather(ann.quick_match(), bob.quick_match())
+        deaf = world.wires[0].socket
+        await asyncio.sleep(0.2)
+        deaf.to_client = lambda data: None
+        await asyncio.sleep(3)
+        deaf.abort()
+        first, second = await matches
+        assert first.code == second.code
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        a_woken_node_drops_nobody_for_an_absence_from_before_its_freeze,
+        a_note_that_a_rollback_brings_back_is_taken_down,
+        a_node_that_never_heard_of_another_still_catches_up,
+        a_result_for_a_race_that_is_not_over_is_void,
+        a_player_who_missed_their_match_is_sent_to_the_same_room,
+    ],
+)
+def test_that(story):
+    async def stage(world):
+        for place in 0, 1:
+            await world.add_host(place)
+        async with asyncio.timeout(100):
+            await story(world)
+
+    simulate(0, story=stage)
