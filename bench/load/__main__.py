@@ -42,6 +42,7 @@ def loads(scale):
         "saturation": (partial(saturated, "redis"), False),
         "saturation-floor": (partial(saturated, "floor"), False),
         "spectators": (partial(runs.watched, spectators=size(2000), seconds=seconds), False),
+        "few-spectators": (partial(runs.watched, spectators=2, seconds=seconds / 2), False),
         "idle": (partial(runs.paced, "redis", rooms=1, rate=20, seconds=seconds / 2), False),
         "endurance": (partial(runs.enduring, races=size(20_000) // 10 * 10, at_once=size(100)), True),
         **{

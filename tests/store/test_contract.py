@@ -6,6 +6,7 @@ import pytest
 
 from impatience_server.store.contract import WHOLE_LOG, Append, Delete, Expect, Put, Rank, Unrank
 from impatience_server.store.opening import choose_store, open_store
+from impatience_server.store.sqlite import SqliteStore
 from tests.simulation.memory import Memory, MemoryStore
 
 
@@ -108,6 +109,21 @@ async def test_followers_hear_of_other_nodes_appends_and_notes(store, stores):
     assert await other.heard.notices.get() == await store.heard.notices.get() == "all done"
     assert other.heard.entries.empty()
     assert (await store.read("ROOM")).notes == {store.node: "one"}
+
+
+@pytest.mark.parametrize("stores", ["sqlite", "redis"], indirect=True)
+async def test_a_log_that_nobody_follows_expires_within_the_hour(store):
+    async def hours_left():
+        if isinstance(store, SqliteStore):
+            [(expiry,)] = await store._run(store._sql, "SELECT expires_at_ms FROM logs")
+            return round((expiry - store.now_ms()) / 3_600_000)
+        return round(await store._call("PTTL", "impatience:log:{ROOM}:events") / 3_600_000)
+
+    await store.read("ROOM", note="here")
+    await store.unfollow("ROOM")
+    assert await hours_left() == 1
+    await store.read("ROOM", note="back")
+    assert await hours_left() == 7 * 24
 
 
 async def test_a_commit_is_all_or_nothing(store):

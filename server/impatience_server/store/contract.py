@@ -16,7 +16,9 @@ from msgspec import Struct
 ROOM_LANE = "room"
 # An append to this lane expects the last event of any lane. It replaces the log, and heads the room's lane.
 WHOLE_LOG = "all"
-LOG_TTL_MS = 7 * 86_400_000  # from the last append to the room's lane
+LOG_TTL_MS = 7 * 86_400_000  # from the last append to the room's lane, or change of its followers
+# Once the last follower has gone. Nodes follow a race to its end, and an idle room closes sooner than this.
+DESERTED_TTL_MS = 3_600_000
 
 _LINGER_S = 0.005
 _BATCH = 500

@@ -14,6 +14,7 @@ from redis.asyncio.sentinel import MasterNotFoundError
 from redis.exceptions import AuthenticationError, NoScriptError, RedisClusterException, RedisError
 
 from impatience_server.store.contract import (
+    DESERTED_TTL_MS,
     LOG_TTL_MS,
     Append,
     Change,
@@ -129,13 +130,17 @@ class RedisStore(Store):
 
     async def read(self, room: str, since: int = 0, note: str | None = None) -> Tail:
         follow = () if note is None else (note,)
-        entries, notes = await self._run(
-            _READ, _room_keys(room), room, self.node, since, _NODE_CHANNEL, *follow
-        )
+        entries, notes = await self._read(room, since, *follow)
         return Tail(list(map(_read_entry, entries)), {node.decode(): said.decode() for node, said in notes})
 
     async def unfollow(self, room: str) -> None:
-        await self._run(_READ, _room_keys(room), room, self.node, "", _NODE_CHANNEL, "")
+        await self._read(room, "", "")
+
+    async def _read(self, room: str, since: int | str, *note: str) -> Any:
+        lifetimes = LOG_TTL_MS, DESERTED_TTL_MS
+        return await self._run(
+            _READ, _room_keys(room), room, self.node, since, _NODE_CHANNEL, *lifetimes, *note
+        )
 
     async def rooms(self) -> list[str]:
         return sorted({key.split("{")[1].split("}")[0] async for key in self._scan(_room_keys("*")[0])})

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from impatience_server.store.contract import (
+    DESERTED_TTL_MS,
     LOG_TTL_MS,
     ROOM_LANE,
     WHOLE_LOG,
@@ -86,7 +87,7 @@ class SqliteStore(Store):
             self._sql(
                 "REPLACE INTO followers SELECT room, ?, ? FROM logs WHERE room = ?", self.node, note, room
             )
-            self._tell_followers(room, None)
+            self._followers_changed(room)
             return self._tail(room, since)
 
         return await self._change(follow)
@@ -94,7 +95,7 @@ class SqliteStore(Store):
     async def unfollow(self, room: str) -> None:
         def unfollow() -> None:
             self._sql("DELETE FROM followers WHERE room = ? AND node = ?", room, self.node)
-            self._tell_followers(room, None)
+            self._followers_changed(room)
 
         await self._change(unfollow)
 
@@ -222,6 +223,12 @@ class SqliteStore(Store):
         self._sql("REPLACE INTO heads VALUES (?, ?, ?)", room, lane, append.id)
         self._tell_followers(room, msgspec.json.encode(entry).decode())
         return stamp
+
+    def _followers_changed(self, room: str) -> None:
+        is_followed = self._sql("SELECT 1 FROM followers WHERE room = ?", room)
+        expiry = _now_ms() + (LOG_TTL_MS if is_followed else DESERTED_TTL_MS)
+        self._sql("UPDATE logs SET expires_at_ms = ? WHERE room = ?", expiry, room)
+        self._tell_followers(room, None)
 
     def _tell_followers(self, room: str, body: str | None) -> None:
         self._sql(

@@ -1,6 +1,7 @@
 -- Reads a room's log from entry number ARGV[3] on (or not at all, if that is empty), and its followers' notes.
--- KEYS: the heads and the log. If ARGV[5] is given it first becomes node ARGV[2]'s note; empty, it unfollows.
-local heads, room, node, since, channel, note = KEYS[1], ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+-- KEYS: the heads and the log. If a note is given it first becomes the node's; empty, it unfollows.
+local heads = KEYS[1]
+local room, node, since, channel, ttl_ms, deserted_ttl_ms, note = unpack(ARGV)
 if redis.call('EXISTS', heads) == 0 then return {{}, {}} end
 
 local changed = note and note ~= (redis.call('HGET', heads, 'note:' .. node) or '')
@@ -22,7 +23,10 @@ for i = 1, #fields, 2 do
         end
     end
 end
-if changed then redis.call('HSET', heads, 'followers', table.concat(followers, ' ')) end
+if changed then
+    redis.call('HSET', heads, 'followers', table.concat(followers, ' '))
+    for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, #followers > 0 and ttl_ms or deserted_ttl_ms) end
+end
 
 if since ~= '' then
     for i, item in ipairs(redis.call('XRANGE', KEYS[2], since, '+')) do entries[i] = item[2][2] end
