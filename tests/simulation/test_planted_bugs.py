@@ -1,6 +1,7 @@
 """The simulation's checks can fail: each of these bugs, planted in the server, is caught by the right one."""
 
 import inspect
+import re
 import textwrap
 
 import pytest
@@ -34,7 +35,7 @@ BUGS = {
     ),
     "a rollback goes unnoticed": (
         RoomLog._read, "bool(entries) and entries[0].id == self._last", "bool(self._n)",
-        "not that of the log|waits for an answer|logged|wrong|started afresh",
+        "not that of the log",
     ),
     "a refusal is answered as done too": (
         Session._commanded, "elif isinstance(request, requests.Play):",
@@ -69,7 +70,13 @@ def test_a_planted_bug_is_caught(bug, monkeypatch):
     assert sound in source, "the function has changed: plant the bug anew"
     exec(source.replace(sound, broken, 1), function.__globals__, made)
     monkeypatch.setattr(function, "__code__", made[function.__name__].__code__)
-    with pytest.raises(AssertionError, match=complaint):
-        for seed in range(1, 301):
-            print(seed)
-            simulate(seed)
+    assert any(re.search(complaint, _complaint(seed)) for seed in range(1, 1001))
+
+
+def _complaint(seed):
+    """On some seeds a bug trips another check first."""
+    try:
+        simulate(seed)
+    except Exception as failure:
+        return str(failure)
+    return ""
