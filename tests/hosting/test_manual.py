@@ -71,8 +71,8 @@ async def test_every_key_expires_or_is_kept_as_stated(start_server, redis_url):
         if life_s == -1:
             assert life.startswith("kept"), key
         else:
-            count, unit = re.search(r"(\d+) (second|hour|day)", life).groups()
-            assert life_s <= int(count) * UNITS_S[unit], key
+            spans = re.findall(r"(\d+) (second|hour|day)", life)
+            assert life_s <= max(int(count) * UNITS_S[unit] for count, unit in spans), key
         assert (in_export == "yes") == (key[0] == "{" and is_lasting(key[1:].partition("}")[0])), key
     # That one takes a rated race that is called off.
     assert {row[0] for row in stated} - seen == {"{player:ID}:no-shows"}
