@@ -34,7 +34,7 @@ def shown_after(console, pattern, since):
 
 def starts(home):
     first, countdown = [], []
-    for number in range(STARTS):
+    for number in range(1 + STARTS):
         for arguments, pattern, samples in ((), "Race a bot", first), (("play",), "build down", countdown):
             began = time.monotonic()
             console = Console(home / f"start-{number}-{len(arguments)}", *arguments)
@@ -42,8 +42,8 @@ def starts(home):
             console.process.terminate()
             console.wait_for_exit()
             console.close()
-    report("start to the home screen", first)
-    report("`play` to the countdown, on a new install", countdown)
+    report("start to the home screen", first[1:])
+    report("`play` to the countdown, on a new install", countdown[1:])
 
 
 def keys(home, size):
@@ -97,6 +97,9 @@ def main():
     print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
+        # An installed package has its bytecode, which a first run writes here.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(home / "bytecode")
         starts(home)
         for size in (80, 24), (160, 50):
             keys(home / f"keys-{size[0]}", size)

@@ -1,5 +1,6 @@
 """The `impatience` command."""
 
+import gc
 import os
 import re
 import sys
@@ -213,7 +214,11 @@ def _run(
         raise Refused(Code.UNAVAILABLE, "Impatience needs a terminal. For a program, use the Python API.")
 
     os.environ.setdefault("ESCDELAY", "25")  # Textual reads it on import, and would wait 100 ms on Escape
+    gc.disable()  # imports make no garbage, and looking for it would delay the first screen
     from impatience_client.terminal.app import Terminal  # most of the start-up time, which --help can skip
+
+    gc.freeze()
+    gc.enable()
 
     def opening(go: "Routes") -> None:
         go.begin(server, name=name, remember=bool(flagged and not linked), then=then, anywhere=anywhere)

@@ -35,7 +35,9 @@ def draw_card(
     margin = int(rect.width >= 5)
     canvas.put(rect.x + margin, rect.y, label, top)
     if badge:
-        canvas.put(rect.right - 1 - (rect.width >= 7), rect.y, badge, top.replace(ink, "badge"))
+        end = rect.right - (rect.width >= 7)
+        badge = badge[-max(1, end - rect.x - margin - len(label)) :]
+        canvas.put(end - len(badge), rect.y, badge, top.replace(ink, "badge"))
     if ground == "under" and margin and not canvas.looks.outlined:
         canvas.fill(rect._replace(width=1), ground, "▏", "edge")
     if covered or ground == "under" or rect.height < 3:

@@ -14,13 +14,13 @@ _NAMES = 12
 
 
 class Climb(NamedTuple):
-    seat: int
+    ink: str
     name: str
     timeline: Sequence[int]
 
 
-def ink_of(seat: int) -> str:
-    return f"line{seat % LINE_INKS}"
+def ink_of(number: int) -> str:
+    return f"line{number % LINE_INKS}"
 
 
 def sparkline(timeline: Sequence[int], end_ms: int, most: int, width: int) -> str:
@@ -29,8 +29,9 @@ def sparkline(timeline: Sequence[int], end_ms: int, most: int, width: int) -> st
 
 
 def draw_chart(canvas: Canvas, area: Rect, climbs: Sequence[Climb], end_ms: int) -> None:
-    """The first climb is drawn on top. Each ends in its racer's name, so the lines need no colour."""
+    """Draws as many climbs as can be told apart, the first on top. Each ends in its name."""
     plot = Rect(area.x + _AXIS, area.y, area.width - _AXIS - _NAMES, area.height - 1)
+    climbs = climbs[: min(LINE_INKS, max(2, plot.height * 2 // 3))]
     most = max(4, *(len(climb.timeline) for climb in climbs))
 
     def row(home: int) -> int:
@@ -45,7 +46,7 @@ def draw_chart(canvas: Canvas, area: Rect, climbs: Sequence[Climb], end_ms: int)
     canvas.centre(axis, "cards home over time", "dim")
     canvas.flush_right(axis, words.clock(end_ms), "dim")
     for climb in reversed(climbs):
-        ink, last = ink_of(climb.seat), row(0)
+        ink, last = climb.ink, row(0)
         for x in range(plot.width):
             y = row(bisect_right(climb.timeline, end_ms * (x + 1) / plot.width))
             for between in range(y + 1, last):
@@ -54,8 +55,8 @@ def draw_chart(canvas: Canvas, area: Rect, climbs: Sequence[Climb], end_ms: int)
             canvas.put(plot.x + x, y, "─" if y == last else "╭", ink)
             last = y
     free = set(range(plot.y, plot.bottom))
-    for climb in sorted(climbs, key=lambda climb: -len(climb.timeline))[: plot.height]:
+    for climb in sorted(climbs, key=lambda climb: -len(climb.timeline)):
         y = min(free, key=lambda y: (abs(y - row(len(climb.timeline))), -y))
         free.remove(y)
         name = clip(climb.name, _NAMES - 1)
-        canvas.put(plot.right + 1, y, name + " " * (_NAMES - 1 - width_of(name)), ink_of(climb.seat))
+        canvas.put(plot.right + 1, y, name + " " * (_NAMES - 1 - width_of(name)), climb.ink)

@@ -91,7 +91,9 @@ class Hand:
             moves = self.reachable()
             marks.places[self.held.place] = "chosen"
             marks.group(self.held.place, max((move.cards for move in moves), default=1), "held", "↑")
-            for move in moves:
+            # Each card that can lead a move bears the key of a place that takes it.
+            for move in sorted(moves, key=lambda move: (move.target == HOME, -ord(move.target))):
+                marks.cards[Spot(move.source, move.cards)] = "held", f"→{move.target}"
                 marks.places[move.target] = "lit"
                 if move.target == HOME:
                     suit = words.cards_at(self._room.board, move.source)[-1][1]

@@ -80,7 +80,7 @@ class Home(Page):
 
     def note(self) -> list[Span]:
         if room := self._room:
-            return [(" " + " · ".join(words.terms(room.settings)), "dim")]
+            return [(f" {words.terms(room.settings)}", "dim")]
         return [(f" {self._ways[self._at][2]}", "dim")]
 
     def controls(self) -> list[Key]:
@@ -163,9 +163,10 @@ class Home(Page):
             text = f"{private} in Settings." if self.session.is_private else "None just now. Host one!"
             canvas.paragraph(area.inset(2, 1), text, "dim")
             return
+        width = min(16, max(len(words.game(room.settings.variant).title) for room in self._rooms))
         rows = [
             [
-                (pad(words.game(room.settings.variant).title, 11), "strong"),
+                (pad(words.game(room.settings.variant).title, width) + " ", "strong"),
                 (f"{len(room.names):>2}/{room.settings.seats:<3}", ""),
                 ("open   ", "good")
                 if room.joinable

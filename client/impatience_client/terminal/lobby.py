@@ -44,8 +44,7 @@ class Lobby(Scene):
         y = area.y
         if self._invites:
             y = self._draw_invite(canvas, area)
-        terms = " · ".join(words.terms(view.settings))
-        y = canvas.paragraph(area.inset(2).below(y), terms[0].upper() + terms[1:], "dim")
+        y = canvas.paragraph(area.inset(2).below(y), words.terms(view.settings), "dim")
         if score := self.series_score():
             y = canvas.paragraph(area.inset(2).below(y), score, "accent")
         seats, chat = area.below(y).split(min(44, area.width // 2))

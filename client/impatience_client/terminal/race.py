@@ -121,7 +121,7 @@ class Race(Scene):
             sent = " ".join(words.keyed(sent.command) for sent in hand.sent[-12:])
             return [(f"Sending {sent}", "dim"), (f" {hand.held.place}→" if hand.held else "", "accent")]
         if hand.held:
-            targets = " or ".join(dict.fromkeys(move.target for move in hand.reachable()))
+            targets = " or ".join(sorted({move.target for move in hand.reachable()}))
             if not targets:
                 return [(f"Nothing from {words.place_name(hand.held.place)} fits anywhere. Esc lets go.", "")]
             again = f". Or {hand.held.place} again for the obvious move."

@@ -7,7 +7,6 @@ from impatience_client import Refused
 from impatience_client.terminal import words
 from impatience_client.terminal.canvas import Canvas, Rect, Span, pad, width_of, wrap
 from impatience_client.terminal.chart import Climb, draw_chart, ink_of, sparkline
-from impatience_client.terminal.looks import LINE_INKS
 from impatience_client.terminal.page import Cursor, Key
 from impatience_client.terminal.scene import Scene
 from impatience_protocol.boards import Review, VariantId
@@ -76,10 +75,10 @@ class Results(Scene):
         canvas.put(area.x, area.y + 3, heads, "dim")
         self._cursor.draw(canvas, standings, rows)
         pointed = result.standings[self._cursor.at]
-        charted = [pointed, *(entry for entry in result.standings if entry is not pointed)][:LINE_INKS]
+        charted = [pointed, *(entry for entry in result.standings if entry is not pointed)]
         chart = Rect(area.x + 2, standings.bottom + 1, area.width - 3, bottom - standings.bottom - 2)
         draw_chart(
-            canvas, chart, [Climb(entry.seat, entry.name, entry.timeline) for entry in charted], end_ms
+            canvas, chart, [Climb(self._ink(entry), entry.name, entry.timeline) for entry in charted], end_ms
         )
 
     def note(self) -> list[Span]:
@@ -135,12 +134,15 @@ class Results(Scene):
             return "You win!"
         return f"{first[0].name} wins." + (f" You came {words.ordinal(own.place)}." if own else "")
 
+    def _ink(self, entry: Standing) -> str:
+        return ink_of(self._result.standings.index(entry))
+
     def _row(self, entry: Standing, end_ms: int, width: int) -> list[Span]:
         name, mark = words.marked(entry.name, entry.kind, _NAME_WIDTH)
         at = words.clock(entry.home_ms, tenths=True) if entry.home else "–"
         spans = [
             (f"{words.ordinal(entry.place):5}", "strong"),
-            (name, f"{ink_of(entry.seat)} strong"),
+            (name, f"{self._ink(entry)} strong"),
             (pad(mark, _NAME_WIDTH - width_of(name)), "dim"),
             (f"{entry.home:5}", "strong"),
             (f"{at:>8}{entry.moves:7}  ", ""),
@@ -151,7 +153,7 @@ class Results(Scene):
             told = f"{rating.after}{'?' * rating.provisional} ({change:+})"
             return [*spans, (told, "good strong" if change >= 0 else "bad strong")]
         most = self._result.standings[0].home
-        return [*spans, (sparkline(entry.timeline, end_ms, most, min(24, width - 63)), ink_of(entry.seat))]
+        return [*spans, (sparkline(entry.timeline, end_ms, most, min(24, width - 63)), self._ink(entry))]
 
     async def _fetch_review(self, seat: int) -> None:
         self._review_note = "Reviewing your game…"

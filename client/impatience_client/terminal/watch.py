@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 from impatience_client.terminal import table, words
 from impatience_client.terminal.canvas import Canvas, Rect, Span
-from impatience_client.terminal.chart import Climb, draw_chart
+from impatience_client.terminal.chart import Climb, draw_chart, ink_of
 from impatience_client.terminal.chat import draw_log, said
-from impatience_client.terminal.looks import LINE_INKS
 from impatience_client.terminal.page import Key
 from impatience_client.terminal.race import draw_countdown
 from impatience_client.terminal.rivals import draw_rivals, rivals_in, with_side_panel
@@ -118,6 +117,6 @@ class Watch(Scene):
     def _draw_progress(self, canvas: Canvas, area: Rect, race: RaceView) -> None:
         why = f"In this room, {words.WATCHING[self.view.settings.watching]}."
         y = canvas.paragraph(area, why, "dim")
-        ranked = sorted(enumerate(race.racers), key=lambda entry: entry[1].place)[:LINE_INKS]
-        climbs = [Climb(seat, racer.name, racer.timeline) for seat, racer in ranked]
+        ranked = sorted(enumerate(race.racers), key=lambda entry: entry[1].place)
+        climbs = [Climb(ink_of(seat), racer.name, racer.timeline) for seat, racer in ranked]
         draw_chart(canvas, area.below(y + 1), climbs, max(1000, self.room.now_ms - race.starts_at_ms))

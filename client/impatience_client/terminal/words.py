@@ -30,9 +30,9 @@ GRADES = {
     "any": "a plain shuffle, which may be unwinnable",
 }
 BOTS = {
-    "gentle": "slow, and makes mistakes",
-    "steady": "about as fast as a practised player",
-    "sharp": "fast, and plays its best",
+    "gentle": "slow, and often careless",
+    "steady": "brisk, and sometimes careless",
+    "sharp": "fast and careful",
 }
 ENDINGS = {
     "won": "has every card home",
@@ -64,7 +64,7 @@ def rules(variant: str) -> list[str]:
     return [line for line in lines if line]
 
 
-def terms(settings: Settings) -> list[str]:
+def terms(settings: Settings) -> str:
     """What a racer should know of a room before saying ready."""
     deal = "a known deal, which someone chose" if settings.known_deal else GRADES[settings.grade]
     house = [name for name, on in (("undo", settings.undo), ("retries", settings.retries)) if on]
@@ -80,7 +80,7 @@ def terms(settings: Settings) -> list[str]:
         ("seats locked", settings.locked),
         ("chat muted", settings.muted),
     ]
-    return [term for term, holds in told if holds]
+    return " · ".join(term for term, holds in told if holds).capitalize()
 
 
 def clock(ms: float, *, tenths: bool = False) -> str:
