@@ -17,7 +17,7 @@ _WEIGHTS = {"strong": "bold", "ruled": "underline", "struck": "strike"}
 _CARDS = {
     "face": "on #fdfcf7", "held": "on #ffd75f", "target": "on #b5f0b0", "hinted": "on #afe0ff",
     "moving": "on #c6c6c6", "under": "on #e4e2da",
-    "reverse": "on #27508f", "pattern": "#6f94d0", "back-text": "bold #ffffff",
+    "reverse": "on #1c44a0", "pattern": "#6f94d0", "back-text": "bold #ffffff",
     "black": "bold #121212", "red": "bold #d70000", "edge": "#a8a8a8", "badge": "bold #121212",
     "alarm": "bold #ffffff on #b3261e", "lit": "bold #121212 on #87e08a", "chosen": "bold #121212 on #ffd75f",
 }  # fmt: skip
@@ -30,7 +30,7 @@ _DARK = _WEIGHTS | _CARDS | {
 _THEMES: dict[Theme, dict[str, str]] = {
     "felt": _DARK | {
         "table": "on #0e4a2c", "panel": "on #0a2e1d", "bar": "on #071d13", "focus": "on #1f7049",
-        "dim": "#a3c4b0", "faint": "#4d8a68",
+        "dim": "#a3c4b0", "faint": "#38996e",
     },
     "night": _DARK | {
         "table": "on #1c1c22", "panel": "on #2a2a30", "bar": "on #0e0e10", "focus": "on #44445a",
