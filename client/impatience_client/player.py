@@ -57,7 +57,7 @@ class Player(Changing):
         self._public_url: str | None = None
         self._server_waits = False
         self._queued_for: VariantId | None = None
-        self._matched: str | None = None
+        self._matched: str | Refused | None = None
 
     @property
     def connection(self) -> Literal["connected", "waiting", "reconnecting", "closed"]:
@@ -106,6 +106,8 @@ class Player(Changing):
             if self._matched is None:
                 with suppress(Refused):
                     self._link.send(requests.Unqueue(0)).add_done_callback(lambda done: done.exception())
+        if isinstance(code, Refused):
+            raise code
         return await self.join(code)
 
     async def rooms(self) -> list[Listing]:
@@ -178,7 +180,12 @@ class Player(Changing):
                     raise
                 self._forget(room.code, refusal)
         if self._queued_for and not self._matched:
-            await ask(requests.Queue(0, self._queued_for))
+            try:
+                await ask(requests.Queue(0, self._queued_for))
+            except Refused as refusal:
+                if refusal.code != Code.NOT_ALLOWED:
+                    raise
+                self._matched = refusal
 
     def _hear(self, message: messages.Message, request: requests.Request | None) -> None:
         if isinstance(request, requests.Play):

@@ -4,6 +4,7 @@ import msgpack
 import pytest
 from websockets.asyncio.client import connect as open_socket
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.frames import Frame, Opcode
 
 from impatience_client import connect
 from tests.processes import free_port
@@ -69,6 +70,18 @@ async def test_fragments_and_pings_are_understood(sqlite_server):
         await ann.socket.send(['{"type": "get_', "", 'rooms", "id": 7}'])
         assert (await ann.answer(7))["type"] == "rooms"
         await (await ann.socket.ping(b"there?"))
+
+
+async def test_a_frame_that_arrives_in_pieces_is_not_mistaken_for_several(sqlite_server):
+    inner = Frame(Opcode.BINARY, msgpack.packb({"type": "get_rooms", "id": 8})).serialize(mask=True)
+    payload = msgpack.packb({"type": "get_rooms", "id": 7, "padding": inner})
+    outer = bytes([0x82, 0x80 | len(payload), 0, 0, 0, 0]) + payload
+    async with wire(sqlite_server.url) as ann, wire(sqlite_server.url) as bystander:
+        for piece in outer.removesuffix(inner), inner:
+            ann.socket.transport.write(piece)
+            await bystander.ask("get_rooms")  # by which time the server has read the piece
+        await ann.ask("get_rooms")
+        assert [message["id"] for message in ann.heard] == [1, 7, 2]
 
 
 @pytest.mark.parametrize(

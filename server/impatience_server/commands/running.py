@@ -1,6 +1,7 @@
 """One node's life as a process: it starts, listens, and drains when it is told to stop."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -39,6 +40,7 @@ def run_node(plan: Plan, crew: Crew | None = None) -> None:
     """With a crew, the node shares its port with the other workers."""
     start_logging(plan.log_format)
     _allow_many_sockets()
+    _collect_garbage_seldom()
     _run(_serve(plan, crew))
 
 
@@ -89,6 +91,12 @@ def _watch_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:
             pass
     with suppress(RuntimeError):
         loop.call_soon_threadsafe(stop.set)
+
+
+def _collect_garbage_seldom() -> None:
+    """A move makes no cycles. By default the collector would still go over every batch of them in flight."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
 
 
 def _allow_many_sockets() -> None:

@@ -6,9 +6,10 @@ It drives websockets' sans-I/O protocol directly, so that a message costs no tas
 import asyncio
 import logging
 import re
+import struct
 from typing import Protocol, cast
 
-from websockets.frames import Frame, Opcode
+from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
@@ -28,6 +29,8 @@ PING_S = 15  # of silence; after as long again the peer counts as gone
 CLOSE_S = 3
 
 _REQUEST_BYTES = 32_768
+_WHOLE_MESSAGE = (0x81, 0x82)  # a frame's first byte: final, and text or binary
+_SHORT_HEADER, _MEDIUM_HEADER = struct.Struct("!BB").pack, struct.Struct("!BBH").pack
 _SUBPROTOCOLS = [Subprotocol(name) for name in CODECS]
 _QUIET = logging.getLogger(f"{__name__}.websockets")
 _QUIET.setLevel(logging.ERROR)  # at lower levels it logs every probe, and frames with tokens in them
@@ -58,9 +61,9 @@ class Connection(asyncio.Protocol):
         self._protocol = ServerProtocol(
             subprotocols=_SUBPROTOCOLS, max_size=self._limits.frame_bytes, logger=_QUIET
         )
-        self._opcode = Opcode.BINARY
+        self._opcode = Opcode.BINARY.value
         self._fragments: bytearray | None = None
-        self._request_bytes = 0
+        self._request_bytes = self._unparsed_bytes = 0
         self._is_open = False
         self._is_reading = True
         self._has_spoken = False
@@ -77,7 +80,14 @@ class Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._has_spoken = True
-        if self.session is None:
+        # Nearly every read is one short, whole message, which needs none of the protocol's parsing.
+        is_lone_message = 6 <= len(data) < 132 and data[1] == 122 + len(data) and data[0] in _WHOLE_MESSAGE
+        is_between_messages = not self._unparsed_bytes and self._fragments is None
+        if is_lone_message and is_between_messages and self._is_open and self.session:
+            return self.session.receive(apply_mask(data[6:], data[2:6]))
+        if self.session:
+            self._unparsed_bytes += len(data)
+        else:
             self._request_bytes += len(data)
             if self._request_bytes > _REQUEST_BYTES and self._abort_in_s is None:
                 self.turn_away(plain_reply(431, "That request is too large."))
@@ -106,7 +116,12 @@ class Connection(asyncio.Protocol):
     # What the session calls
 
     def frame(self, message: messages.Message) -> bytes:
-        return Frame(self._opcode, self.codec.encode(message)).serialize(mask=False)
+        data: bytes = self.codec.encode(message)
+        if len(data) < 126:
+            return _SHORT_HEADER(0x80 | self._opcode, len(data)) + data
+        if len(data) < 65_536:
+            return _MEDIUM_HEADER(0x80 | self._opcode, 126, len(data)) + data
+        return Frame(Opcode(self._opcode), data).serialize(mask=False)
 
     def write(self, frame: bytes) -> None:
         if self._is_open and not self._transport.is_closing():
@@ -158,6 +173,8 @@ class Connection(asyncio.Protocol):
             self._flush()
 
     def _on_frame(self, frame: Frame) -> None:
+        size = len(frame.data)
+        self._unparsed_bytes -= size + (6 if size < 126 else 8 if size < 65_536 else 14)
         if frame.opcode > Opcode.BINARY or not self._is_open or self.session is None:
             return
         if frame.fin and self._fragments is None:
@@ -198,7 +215,7 @@ class Connection(asyncio.Protocol):
             )
         self._protocol.send_response(response)
         self.codec = CODECS[self._protocol.subprotocol or ""]
-        self._opcode = Opcode.TEXT if self.codec.is_text else Opcode.BINARY
+        self._opcode = (Opcode.TEXT if self.codec.is_text else Opcode.BINARY).value
         self._is_open = True
         self.session = Session(self._door.node, self)
         self._flush()

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Awaitable
-from functools import partial
 from typing import Protocol
 
 from impatience_protocol import messages, requests
@@ -24,6 +23,10 @@ log = logging.getLogger(__name__)
 STORE_DOWN = Refused(Code.UNAVAILABLE, "The server is waiting for its store. Try again in a moment.")
 
 _BURST_S = 4
+_COMMANDS = (
+    requests.Play, requests.Resign, requests.Ready, requests.Say, requests.Start, requests.Configure,
+    requests.AddBot, requests.Kick,
+)  # fmt: skip
 _ENTERING = (
     requests.Hello, requests.Create, requests.RaceGhost, requests.PlayDaily, requests.Join, requests.Watch,
     requests.Leave, requests.Queue, requests.Unqueue,
@@ -102,9 +105,7 @@ class Session(Visit):
     def _begin(self, request: requests.Request) -> None:
         if isinstance(request, requests.Hello) == bool(self.actor.player):
             raise Refused(Code.OUT_OF_TURN, "A connection says hello once, before anything else.")
-        if isinstance(request, requests.RoomRequest) and not isinstance(
-            request, requests.Leave | requests.GetHint
-        ):
+        if isinstance(request, _COMMANDS):
             return self._command(request)
         self._unanswered += 1
         self._is_busy = not isinstance(request, _SLOW)
@@ -124,8 +125,8 @@ class Session(Visit):
         self._unanswered += 1
         room.log.order(
             lane_of(self.actor, request),
-            partial(decide, actor=self.actor, command=request, max_steps=self.node.limits.moves_per_race),
-            partial(self._commanded, room, request),
+            lambda state: decide(state, self.actor, request, self.node.limits.moves_per_race),
+            lambda outcome: self._commanded(room, request, outcome),
         )
 
     def _commanded(

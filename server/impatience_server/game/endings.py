@@ -16,10 +16,12 @@ def is_stuck(board: Board) -> bool:
     """Whether the stock is empty and no shifting of cards between piles leads anywhere."""
     if board.stock or is_won(board):
         return False
+    # Late in a game this is asked after every move, and nearly always a card can go home.
+    if any(pile and board.goes_home(pile[-1]) for pile in (board.waste, *board.piles)):
+        return False
     seen = {frozenset(board.piles)}
     frontier = [board]
-    while frontier:
-        position = frontier.pop()
+    for position in frontier:  # which grows, nearest positions first
         moves = position.moves()
         if any(_makes_progress(position, move) for move in moves):
             return False

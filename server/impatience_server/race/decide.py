@@ -34,7 +34,7 @@ class Actor:
 
 
 def lane_of(actor: Actor, command: requests.Request) -> str:
-    if isinstance(command, requests.Play | requests.Resign):
+    if isinstance(command, (requests.Play, requests.Resign)):
         return actor.player
     return CHAT_LANE if isinstance(command, requests.Say) else ROOM_LANE
 

@@ -15,7 +15,7 @@ from impatience_server.store.contract import Entry, StoreDown
 
 log = logging.getLogger(__name__)
 
-NEWS_S = 0.05  # progress is gathered for so long, then sent
+NEWS_S = 0.06  # progress is gathered for so long, then sent
 _NEWS_STEPS = 5  # each round is spread over so many turns of the timer, so that answers never queue behind it
 _CHECK_S = 3
 _ROLL_CALL_CHECKS = 10  # once in so many checks every room is read, though it seem to be on this node alone

@@ -7,7 +7,6 @@ order that appends nothing, a refusal above all, is answered only after a read t
 
 import asyncio
 import logging
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from random import Random
@@ -71,7 +70,7 @@ class RoomLog:
         self._n = self._n_when_asked = 0
         self._last = ""
         self._heads: dict[str, str] = {}
-        self._lanes: dict[str, deque[Order]] = {}
+        self._lanes: dict[str, list[Order]] = {}
         self._early: dict[str, Entry] = {}  # entries that came before their turn, by the id that they follow
         self._reads_begun = self._reads_done = self._reads_wanted = 0
         self._is_reading = True  # until it is loaded, so that a hint starts no second read meanwhile
@@ -96,7 +95,7 @@ class RoomLog:
         if lane in self._lanes:
             self._lanes[lane].append(order)
         else:
-            self._lanes[lane] = deque((order,))
+            self._lanes[lane] = [order]
             self._drive(lane)
 
     async def carry_out(self, lane: str, decide: Decide) -> Event | None:
@@ -183,7 +182,7 @@ class RoomLog:
 
     def _answer(self, lane: str, outcome: Event | Refused | None) -> None:
         queue = self._lanes[lane]
-        order = queue.popleft()
+        order = queue.pop(0)
         if not queue:
             del self._lanes[lane]
         try:

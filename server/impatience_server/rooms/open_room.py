@@ -24,8 +24,16 @@ logger = logging.getLogger(__name__)
 _SECOND_TURN_MS = 400  # all nodes but the first wait so long with a duty, to spare the store a conflict
 _RETRY_S = 0.3
 
-# A node's note to the room's other followers: its seated players, its count of spectators, its roll call.
-_read_note = msgspec.json.Decoder(tuple[list[str], int, int]).decode
+
+class Note(msgspec.Struct):
+    """What a node tells the room's other followers, which may be of another version."""
+
+    players: list[str]
+    spectators: int
+    roll_call: int
+
+
+_read_note = msgspec.json.Decoder(Note).decode
 
 
 class House(Protocol):
@@ -102,9 +110,9 @@ class OpenRoom:
         }
         present = {viewer.player for viewer in self._seated}
         spectators = len(self.audience.viewers) - len(self._seated)
-        for players, count, _ in map(_read_note, others.values()):
-            present.update(players)
-            spectators += count
+        for note in map(_read_note, others.values()):
+            present.update(note.players)
+            spectators += note.spectators
         now_ms = self._now_ms()
         away = [member.player for member in room.people() if member.player not in present]
         self._away_since_ms = {player: self._away_since_ms.get(player, now_ms) for player in away}
@@ -123,7 +131,7 @@ class OpenRoom:
             self._away_since_ms[event.player] = self._now_ms()  # their node's note comes a moment later
         if self._told != (room, room.edition):
             self._tell_all()
-        elif isinstance(event, events.Moved | events.Ended) and room.race:
+        elif isinstance(event, (events.Moved, events.Ended)) and room.race:
             racer = room.race.racers[event.seat]
             has_scored = racer.timeline and racer.timeline[-1] == racer.times_ms[-1]
             if has_scored or self.audience.has_watchers or racer.status != "playing":
@@ -152,7 +160,7 @@ class OpenRoom:
     def note(self) -> str:
         spectators = len(self.audience.viewers) - len(self._seated)
         players = [viewer.player for viewer in self._seated]
-        return msgspec.json.encode((players, spectators, self._roll_call)).decode()
+        return msgspec.json.encode(Note(players, spectators, self._roll_call)).decode()
 
     def store_failed(self) -> None:
         self._services.heartbeat.store_failed()

@@ -20,7 +20,7 @@ LOG_TTL_MS = 7 * 86_400_000  # from the last append to the room's lane, or chang
 # Once the last follower has gone. Nodes follow a race to its end, and an idle room closes sooner than this.
 DESERTED_TTL_MS = 3_600_000
 
-_LINGER_S = 0.005
+_LINGER_S = 0.01
 _BATCH = 500
 _SLOW_READING_S = 0.1
 
