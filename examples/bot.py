@@ -3,10 +3,7 @@
 import asyncio
 import sys
 
-from impatience_client import Refused, connect
-from impatience_protocol.boards import BoardView
-from impatience_protocol.invites import parse_invite
-from impatience_protocol.notation import FACE_DOWN, parse_move
+from impatience_client import BoardView, Refused, connect, parse_invite
 
 
 def choose(board: BoardView) -> str | None:
@@ -15,12 +12,12 @@ def choose(board: BoardView) -> str | None:
     def merit(move: str) -> int:
         if move == "d":
             return 1
-        source, target, cards = parse_move(move)
+        source, target, cards = move[0], move[1], int(move[3:] or 1)
         if target == "f":
             return 4
         if not source.isdigit():
             return 2
-        return 3 if board.piles[int(source) - 1][-cards - 1 : -cards] == [FACE_DOWN] else 0
+        return 3 if board.piles[int(source) - 1][-cards - 1 : -cards] == ["??"] else 0
 
     return max((move for move in board.moves if merit(move)), key=merit, default=None)
 
@@ -33,7 +30,11 @@ async def race(invite: str) -> None:
         await room.started()
         while room.status == "playing":
             move = choose(room.board)
-            await (room.play(move) if move else room.resign())
+            try:
+                await (room.play(move) if move else room.resign())
+            except Refused as refusal:
+                if refusal.code != "out_of_turn":  # which it is if time ran out with the move on its way
+                    raise
         for standing in (await room.finished()).standings:
             print(f"{standing.place}. {standing.name}: {standing.home} home, {standing.status}")
 

@@ -3,7 +3,19 @@
 from impatience_client.link import Disconnected
 from impatience_client.player import Player, connect
 from impatience_client.room import Room
+from impatience_protocol.boards import BoardView
 from impatience_protocol.errors import Refused
+from impatience_protocol.invites import parse_invite
 from impatience_protocol.replay import dump_replay, load_replay
 
-__all__ = ["Disconnected", "Player", "Refused", "Room", "connect", "dump_replay", "load_replay"]
+__all__ = [
+    "BoardView",
+    "Disconnected",
+    "Player",
+    "Refused",
+    "Room",
+    "connect",
+    "dump_replay",
+    "load_replay",
+    "parse_invite",
+]

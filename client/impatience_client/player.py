@@ -80,6 +80,8 @@ class Player(Changing):
     async def join(self, invite: str) -> Room:
         """Takes or resumes a seat, by a room's code or link. A "beat my time" link opens a ghost race."""
         parsed = parse_invite(invite)
+        if parsed.race and not parsed.ghost:
+            raise Refused(Code.NO_SUCH_ROOM, "That link is to a replay, not to a room.")
         if parsed.race:
             return await self.race_ghost(parsed.race, parsed.seat)
         return await self._enter(requests.Join(0, parsed.code or ""))
@@ -174,7 +176,7 @@ class Player(Changing):
         await ask(requests.Hello(0, None if self.id else self.name or None, self.token or None, self._bot))
         for room in list(self._rooms.values()):
             try:
-                await ask((requests.Join if room._seated else requests.Watch)(0, room.code))
+                await self._return_to(room, ask)
             except Refused as refusal:
                 if refusal.code in (Code.UNAVAILABLE, Code.LIMIT) or self.error:
                     raise
@@ -186,6 +188,17 @@ class Player(Changing):
                 if refusal.code != Code.NOT_ALLOWED:
                     raise
                 self._matched = refusal
+
+    async def _return_to(self, room: Room, ask: Ask) -> None:
+        if room._seated:
+            try:
+                await ask(requests.Join(0, room.code))
+                return
+            except Refused as refusal:
+                if refusal.code not in (Code.ROOM_LOCKED, Code.ROOM_FULL, Code.OUT_OF_TURN):
+                    raise
+                room._seated = False  # the seat lapsed meanwhile, but the result is still there to see
+        await ask(requests.Watch(0, room.code))
 
     def _hear(self, message: messages.Message, request: requests.Request | None) -> None:
         if isinstance(request, requests.Play):

@@ -82,16 +82,15 @@ class Room(Changing):
         return int(time.monotonic() * 1000 + self._clock_offset_ms)
 
     async def ready(self, ready: bool = True) -> None:
-        self._look_ahead()
-        await self._link.send(requests.Ready(0, self.code, ready))
+        request = requests.Ready(0, self.code, ready)
+        await (self._look_ahead(request) if ready else self._link.send(request))
 
     async def rematch(self) -> None:
         """Says ready for another race. `started()` and `finished()` then wait for that one."""
         await self.ready()
 
     async def start(self) -> None:
-        self._look_ahead()
-        await self._link.send(requests.Start(0, self.code))
+        await self._look_ahead(requests.Start(0, self.code))
 
     async def configure(self, **options: Unpack[RoomOptions]) -> None:
         await self._link.send(requests.Configure(0, self.code, checked_options(options)))
@@ -165,9 +164,16 @@ class Room(Changing):
             raise Refused(Code.OUT_OF_TURN, "The race has not started.")
         return self.view.race.id
 
-    def _look_ahead(self) -> None:
+    async def _look_ahead(self, request: requests.Request) -> None:
+        """Asks for the next race, which is then the one to wait for."""
+        before = self._race_left_behind
         if self.view.result:
             self._race_left_behind = self.view.result.race
+        try:
+            await self._link.send(request)
+        except Refused:
+            self._race_left_behind = before
+            raise
 
     def _ended(self) -> Refused | None:
         return self.removed or self._link.error
@@ -177,10 +183,9 @@ class Room(Changing):
         self._cancel_sent(reason)
         self._changed()
 
-    def _cancel_sent(self, reason: Refused) -> None:
-        for request in self._sent:
-            self._link.withdraw(request, reason)
-        self._sent.clear()
+    def _cancel_sent(self, reason: Refused, after: int = 0) -> None:
+        while self._sent and self._sent[-1].id > after:
+            self._link.withdraw(self._sent.pop(), reason)
 
     def _replace(self, view: RoomView) -> None:
         self.view = view
@@ -191,7 +196,9 @@ class Room(Changing):
         self._sent.remove(request)
         view = self.view
         if not isinstance(answer, messages.Played):
-            self._cancel_sent(Refused(Code.CANCELLED, "An earlier move was refused, so this was not played."))
+            # A malformed command is refused at once, ahead of earlier ones, which still stand.
+            cancelled = Refused(Code.CANCELLED, "An earlier move was refused, so this was not played.")
+            self._cancel_sent(cancelled, after=request.id)
         elif view.race and view.race.id == request.race and view.seat is not None:
             view.n, view.board = answer.n, answer.board
             racer = view.race.racers[view.seat]

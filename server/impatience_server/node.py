@@ -8,7 +8,6 @@ from typing import Protocol
 
 from impatience_protocol import messages
 from impatience_protocol.errors import Close, Code, Refused
-from impatience_protocol.invites import ROOM_CODE_LENGTH
 from impatience_server import notices
 from impatience_server.dealing.advice import Advice
 from impatience_server.dealing.pool import Pool
@@ -120,17 +119,12 @@ class Node:
         here = self.house.rooms.get(code)
         room = getattr(here.log, "room", None) if here else None
         room = room or await self.directory.peek(code)
-        return room if room and room.closed is None else None
+        return room if room and room.is_open(self.store.now_ms()) else None
 
     async def check_code(self, typed: str) -> None:
         code, leads_to = await self.directory.resolve(typed)
         room = await self.peek(leads_to)
-        is_other = room and len(code) > ROOM_CODE_LENGTH and code != room.lobby.watch_code
-        if (
-            room is None
-            or is_other
-            or ((room.next_moment_at_ms or 0) < self.store.now_ms() and not room.live_race)
-        ):
+        if room is None or code not in (leads_to, room.lobby.watch_code):
             raise Refused(Code.NO_SUCH_ROOM, NO_ROOM)
 
     # What the store calls

@@ -68,6 +68,33 @@ async def test_a_refusal_cancels_the_moves_sent_behind_it(players):
     assert (room.view.n, room.board.stock) == (2, 22)
 
 
+async def test_a_malformed_command_leaves_the_moves_before_it_standing(players):
+    [room] = await start_race(*await players("ann"), seed=SEED)
+    first, second = await asyncio.gather(room.play("d"), room.play("x" * 17), return_exceptions=True)
+    assert (first, second.code) == (["d"], "malformed")
+    assert await room.play("d") == ["d"]
+
+
+async def test_a_racer_whose_seat_has_lapsed_still_gets_the_result(clocked, monkeypatch):
+    async with connect(clocked.url, name="ann") as ann, connect(clocked.url, name="bob") as bob:
+        host, guest = await start_race(ann, bob, seed=SEED)
+        await host.configure(locked=True)
+        network_is_back, attach = asyncio.Event(), bob._link._attach
+
+        async def attach_later(url):
+            await network_is_back.wait()
+            await attach(url)
+
+        monkeypatch.setattr(bob._link, "_attach", attach_later)
+        bob._link.redial()
+        await host.resign()
+        await host.until(lambda: host.view.away)
+        await clocked.skip(61)
+        await host.until(lambda: len(host.view.members) == 1)
+        network_is_back.set()
+        assert await guest.finished() == await host.finished()
+
+
 async def test_a_sweep_is_one_command_recorded_as_ordinary_moves(players):
     [ann] = await players("ann")
     [room] = await start_race(ann, seed=SEED)

@@ -104,8 +104,9 @@ async def test_near_ratings_meet_first_and_the_gap_widens_with_the_wait(clocked)
         assert len({room.code for room in await far_apart}) == 1
 
 
-async def test_a_match_that_is_not_confirmed_is_off(clocked):
-    async with connect(clocked.url) as ann, connect(clocked.url) as bob:
+@pytest.mark.parametrize("bot", [False, True])
+async def test_a_match_that_is_not_confirmed_is_off(clocked, bot):
+    async with connect(clocked.url, bot=bot) as ann, connect(clocked.url, bot=bot) as bob:
         room, _ = await match(ann, bob)
         await room.ready()
         await clocked.skip(30)

@@ -119,9 +119,6 @@ class Session:
                 if refusal.code == Code.BAD_TOKEN and token and not new_token:
                     token = None
                     notices.append("This server no longer knows your token, so you are a new player here.")
-                elif refusal.code == Code.NAME_TAKEN and name and not new_name:
-                    name = None
-                    notices.append(refusal.message)
                 else:
                     raise
             else:

@@ -223,8 +223,7 @@ def _write_whole(file: Path, write: Callable[[IO[bytes]], int]) -> int:
 
 async def _open_room(store: Store, code: str) -> Room | None:
     room = await Directory(store, SystemRandom()).peek(code)
-    is_open = room and (room.live_race or (room.next_moment_at_ms or 0) > store.now_ms())
-    return room if is_open else None
+    return room if room and room.is_open(store.now_ms()) else None
 
 
 async def _set_banned(store: Store, player: str, banned: bool) -> PlayerRecord:

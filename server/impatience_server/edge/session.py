@@ -15,6 +15,7 @@ from impatience_server.node import Node
 from impatience_server.race import events
 from impatience_server.race.decide import Actor, decide, lane_of
 from impatience_server.rooms.audience import Peer
+from impatience_server.rooms.log import BUG
 from impatience_server.rooms.open_room import OpenRoom
 from impatience_server.store.contract import StoreDown
 
@@ -162,9 +163,7 @@ class Session(Visit):
             self._refuse(request.id, STORE_DOWN)
         except Exception:
             log.exception("A %s request failed", type(request).__name__)
-            self._refuse(
-                request.id, Refused(Code.UNAVAILABLE, "The server failed to do that. The fault is logged.")
-            )
+            self._refuse(request.id, BUG)
         self._unanswered -= 1
         if self.parting:
             self.close(*self.parting)

@@ -90,7 +90,9 @@ def _play(room: Room, racer: Racer, command: requests.Play, max_steps: int) -> E
         raise Refused(Code.CANCELLED, f"This was not played, since command number {racer.n + 1} comes next.")
     steps = racer.attempt.steps_for(command.move)
     if len(racer.steps) + len(steps) > max_steps:
-        raise Refused(Code.LIMIT, f"A race allows {max_steps} moves, and you have made them.")
+        raise Refused(
+            Code.LIMIT, f"A race allows {max_steps} moves, and you have made them. Resign to end yours."
+        )
     return events.Moved(racer.seat, steps)
 
 
@@ -126,7 +128,7 @@ def _as_host(room: Room, host: Member, command: requests.Request) -> Event | Non
             return _configure(room, command)
     elif isinstance(command, requests.Start) and (room.live_race or room.phase == "dealing"):
         return None
-    if lobby.settings.rated or lobby.settings.daily:
+    if lobby.matched or lobby.settings.rated or lobby.settings.daily:
         raise Refused(Code.NOT_ALLOWED, "This race is on fixed terms. Say ready to start it.")
     match command:
         case requests.Configure():
@@ -160,7 +162,8 @@ def _configure(room: Room, command: requests.Configure) -> Event | None:
         return None
     if not command.options.keys() <= {"locked", "muted"}:
         _between_races(room)
-    _check_room_in_log(room)
+    if lobby.settings.muted or not settings.muted:  # a host can always silence those who filled the log
+        _check_room_in_log(room)
     if settings.seats < len(lobby.members):
         raise Refused(Code.NOT_ALLOWED, f"{len(lobby.members)} seats are taken already.")
     now = lobby.settings

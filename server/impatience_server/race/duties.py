@@ -53,7 +53,7 @@ def due_event(room: Room, lane: str, away_since_ms: Mapping[str, float], now_ms:
 
 def fresh_start(room: Room) -> Event | None:
     is_long = room.events > LOBBY_EVENTS and room.phase in ("lobby", "finished")
-    return events.Opened(room.lobby) if is_long and not room.lobby.settings.rated else None
+    return events.Opened(room.lobby) if is_long and not room.lobby.matched else None
 
 
 def _next_step(race: Race, racer: Racer) -> Event:

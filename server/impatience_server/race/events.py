@@ -45,6 +45,7 @@ class Lobby(Struct, omit_defaults=True):
     host: str | None = None
     seed: str | None = None  # chosen for the next race
     starting: bool = False  # the host has asked to start with seats empty
+    matched: bool = False  # made by quick match, and its race is yet to start
     kicked: list[str] = field(default_factory=list)
     chat: list[tuple[str | None, ChatLine]] = field(default_factory=list)  # each line with its key
     result: Result | None = None

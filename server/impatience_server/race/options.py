@@ -26,4 +26,6 @@ def with_options(settings: Settings, seed: str | None, options: RoomOptions) -> 
             raise Refused(Code.NOT_FOUND, str(error.args[0])) from None
     elif "seed" in options or "deal" in options:
         seed = None if typed is None else parse_seed(typed)
+    elif changes.get("variant", settings.variant) != settings.variant:
+        seed = None  # it was chosen for another game, in which it may be lost from the start
     return replace(settings, **changes, known_deal=seed is not None), seed

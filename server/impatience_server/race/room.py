@@ -59,6 +59,10 @@ class Room:
             return None
         return self.opened_at_ms + CONFIRM_MS if self._is_unconfirmed() else self.active_at_ms + IDLE_MS
 
+    def is_open(self, now_ms: float) -> bool:
+        """False too if it has lain idle too long, though no node has appended the tick that says so."""
+        return self.live_race is not None or (self.next_moment_at_ms or 0) > now_ms
+
     def member(self, player: str) -> Member | None:
         for member in self.lobby.members:
             if member.player == player:
@@ -110,7 +114,7 @@ class Room:
             self.edition += 1
 
     def _is_unconfirmed(self) -> bool:
-        return self.lobby.settings.rated and self.phase == "lobby"
+        return self.lobby.matched and self.phase == "lobby"
 
     def _apply_to_seat(self, event: events.Moved | events.Ended, at_ms: int) -> bool:
         race = self.race
@@ -158,7 +162,7 @@ class Room:
     def _leave(self, player: str, at_ms: int) -> None:
         if self.race and (racer := self.still_racing(player)):
             self.race.end(racer, "resigned", at_ms)
-        elif self.lobby.settings.rated and not self.live_race:
+        elif self.lobby.matched:
             self.closed = "The match is off: your rival left."
         self.lobby.members = [member for member in self.lobby.members if member.player != player]
 
@@ -166,7 +170,7 @@ class Room:
         lobby = self.lobby
         if lobby.series_winner:
             self._reset_score()
-        lobby.result = None
+        lobby.result, lobby.matched = None, False
         self._unready()
         self.race = Race(dealt, lobby.settings, lobby.members, at_ms)
         self.race.pass_time(at_ms)

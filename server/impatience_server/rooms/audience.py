@@ -10,7 +10,7 @@ from impatience_server.race import sight
 from impatience_server.race.race import places
 from impatience_server.race.room import Room
 
-CROWD = 200  # with more viewers than this, those who are not racing get every third round of news
+CROWD = 200  # with more viewers than this, those who are not racing get every other round of news
 _COUNT_MS = 1000  # between updates of the number of spectators
 
 
@@ -134,7 +134,7 @@ class Audience:
         if not self._watching.by_code:
             return more
         self._rounds += 1
-        if len(self.viewers) > CROWD and self._rounds % 3:
+        if len(self.viewers) > CROWD and self._rounds % 2:
             return True
         self._tell_group(room, self._watching, scores, self._new_boards(now_ms))
         return more or bool(self._gallery and self._gallery.is_delayed)

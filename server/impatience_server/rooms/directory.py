@@ -25,12 +25,16 @@ class Directory:
         self._store = store
         self._chance = chance
 
-    async def create(self, settings: Settings, members: list[Member], seed: str | None = None) -> str:
+    async def create(
+        self, settings: Settings, members: list[Member], seed: str | None = None, *, matched: bool = False
+    ) -> str:
         """Starts the log of a new room, whose host is its first member, and returns its code."""
         for _ in attempts():
             code, watch_code = self._code(ROOM_CODE_LENGTH), self._code(WATCH_CODE_LENGTH)
             if await first_put(self._store, f"watch:{watch_code}", "room", code, _WATCH_TTL_MS) == code:
-                opened = Opened(Lobby(code, watch_code, settings, members, members[0].player, seed))
+                opened = Opened(
+                    Lobby(code, watch_code, settings, members, members[0].player, seed, matched=matched)
+                )
                 append = Append(code, WHOLE_LOG, self._chance.randbytes(8).hex(), "", "", dump_event(opened))
                 if await self._store.append_and_wait(append):
                     break

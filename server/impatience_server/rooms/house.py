@@ -160,6 +160,8 @@ class House:
         self._checks += 1
         for room in self.loaded():
             if (self._checks + sum(room.log.code.encode())) % _ROLL_CALL_CHECKS == 0:
+                if not (room.is_shared or room.log.is_quiet() or room.audience.away):
+                    continue  # its own appends would show up a gap
                 room.call_the_roll()
             elif room.is_shared and (room.log.is_quiet() or room.audience.away):
                 room.log.catch_up()

@@ -21,7 +21,7 @@ from impatience_server.tasks import Tasks
 log = logging.getLogger(__name__)
 
 GONE = Refused(Code.NO_SUCH_ROOM, "The room has closed.")
-_BUG = Refused(Code.UNAVAILABLE, "The server failed to do that. The fault is logged.")
+BUG = Refused(Code.UNAVAILABLE, "The server failed to do that. The fault is logged.")
 _GAP_S = 0.03  # for a reply and a hint that crossed, before the log is read
 _RETRY_S = 0.2
 _EARLY_ENTRIES = 1000
@@ -149,12 +149,12 @@ class RoomLog:
 
     def _decide(self, order: Order) -> Event | Refused | None:
         try:
-            return order.decide(self.room) if order.tries < _TRIES else _BUG
+            return order.decide(self.room) if order.tries < _TRIES else BUG
         except Refused as refusal:
             return refusal.with_traceback(None)
         except Exception:
             log.exception("A command could not be decided")
-            return _BUG
+            return BUG
 
     def _write(self, lane: str, order: Order, event: Event) -> None:
         # Each try has its own id. Followers may have applied a try that was then rolled back, and they would

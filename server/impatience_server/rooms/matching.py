@@ -138,7 +138,7 @@ class Matching:
         rated = waiter.actor.kind == "person"
         settings = Settings(waiter.variant, public=True, watching="progress", locked=True, rated=rated)
         # The room comes first: one that nobody is sent to does no harm, unlike a match without a room.
-        room = await self._services.directory.create(settings, [rival.member, second])
+        room = await self._services.directory.create(settings, [rival.member, second], matched=True)
         changes: list[Change] = []
         for ticket in own, rival:
             player = ticket.member.player

@@ -45,7 +45,8 @@ export function askOptions(heading, verb, now, apply) {
 		const chosen = {
 			variant: variant.value,
 			grade: grade.value,
-			watching: watching.value || undefined,
+			// Left as it was, it is the server's to change when the room goes public.
+			watching: (watching.value !== now.watching && watching.value) || undefined,
 			seats: seats.valueAsNumber,
 			time_limit_s: minutes.valueAsNumber * 60,
 			first_to: firstTo.valueAsNumber,
