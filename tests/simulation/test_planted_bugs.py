@@ -57,7 +57,7 @@ BUGS = {
         Matching.enter, "old and await self._is_owed(old)", "False", "matched again"
     ),
     "players on other nodes count as away": (
-        OpenRoom.look_around, "present.update(players)", "pass", "wrong away|dropped a player"
+        OpenRoom.look_around, "present.update(note.players)", "pass", "wrong away|dropped a player"
     ),
     "a room stays open": (House.close, "del self.rooms[room.log.code]", "return", "still holds|not that of"),
 }  # fmt: skip
