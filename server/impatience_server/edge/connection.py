@@ -44,6 +44,8 @@ class Door(Protocol):
 
     def identify(self, connection: "Connection", forwarded_for: list[str]) -> None: ...
 
+    def has_unsent(self, connection: "Connection") -> None: ...
+
     def closed(self, connection: "Connection") -> None: ...
 
     def metrics(self) -> bytes: ...
@@ -63,6 +65,7 @@ class Connection(asyncio.Protocol):
         )
         self._opcode = Opcode.BINARY.value
         self._fragments: bytearray | None = None
+        self._unsent = b""
         self._request_bytes = self._unparsed_bytes = 0
         self._is_open = False
         self._is_reading = True
@@ -124,8 +127,11 @@ class Connection(asyncio.Protocol):
         return Frame(Opcode(self._opcode), data).serialize(mask=False)
 
     def write(self, frame: bytes) -> None:
-        if self._is_open and not self._transport.is_closing():
-            self._transport.write(frame)
+        if self._unsent:
+            self._unsent += frame
+        elif self._is_open:
+            self._unsent = frame
+            self._door.has_unsent(self)
 
     def close(self, code: int, reason: str) -> None:
         if self._protocol.state is State.OPEN:
@@ -138,6 +144,11 @@ class Connection(asyncio.Protocol):
             (self._transport.resume_reading if reading else self._transport.pause_reading)()
 
     # What the door calls
+
+    def send_unsent(self) -> None:
+        unsent, self._unsent = self._unsent, b""
+        if unsent and not self._transport.is_closing():
+            self._transport.write(unsent)
 
     def abort(self) -> None:
         self._is_open = False
@@ -222,6 +233,7 @@ class Connection(asyncio.Protocol):
 
     def _flush(self) -> None:
         """Sends what the protocol has to say for itself: the handshake, pings, pongs and closes."""
+        self.send_unsent()
         for data in self._protocol.data_to_send():
             if self._transport.is_closing():
                 break

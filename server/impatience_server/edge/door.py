@@ -28,6 +28,7 @@ class Door:
         self._proxies = proxies
         self._crew = crew
         self._by_address: Counter[str] = Counter()
+        self._unsent: list[Connection] = []
         self._server: asyncio.Server | None = None
 
     async def open(self, host: str, port: int, *, shared: bool = False) -> int:
@@ -83,6 +84,12 @@ class Door:
         if len(self.connections) > limits.node_connections:
             raise Refused(Code.UNAVAILABLE, "This server is full. Try again in a while.")
 
+    def has_unsent(self, connection: Connection) -> None:
+        """All that one turn of the loop has for a connection goes out in one system call, after that turn."""
+        if not self._unsent:
+            asyncio.get_running_loop().call_soon(self._send_unsent)
+        self._unsent.append(connection)
+
     def closed(self, connection: Connection) -> None:
         if (key := self.connections.pop(connection, None)) is not None:
             self._by_address[key] -= 1
@@ -94,6 +101,11 @@ class Door:
 
         self._post_figures()
         return render(self._crew.figures() if self._crew else [figures_of(self.node, len(self.connections))])
+
+    def _send_unsent(self) -> None:
+        connections, self._unsent = self._unsent, []
+        for connection in connections:
+            connection.send_unsent()
 
     def _post_figures(self) -> None:
         if self._crew:

@@ -4,15 +4,21 @@ from typing import NamedTuple
 
 from impatience_protocol.boards import BoardView
 from impatience_protocol.notation import DRAW, FACE_DOWN, HOME, RESERVE, SUITS, WASTE, Move, parse_move
-from impatience_server.game.cards import KINGS, RANK, SUIT, TAKES, TURNED_DOWN, TURNED_UP, shuffled
+from impatience_server.game.cards import KINGS, RANK, RED, SUIT, TAKES, TURNED_DOWN, TURNED_UP, shuffled
 from impatience_server.game.variants import Variant
 
 Pile = tuple[str, ...]  # from bottom to top
 
 PILE_NAMES = "1234567"
 _SHOWN = {card: card if card in RANK else FACE_DOWN for card in TURNED_UP}
+_SOURCES = [PILE_NAMES[:piles] + WASTE + RESERVE for piles in range(len(PILE_NAMES) + 1)]
+_NEXT = {suit: [*(card for card in RANK if card[1] == suit), None] for suit in SUITS}  # by the cards home
+_CARRIES_ANY = dict.fromkeys(RANK, frozenset(RANK))  # as TAKES, where a group need not be in order
+# Cards that go on the same cards are of one kind, which is one character: a rank and a colour, or any king.
+_KIND = {card: "K" if card in KINGS else chr(RANK[card] + 13 * (card in RED)) for card in RANK}
+_WANTS = {card: _KIND[lows[0]] if lows else "-" for card, lows in TAKES.items()}
 _SPELLING = {
-    source: {target: [str(Move(source, target, count)) for count in range(53)] for target in PILE_NAMES}
+    source: [[str(Move(source, target, count)) for count in range(53)] for target in PILE_NAMES]
     for source in PILE_NAMES + WASTE + RESERVE
 }
 
@@ -46,26 +52,30 @@ class Board(NamedTuple):
         return self.home[SUIT[card]] + 1 == RANK[card]
 
     def moves(self) -> list[str]:
-        wanted: dict[str, str] = {}  # a card, and the names of the piles that would take it
-        for name, pile in zip(PILE_NAMES, self.piles, strict=False):
-            for card in TAKES[pile[-1]] if pile else KINGS:
-                wanted[card] = wanted.get(card, "") + name
-
-        moves = [DRAW] if self.stock else []
-        loose, home = self.variant.loose_groups, self.home
-        for source, pile in self.sources():
-            above, count = None, 0
-            for card in reversed(pile):
-                if above is None:
-                    if home[SUIT[card]] + 1 == RANK[card]:
-                        moves.append(source + HOME)
-                elif card not in RANK or not (loose or above in TAKES[card]):
-                    break
-                above, count = card, count + 1
-                if card in wanted:
-                    for target in wanted[card]:
-                        if target != source:
+        """Every answer to a move lists these, so this is written for speed."""
+        variant, piles, reserve, stock, waste, (clubs, diamonds, hearts, spades) = self
+        due_home = _NEXT["C"][clubs], _NEXT["D"][diamonds], _NEXT["H"][hearts], _NEXT["S"][spades]
+        wanted = ""  # for each pile, the kind of card that it takes
+        for pile in piles:
+            wanted += _WANTS[pile[-1]] if pile else "K"
+        carries = _CARRIES_ANY if variant.loose_groups else TAKES
+        moves = [DRAW] if stock else []
+        for source, pile in zip(_SOURCES[len(piles)], (*piles, waste[-1:], reserve[-1:])):  # noqa: B905
+            if not pile:
+                continue
+            card, count = pile[-1], 1
+            if card in due_home:
+                moves.append(source + HOME)
+            while True:
+                if _KIND[card] in wanted:
+                    target = -1
+                    while (target := wanted.find(_KIND[card], target + 1)) >= 0:
+                        if PILE_NAMES[target] != source:
                             moves.append(_SPELLING[source][target][count])
+                count += 1
+                if count > len(pile) or card not in carries.get(pile[-count], ()):
+                    break
+                card = pile[-count]
         return moves
 
     def after(self, move: str) -> "Board":
@@ -92,12 +102,13 @@ class Board(NamedTuple):
     def view(self) -> BoardView:
         """All that a racer may know of this position. Nothing else about a board leaves the server."""
         shown = _SHOWN.__getitem__
+        _, piles, reserve, stock, waste, (clubs, diamonds, hearts, spades) = self
         return BoardView(
-            [list(map(shown, pile)) for pile in self.piles],
-            list(map(shown, self.reserve)),
-            len(self.stock),
-            list(self.waste),
-            dict(zip(SUITS, self.home, strict=True)),
+            [[*map(shown, pile)] for pile in piles],
+            [*map(shown, reserve)],
+            len(stock),
+            [*waste],
+            {"C": clubs, "D": diamonds, "H": hearts, "S": spades},
             self.moves(),
         )
 

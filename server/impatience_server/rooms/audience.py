@@ -10,6 +10,7 @@ from impatience_server.race import sight
 from impatience_server.race.race import places
 from impatience_server.race.room import Room
 
+NEWS_S = 0.06  # a room's progress and boards go out no oftener than this
 CROWD = 200  # with more viewers than this, those who are not racing get every other round of news
 _COUNT_MS = 1000  # between updates of the number of spectators
 
@@ -66,7 +67,7 @@ class Audience:
         self._gallery: sight.Gallery | None = None
         self._steps_shown: list[int] = []
         self._presence_told: tuple[list[str], int] = ([], 0)
-        self._presence_told_at_ms = 0.0
+        self._presence_told_at_ms = self._racers_told_at_ms = 0.0
         self._rounds = 0
 
     @property
@@ -120,6 +121,14 @@ class Audience:
             for code, peers in group.by_code.items():
                 broadcast(list(peers.values()), [messages.Chat(code, sight.chat_line(room, line, code))])
 
+    def tell_racers(self, room: Room, now_ms: float) -> bool:
+        """Sends progress at once, to share a packet with the mover's answer. False if it is too soon."""
+        if now_ms < self._racers_told_at_ms + NEWS_S * 1000:
+            return False
+        self._racers_told_at_ms = now_ms
+        self._tell_group(room, self._racing, self._scores(room), [])
+        return True
+
     def tell_news(self, room: Room, now_ms: float) -> bool:
         """Sends the progress, boards and presence that have changed. True if more is waiting to be sent."""
         scores, more = self._scores(room), False
@@ -130,7 +139,9 @@ class Audience:
                 for group in self._racing, self._watching:
                     for code, peers in group.by_code.items():
                         broadcast(list(peers.values()), [messages.Presence(code, *presence)])
-        self._tell_group(room, self._racing, scores, [])
+        if scores != self._racing.scores:
+            self._racers_told_at_ms = now_ms
+            self._tell_group(room, self._racing, scores, [])
         if not self._watching.by_code:
             return more
         self._rounds += 1

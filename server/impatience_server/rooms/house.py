@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from impatience_protocol.errors import Code, Refused
 from impatience_server.race.events import CLOCK_LANE, Event, Ticked
 from impatience_server.race.room import Room
+from impatience_server.rooms.audience import NEWS_S
 from impatience_server.rooms.directory import DUE_MS, LISTING_TTL_MS, NO_ROOM
 from impatience_server.rooms.open_room import OpenRoom
 from impatience_server.rooms.services import Services
@@ -15,7 +16,6 @@ from impatience_server.store.contract import Entry, StoreDown
 
 log = logging.getLogger(__name__)
 
-NEWS_S = 0.06  # progress is gathered for so long, then sent
 _NEWS_STEPS = 5  # each round is spread over so many turns of the timer, so that answers never queue behind it
 _CHECK_S = 3
 _ROLL_CALL_CHECKS = 10  # once in so many checks every room is read, though it seem to be on this node alone

@@ -134,7 +134,8 @@ class OpenRoom:
         elif isinstance(event, (events.Moved, events.Ended)) and room.race:
             racer = room.race.racers[event.seat]
             has_scored = racer.timeline and racer.timeline[-1] == racer.times_ms[-1]
-            if has_scored or self.audience.has_watchers or racer.status != "playing":
+            is_untold = has_scored and not self.audience.tell_racers(room, self._now_ms())
+            if is_untold or self.audience.has_watchers or racer.status != "playing":
                 self._house.has_news(self)
             if racer.status != "playing":
                 self.audience.tell_ended(room, racer.member.player, self._now_ms())

@@ -28,6 +28,7 @@ from impatience_server.store.contract import (
     Tail,
 )
 from impatience_server.store.redis_address import CONNECTIONS, TIMEOUT_S, RedisAddress
+from impatience_server.store.redis_line import Line
 
 log = logging.getLogger(__name__)
 
@@ -40,12 +41,19 @@ _pack = msgspec.msgpack.Encoder().encode
 _read_stamps = msgspec.msgpack.Decoder(list[Stamp | Literal[False]]).decode
 _read_news = msgspec.msgpack.Decoder(list[tuple[str, Entry | Literal[False]]]).decode
 _read_entry = msgspec.msgpack.Decoder(Entry).decode
+_Via = Redis | RedisCluster | Line
 
 
 class _Script:
     def __init__(self, name: str) -> None:
         self.source = files(__package__).joinpath("lua", f"{name}.lua").read_text()
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+
+    async def run(self, via: _Via, keys: Sequence[str], *arguments: Any) -> Any:
+        try:
+            return await via.execute_command("EVALSHA", self.sha, len(keys), *keys, *arguments)
+        except NoScriptError:
+            return await via.execute_command("EVAL", self.source, len(keys), *keys, *arguments)
 
 
 _APPEND, _READ, _COMMIT, _DUMP, _EPOCH = map(_Script, ("append", "read", "commit", "dump", "epoch"))
@@ -63,7 +71,9 @@ class RedisStore(Store):
     def __init__(self, node: str, url: str) -> None:
         super().__init__(node)
         self._address = RedisAddress(url)
-        self._client: Redis | RedisCluster = self._address.single()
+        client = self._address.single()
+        self._client: Redis | RedisCluster = client
+        self._line = Line(client.connection_pool)
         self._notices = ""
         self._turns = asyncio.Semaphore(CONNECTIONS)  # appends do not queue here, behind other work
         self._listening: asyncio.Task[None] | None = None
@@ -109,14 +119,14 @@ class RedisStore(Store):
 
     async def _write(self, appends: list[Append]) -> Sequence[Stamp | StoreDown | None]:
         if isinstance(self._client, Redis):
-            return await self._write_together(appends)
+            return await self._write_together(self._line, appends)
         # A script reaches one slot only, so on a cluster each append is its own call.
         return await asyncio.gather(*map(self._write_alone, appends))
 
-    async def _write_together(self, appends: list[Append]) -> list[Stamp | None]:
+    async def _write_together(self, via: _Via, appends: list[Append]) -> list[Stamp | None]:
         keys = [key for append in appends for key in _room_keys(append.room)]
         try:
-            reply = await self._evaluate(_APPEND, keys, self.node, LOG_TTL_MS, _NODE_CHANNEL, _pack(appends))
+            reply = await _APPEND.run(via, keys, self.node, LOG_TTL_MS, _NODE_CHANNEL, _pack(appends))
         except _FAILURES as error:
             raise self._down(error) from None
         return [stamp or None for stamp in _read_stamps(reply)]
@@ -124,7 +134,7 @@ class RedisStore(Store):
     async def _write_alone(self, append: Append) -> Stamp | StoreDown | None:
         try:
             async with self._turns:
-                return (await self._write_together([append]))[0]
+                return (await self._write_together(self._client, [append]))[0]
         except StoreDown as error:
             return error
 
@@ -197,15 +207,9 @@ class RedisStore(Store):
     async def _run(self, script: _Script, keys: Sequence[str], *arguments: Any) -> Any:
         try:
             async with asyncio.timeout(3 * TIMEOUT_S), self._turns:
-                return await self._evaluate(script, keys, *arguments)
+                return await script.run(self._client, keys, *arguments)
         except _FAILURES as error:
             raise self._down(error) from None
-
-    async def _evaluate(self, script: _Script, keys: Sequence[str], *arguments: Any) -> Any:
-        try:
-            return await self._client.execute_command("EVALSHA", script.sha, len(keys), *keys, *arguments)
-        except NoScriptError:
-            return await self._client.execute_command("EVAL", script.source, len(keys), *keys, *arguments)
 
     async def _scan(self, pattern: str) -> AsyncIterator[str]:
         try:
