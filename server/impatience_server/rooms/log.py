@@ -10,7 +10,6 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from random import Random
-from typing import Protocol
 
 from impatience_protocol.errors import Code, Refused
 from impatience_server.race.events import Event, Opened, dump_event, load_event
@@ -31,7 +30,7 @@ Decide = Callable[[Room], Event | None]
 Done = Callable[[Event | Refused | None], None]
 
 
-class Follower(Protocol):
+class Follower:
     def applied(self, event: Event) -> None:
         """Called after each event, before its order is answered."""
 
@@ -39,6 +38,7 @@ class Follower(Protocol):
 
     def note(self) -> str:
         """What this node tells the room's other followers about itself."""
+        return ""
 
     def store_failed(self) -> None: ...
 
@@ -128,6 +128,7 @@ class RoomLog:
     def abandon(self) -> None:
         """Stops following. Whatever is still queued is refused."""
         self.is_gone = True
+        self._follower = Follower()  # so that a closed room is in no cycle, and its memory is freed at once
         for lane in list(self._lanes):
             for order in self._lanes.pop(lane):
                 order.done(GONE)
@@ -249,7 +250,7 @@ class RoomLog:
         self._early.clear()  # if they are really stored, this read will hold them
         entries, notes = await self._store.read(self.code, self._n, self._follower.note())
         follows_on = bool(entries) and entries[0].id == self._last
-        if self._n and not follows_on:  # the log has started afresh, or was rolled back
+        if self._n and not (follows_on or self.is_gone):  # the log has started afresh, or was rolled back
             entries, notes = await self._store.read(self.code, 0, self._follower.note())
         if self.is_gone:
             return

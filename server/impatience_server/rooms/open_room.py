@@ -15,7 +15,7 @@ from impatience_server.race import duties, events, sight
 from impatience_server.race.room import Room
 from impatience_server.rooms import chores
 from impatience_server.rooms.audience import Audience, Viewer
-from impatience_server.rooms.log import GONE, RoomLog
+from impatience_server.rooms.log import GONE, Follower, RoomLog
 from impatience_server.rooms.services import Services
 from impatience_server.store.contract import WHOLE_LOG, StoreDown
 
@@ -42,7 +42,7 @@ class House(Protocol):
     def close(self, room: "OpenRoom") -> None: ...
 
 
-class OpenRoom:
+class OpenRoom(Follower):
     def __init__(self, code: str, services: Services, house: House) -> None:
         self.log = RoomLog(code, services.store, services.tasks, services.chance, self)
         self.audience = Audience()
