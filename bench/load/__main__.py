@@ -12,91 +12,95 @@ import uvloop
 from bench.load import runs
 from bench.load.lookups import looked_up
 from bench.load.rig import GENERATOR_CORE, install_colyseus
+from bench.load.turns import Entrant, by_turns
 
-# Each ratio: its loads, its figure, and its target.
+# Each ratio: its load, two entrants, the figure, and its target.
 RATIOS = [
-    ("steady", "steady-colyseus", "µs", "at most 1.3"),
-    ("steady", "steady-floor", "µs", "about 2"),
-    ("saturation", "saturation-floor", "moves/s", "at least 0.5"),
-    ("crowd", "steady", "µs", "at most 1.3"),
-    ("two-nodes", "steady", "µs", "at most 1.6"),
+    ("steady", "redis", "colyseus", "µs", "at most 1.3"),
+    ("steady", "redis", "floor", "µs", "about 2"),
+    ("saturation", "redis", "floor", "moves/s", "at least 0.5"),
+    ("crowd", "10,000", "1,000", "µs", "at most 1.3"),
+    ("two-nodes", "two", "one", "µs", "at most 1.6"),
 ]
+ONCE = ("endurance", "lookups", "lookups-sqlite")
 
 
-def loads(scale):
-    """Each load, and whether it is run once only. `scale` shrinks them for a smoke run."""
+async def each(cases):
+    return {name: await case() for name, case in cases.items()}
+
+
+def loads(scale, with_colyseus):
+    """Each load gives the figures of its entrants, by name. `scale` shrinks them for a smoke run."""
 
     def size(full):
         return max(int(full * scale), 1)
 
     seconds = max(10 * scale, 0.5)
-    steady = partial(runs.paced, rooms=size(250), rate=size(2000), seconds=seconds)
-    saturated = partial(runs.saturated, rooms=size(250), seconds=seconds / 2)
+    redis, floor = Entrant("redis", size(250)), Entrant("floor", size(250))
+    colyseus = {"colyseus": Entrant("colyseus", size(250))} if with_colyseus else {}
+    paced = partial(by_turns, rate=size(2000), turns=size(15), seconds=seconds / 10)
+    crowds = {f"{n:,}": partial(runs.watched, spectators=size(n), seconds=seconds) for n in (2, 2000)}
+    endurance = partial(runs.enduring, races=size(20_000) // 10 * 10, at_once=size(100))
+    lookups = partial(looked_up, counts=(size(10_000), size(100_000)), times=size(200))
     return {
-        "steady": (partial(steady, "redis"), False),
-        "steady-floor": (partial(steady, "floor"), False),
-        "steady-colyseus": (partial(steady, "colyseus"), False),
-        "steady-sqlite": (partial(steady, "sqlite"), False),
-        "two-nodes": (partial(steady, "redis", nodes=2), False),
-        "crowd": (partial(steady, "redis", rooms=size(2500)), False),
-        "saturation": (partial(saturated, "redis"), False),
-        "saturation-floor": (partial(saturated, "floor"), False),
-        "spectators": (partial(runs.watched, spectators=size(2000), seconds=seconds), False),
-        "few-spectators": (partial(runs.watched, spectators=2, seconds=seconds / 2), False),
-        "idle": (partial(runs.paced, "redis", rooms=1, rate=20, seconds=seconds / 2), False),
-        "endurance": (partial(runs.enduring, races=size(20_000) // 10 * 10, at_once=size(100)), True),
-        **{
-            f"lookups-{kind}-{count}": (partial(looked_up, kind, players=size(count), times=size(50)), True)
-            for kind in ("redis", "sqlite")
-            for count in (10_000, 100_000)
-        },
+        "steady": partial(paced, {"redis": redis, "floor": floor, **colyseus}),
+        "sqlite": partial(paced, {"sqlite": Entrant("sqlite", size(250))}),
+        "saturation": partial(paced, {"redis": redis, "floor": floor}, rate=None, turns=size(10)),
+        "crowd": partial(paced, {"10,000": Entrant("redis", size(2500)), "1,000": redis}),
+        "two-nodes": partial(paced, {"two": Entrant("redis", size(250), nodes=2), "one": redis}),
+        "idle": partial(paced, {"redis": Entrant("redis", 1)}, rate=20, turns=size(5)),
+        "spectators": partial(each, crowds),
+        "endurance": partial(each, {"redis": endurance}),
+        "lookups": partial(lookups, "redis"),
+        "lookups-sqlite": partial(lookups, "sqlite"),
     }
 
 
 def show(label, figures):
-    print(f"{label:24}", "  ".join(f"{name} {value:,.1f}" for name, value in figures.items()), flush=True)
+    print(f"{label:26}", "  ".join(f"{name} {value:,.1f}" for name, value in figures.items()), flush=True)
+
+
+def summarise(results):
+    print("\nMedians. Every answered move was found in the store.")
+    for load, found in results.items():
+        for name, figures in found[0].items():
+            show(f"{load}: {name}", {key: median(run[name][key] for run in found) for key in figures})
+    for load, ours, other, figure, target in RATIOS:
+        measured = [run for run in results.get(load, ()) if other in run and run[other][figure]]
+        if ratios := sorted(run[ours][figure] / run[other][figure] for run in measured):
+            spread = f"{median(ratios):.2f}, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
+            print(f"{load}: {ours} / {other}, {figure}: {spread} (target: {target})")
 
 
 def main():
+    names = list(loads(1, with_colyseus=False))
     parser = argparse.ArgumentParser("python -m bench.load", description=__doc__)
-    parser.add_argument("only", nargs="*", metavar="LOAD", help=f"of: {', '.join(loads(1))} (default: all)")
+    parser.add_argument("only", nargs="*", metavar="LOAD", help=f"of: {', '.join(names)} (default: all)")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument(
         "--smoke", action="store_true", help="tiny loads, once, without Colyseus: no measurement"
     )
     parser.add_argument("--no-colyseus", action="store_true")
     options = parser.parse_args()
-    chosen = loads(0.004 if options.smoke else 1)
-    if unknown := set(options.only) - chosen.keys():
+    if unknown := set(options.only) - set(names):
         parser.error(f"no such load: {', '.join(unknown)}")
-    chosen = {name: load for name, load in chosen.items() if name in options.only or not options.only}
-    if options.smoke or options.no_colyseus:
-        chosen.pop("steady-colyseus", None)
-    if "steady-colyseus" in chosen:
+    results = {name: [] for name in options.only or names}
+    with_colyseus = "steady" in results and not (options.smoke or options.no_colyseus)
+    if with_colyseus:
         install_colyseus()
     os.sched_setaffinity(0, {GENERATOR_CORE})
     resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
     gc.disable()  # the generator's pauses would be counted as the server's
 
-    results = {name: [] for name in chosen}
-    for run in range(1 if options.smoke else options.runs):  # loads take turns, so that drift hits all alike
-        for name, (load, once) in chosen.items():
-            if not (once and run):
-                results[name].append(uvloop.run(load()))
-                show(f"{name} #{run + 1}", results[name][-1])
+    known = loads(0.004 if options.smoke else 1, with_colyseus)
+    for run in range(1 if options.smoke else options.runs):
+        for load, found in results.items():
+            if not (run and load in ONCE):
+                found.append(uvloop.run(known[load]()))
+                for name, figures in found[-1].items():
+                    show(f"{load} #{run + 1}: {name}", figures)
                 gc.collect()
-
-    print("\nMedians. Every answered move was found in the store.")
-    medians = {
-        name: {key: median(r[key] for r in found) for key in found[0]} for name, found in results.items()
-    }
-    for name, figures in medians.items():
-        show(name, figures)
-    for ours, other, figure, target in RATIOS:
-        if ours in medians and other in medians and medians[other][figure]:
-            print(
-                f"{ours} / {other}, {figure}: {medians[ours][figure] / medians[other][figure]:.2f} ({target})"
-            )
+    summarise(results)
 
 
 main()

@@ -1,6 +1,9 @@
 """How long a leaderboard, a profile and the room list take to read, on a server with many players."""
 
 import random
+from collections import defaultdict
+from contextlib import AsyncExitStack
+from functools import partial
 from statistics import median
 from time import perf_counter
 
@@ -42,24 +45,24 @@ async def _populate(store, players):
     return ids
 
 
-async def looked_up(kind, *, players, times=50):
-    with Rig(kind) as rig:
-        store = rig.store()
-        await store.open()
-        ids = await _populate(store, players)
-        await store.close()
-        async with connect(f"ws://127.0.0.1:{rig.ports[0]}") as player:
-            lookups = {
-                "leaderboard ms": player.leaderboard,
-                "profile ms": lambda: player.profile(random.choice(ids)),
-                "room list ms": player.rooms,
-            }
-            figures = {}
-            for name, lookup in lookups.items():
-                spans = []
-                for _ in range(times):
+async def looked_up(kind, *, counts, times):
+    """A server for each count of players. They take turns, a lookup each."""
+    async with AsyncExitStack() as stack:
+        rigs = {count: stack.enter_context(Rig(kind)) for count in counts}
+        ids, spans = {}, {count: defaultdict(list) for count in counts}
+        for count, rig in rigs.items():
+            store = rig.store()
+            await store.open()
+            ids[count] = await _populate(store, count)
+            await store.close()
+        dials = {count: connect(f"ws://127.0.0.1:{rig.ports[0]}") for count, rig in rigs.items()}
+        players = {count: await stack.enter_async_context(dial) for count, dial in dials.items()}
+        for _ in range(times):
+            for count, player in players.items():
+                profile = partial(player.profile, random.choice(ids[count]))
+                lookups = {"leaderboard": player.leaderboard, "profile": profile, "room list": player.rooms}
+                for name, lookup in lookups.items():
                     start = perf_counter()
                     assert await lookup()
-                    spans.append(perf_counter() - start)
-                figures[name] = median(spans) * 1000
-            return figures
+                    spans[count][f"{name} ms"].append(perf_counter() - start)
+        return {f"{n:,}": {name: median(s) * 1000 for name, s in spans[n].items()} for n in counts}

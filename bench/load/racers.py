@@ -41,6 +41,7 @@ class Tally:
     def __init__(self):
         self.latencies = []
         self.unanswered = 0
+        self.turns = itertools.count()  # paced racers move in rotation
         self.refusals = []
         self.answered = {}  # by room, race and seat: the moves that the server said it had stored
         self.is_flat_out = False

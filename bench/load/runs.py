@@ -1,4 +1,4 @@
-"""One run of each kind of load. Each returns its figures by name."""
+"""Driving racers, checking what was stored, and the loads that have no peer to be compared with."""
 
 import asyncio
 import random
@@ -34,26 +34,13 @@ async def settle(tally, most=0):
             await asyncio.sleep(0.002)
 
 
-async def fill(rig, tally, rooms, seats=4):
-    """Rooms that are each some way into their game, so that races end and restart at their true rate."""
-    seated = await in_batches(seat_room(rig.kind, rig.ports, tally, game, seats) for game in range(rooms))
-    depths = [random.Random(game).randrange(len(racers[0].moves)) for game, racers in enumerate(seated)]
-    for step in range(max(depths)):
-        for racers, depth in zip(seated, depths, strict=True):
-            for racer in racers if step < depth else ():
-                racer.move(perf_counter())
-            await settle(tally, most=1000)
-    await settle(tally)
-    return [racers[seat] for seat in range(seats) for racers in seated]
-
-
 async def pace(racers, rate, seconds, tally):
     """Moves on a fixed schedule, whatever the server does."""
     tally.latencies.clear()
     start, sent = perf_counter(), 0
     while (elapsed := perf_counter() - start) < seconds:
         while sent <= elapsed * rate:
-            racers[sent % len(racers)].move(start + sent / rate)
+            racers[next(tally.turns) % len(racers)].move(start + sent / rate)
             sent += 1
         await asyncio.sleep(max(start + sent / rate - perf_counter(), 0.001))
     await settle(tally)
@@ -75,43 +62,6 @@ async def check_stored(rig, tally):
                 races[race] = [racer.steps for racer in room.race.racers]
         assert races[race][seat] == list(moves[:count]), f"moves of race {race} are missing or doubled"
     await store.close()
-
-
-async def paced(kind, *, rooms, rate, seconds, nodes=1):
-    with Rig(kind, nodes) as rig:
-        tally, empty_kib = Tally(), rig.memory_kib()
-        racers = await fill(rig, tally, rooms)
-        await pace(racers, rate, seconds / 5, tally)
-        cpu_s, redis_cpu_s = rig.cpu_s(), rig.redis_cpu_s()
-        await pace(racers, rate, seconds, tally)
-        moves = len(tally.latencies)
-        figures = {
-            "µs": (rig.cpu_s() - cpu_s) / moves * 1e6,
-            "redis µs": (rig.redis_cpu_s() - redis_cpu_s) / moves * 1e6,
-            "moves/s": moves / seconds,
-            "p50 ms": percentile_ms(tally.latencies, 0.5),
-            "p99 ms": percentile_ms(tally.latencies, 0.99),
-            "KiB each": (rig.memory_kib() - empty_kib) / len(racers),
-        }
-        await check_stored(rig, tally)
-        return figures
-
-
-async def saturated(kind, *, rooms, seconds):
-    """Each racer moves again as soon as it is answered."""
-    with Rig(kind) as rig:
-        tally = Tally()
-        racers = await fill(rig, tally, rooms)
-        tally.latencies.clear()
-        tally.is_flat_out, cpu_s, start = True, rig.cpu_s(), perf_counter()
-        for racer in racers:
-            racer.move(start)
-        await asyncio.sleep(seconds)
-        moves, elapsed, busy_s = len(tally.latencies), perf_counter() - start, rig.cpu_s() - cpu_s
-        tally.is_flat_out = False
-        await settle(tally)
-        await check_stored(rig, tally)
-        return {"moves/s": moves / elapsed, "busy %": busy_s / elapsed * 100, "µs": busy_s / moves * 1e6}
 
 
 class Seen(msgspec.Struct):
