@@ -21,15 +21,19 @@ class Tasks:
         task.add_done_callback(self._finished)
         return task
 
-    def repeat(self, interval_s: float, work: Callable[[], Awaitable[object]]) -> None:
+    def repeat(
+        self, interval_s: float, work: Callable[[], Awaitable[object]], *, at_once: bool = False
+    ) -> None:
         async def forever() -> None:
-            while True:
+            if not at_once:
                 await asyncio.sleep(interval_s)
+            while True:
                 try:
                     with suppress(StoreDown):
                         await work()
                 except Exception:
                     log.exception("Periodic work failed")
+                await asyncio.sleep(interval_s)
 
         self.start(forever())
 

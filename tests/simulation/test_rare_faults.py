@@ -82,6 +82,19 @@ async def a_player_who_missed_their_match_is_sent_to_the_same_room(world):
         assert first.code == second.code
 
 
+async def a_race_ends_though_its_index_was_rolled_back_and_its_node_died(world):
+    async with connect(HERE) as ann:
+        room = await ann.create(seats=1, countdown_s=0, time_limit_s=30)
+        await asyncio.gather(room.ready(), room.started())
+        await asyncio.sleep(10)
+        world.hosts[0].process.is_frozen = True
+        logs, records, _ = world.memory.snapshot()
+        world.memory.restore((logs, records, {}))
+        await asyncio.sleep(50)
+        assert world.auditor.rooms[room.code].lobby.result
+        world.loop.wake(world.hosts[0].process)
+
+
 @pytest.mark.parametrize(
     "story",
     [
@@ -90,6 +103,7 @@ async def a_player_who_missed_their_match_is_sent_to_the_same_room(world):
         a_node_that_never_heard_of_another_still_catches_up,
         a_result_for_a_race_that_is_not_over_is_void,
         a_player_who_missed_their_match_is_sent_to_the_same_room,
+        a_race_ends_though_its_index_was_rolled_back_and_its_node_died,
     ],
 )
 def test_that(story):

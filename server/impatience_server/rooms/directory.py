@@ -105,5 +105,18 @@ class Directory:
             (race[:ROOM_CODE_LENGTH], race[ROOM_CODE_LENGTH + 1 :]) for race, due in races if due <= now_ms
         ]
 
+    async def reindex(self) -> None:
+        """A rollback can leave a race in its log and out of the index, so one node then reads every room."""
+        store, epoch = self._store, await self._store.epoch("due")
+        swept, unchanged = await read(store, "due", "swept", str)
+        claim = put("swept", epoch, DUE_MS)  # which lapses if this node dies on the way
+        if swept == epoch or not await store.commit("due", [unchanged, claim]):
+            return
+        for code in await store.rooms():
+            if (room := await self.peek(code)) and room.live_race:
+                await self.vouch([(code, room.live_race.id)])
+            await store.commit("due", [claim])
+        await store.commit("due", [put("swept", epoch)])
+
     def _code(self, length: int) -> str:
         return "".join(self._chance.choice(CODE_LETTERS) for _ in range(length))

@@ -37,6 +37,7 @@ class House:
     def start(self) -> None:
         repeat = self._services.tasks.repeat
         repeat(DUE_MS / 3000, self._vouch)
+        repeat(DUE_MS / 3000, self._services.directory.reindex, at_once=True)
         repeat(2, self._take_up_overdue)
         repeat(LISTING_TTL_MS / 3000, self._relist)
         repeat(_CHECK_S, self._check_for_lost_hints)

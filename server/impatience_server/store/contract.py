@@ -185,7 +185,7 @@ class Store(ABC):
 
     @abstractmethod
     async def rooms(self) -> list[str]:
-        """Every room that has a log. For admin commands: it is slow."""
+        """Every room that has a log. It is slow."""
 
     # Shelves
 
