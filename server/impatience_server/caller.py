@@ -8,9 +8,9 @@ from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import RoomView
 from impatience_server.limits import Allowance
 from impatience_server.live.audience import Peer, Viewer
+from impatience_server.live.chat_filter import ChatFilter, without_blocked
 from impatience_server.live.open_room import OpenRoom
 from impatience_server.live.records.players import how_long
-from impatience_server.live.screen import Screen, screened
 from impatience_server.node import Node
 from impatience_server.room.decide import SEAT_MOVED, Actor
 
@@ -52,14 +52,14 @@ class Caller:
         seated = seated or (code in self.places and self.places[code][1].is_seated)
         self.exit(code)
         viewer = Viewer(
-            Screen(self._peer, self._blocked) if self._blocked else self._peer,
+            ChatFilter(self._peer, self._blocked) if self._blocked else self._peer,
             self.actor.player,
             code,
             seated,
         )
         self.places[code] = room, viewer
         view = room.admit(viewer, partial(self._put_out, code))
-        return screened(view, self._blocked) if self._blocked else view
+        return without_blocked(view, self._blocked) if self._blocked else view
 
     def restrain(self, blocked: tuple[str, ...], muted_until_ms: int) -> None:
         if muted_until_ms or self.node.limits.words.needles or self.actor.check_line:

@@ -15,12 +15,12 @@ from impatience_server.jobs.worker import Worker
 from impatience_server.limits import Allowances, Limits
 from impatience_server.live import notices
 from impatience_server.live.directory import NO_ROOM, Directory
-from impatience_server.live.due import DueRaces
 from impatience_server.live.heartbeat import BEAT_S, Heartbeat
+from impatience_server.live.leases import RaceLeases
 from impatience_server.live.open_rooms import OpenRooms
+from impatience_server.live.owner import RoomOwner
 from impatience_server.live.records.players import guest_name
 from impatience_server.live.services import Services
-from impatience_server.live.sponsor import Sponsor
 from impatience_server.live.store.contract import Entry, StoreDown
 from impatience_server.live.tasks import Tasks
 from impatience_server.room.decide import Actor
@@ -51,7 +51,7 @@ class Online(Protocol):
     def restrain(self, blocked: tuple[str, ...], muted_until_ms: int) -> None: ...
 
 
-class Part(Sponsor):
+class Part(RoomOwner):
     """What a node tells a feature, and asks of it."""
 
     def start(self) -> None: ...
@@ -106,7 +106,7 @@ class Node:
         self.directory = Directory(store, data.chance)
         self.pool = Pool(self._dealer, data.chance)
         services = Services(
-            store, self.tasks, data.chance, self.heartbeat, self.directory, DueRaces(store), self.records,
+            store, self.tasks, data.chance, self.heartbeat, self.directory, RaceLeases(store), self.records,
             self.pool, self.features,
         )  # fmt: skip
         self.rooms = OpenRooms(services, limits.node_rooms)

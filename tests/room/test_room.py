@@ -7,9 +7,9 @@ from impatience_protocol.errors import Refused
 from impatience_protocol.views import Settings
 from impatience_seeds import lookup
 from impatience_server.features.matchmaking.matchmaker import RATED
-from impatience_server.room import events, sight
+from impatience_server.room import events, views
 from impatience_server.room.decide import Actor, decide
-from impatience_server.room.duties import due_event, duties
+from impatience_server.room.due import due_event
 from impatience_server.room.policy import Policy
 from impatience_server.room.state import RoomState
 from tests.racing import game
@@ -48,8 +48,8 @@ def standings(room):
 
 def test_no_card_is_shown_or_played_before_the_start():
     room = race("ann", countdown_s=3)
-    (gallery := sight.Gallery(room, room.race)).look(5000)
-    view = sight.room_view(room, gallery, "ann", "CODE", 5000, sight.Attendance([], 0, {}))
+    (gallery := views.Gallery(room, room.race)).look(5000)
+    view = views.room_view(room, gallery, "ann", "CODE", 5000, views.Attendance([], 0, {}))
     assert (view.phase, view.board, view.boards) == ("countdown", None, [])
     with pytest.raises(Refused, match="not started"):
         play(room, "ann", ["d"])
@@ -97,7 +97,7 @@ def test_a_bot_keeps_a_human_pace_and_its_win_starts_no_grace():
     room = race("ann", bots=["sharp"], seed=lookup("munger", 1).seed, grace_s=0)
     bot = room.race.by_player["sharp"]
     while bot.status == "playing":
-        due_ms = next(duty.due_at_ms for duty in duties(room, {}) if duty.lane == "sharp")
+        due_ms = next(due.due_at_ms for due in due_events(room, {}) if due.lane == "sharp")
         assert due_event(room, "sharp", {}, due_ms - 1) is None
         room.apply(due_event(room, "sharp", {}, due_ms), due_ms)
     assert bot.status == "won"

@@ -2,7 +2,7 @@
 
 from impatience_protocol import requests
 from impatience_seeds import lookup
-from impatience_server.room import decide, duties, events
+from impatience_server.room import decide, due, events
 from tests.racing import game
 from tests.room.test_room import act, play, race
 
@@ -11,7 +11,7 @@ def test_a_bots_times_are_those_that_were_stored(monkeypatch):
     ours, theirs = (race("ann", bots=["sharp"], seed=lookup("munger", 1).seed) for _ in range(2))
     log = []
     for _ in range(5):
-        log.append(duties.due_event(ours, "sharp", {}, 100_000))
+        log.append(due.due_event(ours, "sharp", {}, 100_000))
         ours.apply(log[-1], 100_000)
     monkeypatch.setattr(duties, "pause_ms", lambda *_: 1)
     for event in log:

@@ -6,10 +6,10 @@ import pytest
 
 from impatience_protocol import requests
 from impatience_server.features.matchmaking.matchmaker import RATED
-from impatience_server.room import events, sight
+from impatience_server.room import events, views
 from impatience_server.room.credit import turned
 from impatience_server.room.decide import Actor, decide
-from impatience_server.room.duties import due_event
+from impatience_server.room.due import due_event
 from impatience_server.room.rerun import faults, positions
 from impatience_server.room.state import RoomState
 from tests.positions import board
@@ -49,7 +49,7 @@ def test_an_outage_in_the_countdown_delays_the_cards_and_gives_no_thinking_time(
 
 def test_a_delayed_view_keeps_its_delay_after_an_outage_and_takes_nothing_back():
     room = race("ann", "bob", watching="delayed")
-    gallery = sight.Gallery(room, room.race)
+    gallery = views.Gallery(room, room.race)
     send(room, "ann", WIN[0], 1000)
     room.apply(events.Ended(1, "resigned"), 2000)
     gallery.look(70_000)

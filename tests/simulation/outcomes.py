@@ -9,7 +9,7 @@ from impatience_server.archive import bodies
 from impatience_server.features.players import careers
 from impatience_server.live.records.outbox import TRIMMED
 from impatience_server.live.records.ratings import Rating
-from impatience_server.room import sight
+from impatience_server.room import views
 from impatience_server.room.rerun import faults
 from tests.simulation import tournaments
 
@@ -46,12 +46,12 @@ def _wrong_view(world, player, view, viewers):
     seated = {viewer.player for viewer in there if viewer.is_seated}
     away = [member.player for member in room.people() if member.player not in seated]
     spectators = sum(not viewer.is_seated for viewer in there)
-    gallery = room.race and sight.Gallery(room, room.race)
+    gallery = room.race and views.Gallery(room, room.race)
     if gallery:
         gallery.look(world.memory.now_ms())
     pings_ms = {v.player: v.peer.round_trip_ms for v in there if v.is_seated and v.peer.round_trip_ms}
-    attendance = sight.Attendance(away, spectators, pings_ms)
-    true = sight.room_view(room, gallery, player.id, view.code, world.memory.now_ms(), attendance)
+    attendance = views.Attendance(away, spectators, pings_ms)
+    true = views.room_view(room, gallery, player.id, view.code, world.memory.now_ms(), attendance)
     seen = asdict(view) | {"now_ms": true.now_ms, "chat": view.chat[-len(room.lobby.chat) :]}
     seen["feed"] = true.feed  # which has only what was noticed while someone looked
     for name, value in asdict(true).items():

@@ -11,12 +11,12 @@ from impatience_server.engine.rules.board import Board
 from impatience_server.features.matchmaking.matchmaker import Matchmaker
 from impatience_server.features.tournaments import rooms
 from impatience_server.jobs.pool import Pool
-from impatience_server.live.due import Due
+from impatience_server.live.leases import Due
 from impatience_server.live.log import RoomLog
 from impatience_server.live.open_rooms import OpenRooms
 from impatience_server.live.presence import Presence
 from impatience_server.live.records.ratings import Ratings
-from impatience_server.room import decide, sight
+from impatience_server.room import decide, views
 from impatience_server.room.race import Race
 from impatience_server.transport.websocket.session import Session
 from tests.simulation.world import TOURNAMENT_SEEDS, simulate
@@ -46,10 +46,10 @@ BUGS = {
         Board.view, "[*waste]", "[*waste, *map(str.upper, stock[:1])]", "hidden card"
     ),
     "the seed is sent for its commitment": (
-        sight._race_view, "race.commitment", "race.deal.seed", "seed was sent"
+        views._race_view, "race.commitment", "race.deal.seed", "seed was sent"
     ),
     "racers see each other's boards": (
-        sight.room_view, "None if is_racing else gallery", "gallery", "shown other boards"
+        views.room_view, "None if is_racing else gallery", "gallery", "shown other boards"
     ),
     "a seed stays in the pool": (Pool.take, "stock.seeds.popleft()", "stock.seeds[0]", "dealt twice"),
     "the archive skips what it failed to write": (

@@ -135,7 +135,7 @@ async def a_command_that_is_turned_down_while_its_log_is_found_gone_is_answered(
         world.memory.drop(room.code)
         log.catch_up()
         with pytest.raises(Refused, match="closed"):
-            await log.carry_out(ROOM_LANE, lambda _: Ticked())
+            await log.execute(ROOM_LANE, lambda _: Ticked())
 
 
 async def a_tournament_that_a_rollback_revives_as_it_leaves_still_ends(world):

@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 
 from impatience_client import connect
 from impatience_protocol import requests
-from impatience_server.room.duties import LOBBY_EVENTS
+from impatience_server.room.due import LOBBY_EVENTS
 from tests.racing import game, play_all, start_race
 
 

@@ -1,7 +1,7 @@
 import asyncio
 
 from impatience_client import Room, connect
-from impatience_server.room.duties import LOBBY_EVENTS
+from impatience_server.room.due import LOBBY_EVENTS
 from tests.racing import begin, refused, start_race
 
 

@@ -60,7 +60,7 @@ async def take_seat(caller: Caller, room: OpenRoom, *, resume: bool = False, wai
     before = room.log.room.member(actor.player)
     moves_seat = before and before.connection and before.client != actor.client
     try:
-        await order(caller, room, requests.Join(0, code, resume, wait))
+        await execute(caller, room, requests.Join(0, code, resume, wait))
     except Refused as refusal:
         if refusal.code == Code.REPLACED:
             # A seat goes only to a later connection, which dialling again makes this one.
@@ -102,5 +102,5 @@ async def race_to_finish_first(caller: Caller) -> str | None:
     return None
 
 
-async def order(caller: Caller, room: OpenRoom, request: requests.Request) -> None:
-    await room.log.carry_out(ROOM_LANE, partial(decide, actor=caller.actor, command=request, max_steps=0))
+async def execute(caller: Caller, room: OpenRoom, request: requests.Request) -> None:
+    await room.log.execute(ROOM_LANE, partial(decide, actor=caller.actor, command=request, max_steps=0))

@@ -1,1 +1,1 @@
-"""Rooms that are open on this node: following their logs, doing their chores and telling their viewers."""
+"""Rooms that are open on this node: following their logs, doing their jobs and telling their viewers."""

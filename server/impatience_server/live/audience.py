@@ -6,7 +6,7 @@ from typing import Protocol
 from impatience_protocol import messages
 from impatience_protocol.codecs import Codec
 from impatience_protocol.views import Moment, RoomView, SeatBoard
-from impatience_server.room import sight
+from impatience_server.room import views
 from impatience_server.room.commentary import Score
 from impatience_server.room.race import places
 from impatience_server.room.state import RoomState
@@ -14,7 +14,7 @@ from impatience_server.room.state import RoomState
 NEWS_S = 0.06  # a room's progress and boards go out no oftener than this
 CROWD = 200  # with more viewers than this, those who are not racing get every other round of news
 _COUNT_MS = 1000  # between updates of the number of spectators, and of pings
-_NOBODY = sight.Attendance([], 0, {})
+_NOBODY = views.Attendance([], 0, {})
 
 
 class Peer(Protocol):
@@ -70,7 +70,7 @@ class Audience:
         self.attendance = _NOBODY
         # A racer who has ended sees the gallery, but has seen the scores too lately to have them delayed.
         self._groups = self._racing, self._ended, self._watching = _Group(), _Group(), _Group()
-        self._gallery: sight.Gallery | None = None
+        self._gallery: views.Gallery | None = None
         self._steps_told: list[int] = []
         self._moments_told = 0
         self._presence_told = _NOBODY
@@ -105,13 +105,13 @@ class Audience:
         if self._presence_told != self.attendance:
             # This viewer now knows better than the rest, so all must be told even if the change is undone.
             self._presence_told = self._presence_told._replace(spectators=-1)
-        return sight.room_view(room, self._gallery, viewer.player, viewer.code, now_ms, self.attendance)
+        return views.room_view(room, self._gallery, viewer.player, viewer.code, now_ms, self.attendance)
 
     def tell_all(self, room: RoomState, now_ms: float) -> None:
         """Sends everyone the whole room."""
         race = room.race
         if not (race and self._gallery and self._gallery.race is race):
-            self._gallery = sight.Gallery(room, race) if race else None
+            self._gallery = views.Gallery(room, race) if race else None
         self._groups = self._racing, self._ended, self._watching = _Group(), _Group(), _Group()
         self._racing.scores = self._scores(room)
         self._tell_gallery(room, now_ms)
@@ -137,7 +137,7 @@ class Audience:
             return
         for group in (self._ended, self._watching) if line.aside else self._groups:
             for code, peers in group.by_code.items():
-                broadcast(list(peers.values()), [messages.Chat(code, sight.chat_line(room, line, code))])
+                broadcast(list(peers.values()), [messages.Chat(code, views.chat_line(room, line, code))])
 
     def tell_racers(self, room: RoomState, now_ms: float) -> bool:
         """Sends progress at once, to share a packet with the mover's answer. False if it is too soon."""
@@ -207,7 +207,7 @@ class Audience:
             news: list[messages.Message] = [messages.Boards(code, boards)] if boards else []
             if advances:
                 is_live = group is not self._watching
-                order = places(room.race.timelines) if is_live else sight.places_at(room.race, scores)
+                order = places(room.race.timelines) if is_live else views.places_at(room.race, scores)
                 news.append(messages.Progress(code, advances, order))
             if moments:
                 news.append(messages.Feed(code, moments))
@@ -219,4 +219,4 @@ class Audience:
 
     @staticmethod
     def _scores(room: RoomState) -> list[Score]:
-        return sight.scores_of(room.race) if room.race else []
+        return views.scores_of(room.race) if room.race else []

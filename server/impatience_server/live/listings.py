@@ -10,7 +10,7 @@ from impatience_server.live.log import RoomLog
 from impatience_server.live.store.buckets import put, read_many
 from impatience_server.live.store.contract import Change, Delete, Rank, Store, StoreDown, Unrank
 from impatience_server.live.tasks import Tasks
-from impatience_server.room import sight
+from impatience_server.room import views
 
 LISTED_ROOMS = 50
 LISTING_TTL_MS = 45_000
@@ -62,7 +62,7 @@ class Lister:
     def _wanted(self) -> Listing | None:
         if self._log.is_gone or not (self._log.room.lobby.settings.public and self._audience.viewers):
             return None
-        return sight.listing(self._log.room, self._audience.attendance.spectators)
+        return views.listing(self._log.room, self._audience.attendance.spectators)
 
     async def _write(self) -> None:
         listing, room, code = self._wanted(), self._log.room, self._log.code

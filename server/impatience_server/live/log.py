@@ -1,8 +1,8 @@
 """Keeps a fold, such as a room's, in step with its log, and appends to it.
 
-Each lane has a queue of orders. The first is decided against the fold and appended; it is answered when its
-event is applied, however that arrives: as the store's reply, or by reading the log after a lost reply. An
-order that appends nothing, a refusal above all, is answered only after a read that began once it was given.
+Each lane has a queue of commands. The first is decided against the fold and appended; it is answered when its
+event is applied, however that arrives: as the store's reply, or by reading the log after a lost reply. A
+command that appends nothing, a refusal above all, is answered only after a read that began once it was given.
 """
 
 import asyncio
@@ -43,7 +43,7 @@ Done = Callable[[Event | Refused | None], None]
 
 class Follower:
     def applied(self, event: Event | None) -> None:
-        """Called after each entry, with its event if that took effect, and before its order is answered."""
+        """Called after each entry, with its event if that took effect, and before its command is answered."""
 
     def caught_up(self, notes: dict[str, str], refolded: bool) -> None: ...
 
@@ -54,13 +54,13 @@ class Follower:
     def store_failed(self, error: StoreDown) -> None: ...
 
 
-class Order(Generic[S]):
+class Command(Generic[S]):
     __slots__ = ("decide", "done", "fresh_from", "ids", "is_writing", "resume_at", "tries")
 
     def __init__(self, decide: Decide[S], done: Done, fresh_from: int) -> None:
         self.decide = decide
         self.done = done
-        self.fresh_from = fresh_from  # the first read that begins after this order was given
+        self.fresh_from = fresh_from  # the first read that begins after this command was given
         self.resume_at = 0  # the read that must have ended before it is decided again
         self.ids: list[str] = []  # of its tries that may be in the log
         self.is_writing = False
@@ -81,7 +81,7 @@ class Log(Generic[S]):
         self._n = self._n_when_asked = 0
         self._last = ""
         self._heads: dict[str, str] = {}
-        self._lanes: dict[str, list[Order[S]]] = {}
+        self._lanes: dict[str, list[Command[S]]] = {}
         self._early: dict[str, Entry] = {}  # entries that came before their turn, by the id that they follow
         self._reads_begun = self._reads_done = self._reads_wanted = 0
         self._is_reading = True  # until it is loaded, so that a hint starts no second read meanwhile
@@ -98,20 +98,20 @@ class Log(Generic[S]):
         was, self._n_when_asked = self._n_when_asked, self._n
         return was == self._n
 
-    def has_orders(self, lane: str | None = None) -> bool:
+    def has_commands(self, lane: str | None = None) -> bool:
         return bool(self._lanes) if lane is None else lane in self._lanes
 
-    def order(self, lane: str, decide: Decide[S], done: Done) -> None:
-        order = Order(decide, done, self._reads_begun + 1)
+    def submit(self, lane: str, decide: Decide[S], done: Done) -> None:
+        command = Command(decide, done, self._reads_begun + 1)
         if lane in self._lanes:
-            self._lanes[lane].append(order)
+            self._lanes[lane].append(command)
         else:
-            self._lanes[lane] = [order]
+            self._lanes[lane] = [command]
             self._drive(lane)
 
-    async def carry_out(self, lane: str, decide: Decide[S]) -> Event | None:
+    async def execute(self, lane: str, decide: Decide[S]) -> Event | None:
         answer: asyncio.Future[Event | Refused | None] = asyncio.get_running_loop().create_future()
-        self.order(lane, decide, answer.set_result)
+        self.submit(lane, decide, answer.set_result)
         outcome = await asyncio.shield(answer)
         if isinstance(outcome, Refused):
             raise Refused(outcome.code, outcome.message)
@@ -141,52 +141,52 @@ class Log(Generic[S]):
         self.is_gone = True
         self._follower = Follower()  # so that a closed room is in no cycle, and its memory is freed at once
         for lane in list(self._lanes):
-            for order in self._lanes.pop(lane):
-                order.done(GONE)
+            for command in self._lanes.pop(lane):
+                command.done(GONE)
 
     def _drive(self, lane: str) -> None:
         while queue := self._lanes.get(lane):
-            order = queue[0]
-            if order.is_writing or (order.resume_at > self._reads_done and not self.is_gone):
+            command = queue[0]
+            if command.is_writing or (command.resume_at > self._reads_done and not self.is_gone):
                 return
-            outcome = GONE if self.is_gone else self._decide(order)
+            outcome = GONE if self.is_gone else self._decide(command)
             if isinstance(outcome, Event):
-                return self._write(lane, order, outcome)
-            if order.fresh_from > self._reads_done and not self.is_gone:
-                order.resume_at = order.fresh_from
-                if self._reads_begun < order.fresh_from:
+                return self._write(lane, command, outcome)
+            if command.fresh_from > self._reads_done and not self.is_gone:
+                command.resume_at = command.fresh_from
+                if self._reads_begun < command.fresh_from:
                     self.catch_up()
                 return
             self._answer(lane, outcome)
 
-    def _decide(self, order: Order[S]) -> Event | Refused | None:
+    def _decide(self, command: Command[S]) -> Event | Refused | None:
         try:
-            return order.decide(self.state) if order.tries < _TRIES else BUG
+            return command.decide(self.state) if command.tries < _TRIES else BUG
         except Refused as refusal:
             return refusal.with_traceback(None)
         except Exception:
             log.exception("A command could not be decided")
             return BUG
 
-    def _write(self, lane: str, order: Order[S], event: Event) -> None:
+    def _write(self, lane: str, command: Command[S], event: Event) -> None:
         # Each try has its own id. Followers may have applied a try that was then rolled back, and they would
         # take another with the same id for it, though its time and what precedes it differ.
         self._ids_used += 1
-        order.ids.append(f"{self._id_stem}{self._ids_used:x}")
-        order.is_writing = True
+        command.ids.append(f"{self._id_stem}{self._ids_used:x}")
+        command.is_writing = True
         head = self._last if lane == WHOLE_LOG else self._heads.get(lane, "")
-        append = Append(self.code, lane, order.ids[-1], head, self._heads[ROOM_LANE], dump_event(event))
-        self._store.append(append, partial(self._written, lane, order))
+        append = Append(self.code, lane, command.ids[-1], head, self._heads[ROOM_LANE], dump_event(event))
+        self._store.append(append, partial(self._written, lane, command))
 
-    def _written(self, lane: str, order: Order[S], outcome: Outcome) -> None:
-        order.is_writing = False
-        if not order.ids or self.is_gone:  # a read found the event first
+    def _written(self, lane: str, command: Command[S], outcome: Outcome) -> None:
+        command.is_writing = False
+        if not command.ids or self.is_gone:  # a read found the event first
             return self._drive(lane)
-        order.resume_at = self._reads_begun + 1
+        command.resume_at = self._reads_begun + 1
         if isinstance(outcome, Entry):
             return self.offer(outcome)
         if outcome is None:
-            order.tries += 1
+            command.tries += 1
             self.catch_up()
         else:
             self._follower.store_failed(outcome)
@@ -194,11 +194,11 @@ class Log(Generic[S]):
 
     def _answer(self, lane: str, outcome: Event | Refused | None) -> None:
         queue = self._lanes[lane]
-        order = queue.pop(0)
+        command = queue.pop(0)
         if not queue:
             del self._lanes[lane]
         try:
-            order.done(outcome)
+            command.done(outcome)
         except Exception:
             log.exception("A command could not be answered")
 

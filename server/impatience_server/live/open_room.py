@@ -21,14 +21,14 @@ from impatience_server.room.state import RoomState
 _LINGER_S = 0.3  # before a room that nobody uses is closed here
 
 
-class Owner(Protocol):
+class Keeper(Protocol):
     def has_news(self, room: "OpenRoom") -> None: ...
 
     def close(self, room: "OpenRoom") -> None: ...
 
 
 class OpenRoom(Follower):
-    def __init__(self, code: str, services: Services, owner: Owner) -> None:
+    def __init__(self, code: str, services: Services, keeper: Keeper) -> None:
         self.log = RoomLog(code, services.store, services.tasks, services.chance, self)
         self.audience = Audience()
         self.presence = Presence(services.store.node, services.heartbeat)
@@ -37,7 +37,7 @@ class OpenRoom(Follower):
         self._scheduler = Scheduler(self.log, self.presence, services)
         self._services = services
         self._now_ms = services.store.now_ms
-        self._owner = owner
+        self._keeper = keeper
         self._on_removal: dict[Viewer, Callable[[], object]] = {}
         self._told: tuple[RoomState | None, int] = None, 0
         self._closing: asyncio.TimerHandle | None = None
@@ -61,7 +61,7 @@ class OpenRoom(Follower):
 
     def viewers_changed(self) -> None:
         self._is_note_due = True
-        self._owner.has_news(self)
+        self._keeper.has_news(self)
         self.look_around()
 
     def tell_news(self) -> None:
@@ -72,7 +72,7 @@ class OpenRoom(Follower):
             self._is_note_due = False
             self.log.catch_up()
         if self.audience.tell_news(self.log.room, self._now_ms()):
-            self._owner.has_news(self)
+            self._keeper.has_news(self)
 
     def call_the_roll(self) -> None:
         """Changes this node's note, so that every node with one is told, and takes down any that is stale."""
@@ -86,7 +86,7 @@ class OpenRoom(Follower):
         attendance = self.presence.count(self.log.room, self._now_ms())
         if attendance != self.audience.attendance:
             self.audience.attendance = attendance
-            self._owner.has_news(self)
+            self._keeper.has_news(self)
         self.lister.update()
         self._scheduler.plan()
         if self._closing is None and self._is_unused():
@@ -106,11 +106,11 @@ class OpenRoom(Follower):
             has_scored = racer.timeline and racer.timeline[-1] == racer.times_ms[-1]
             is_untold = has_scored and not self.audience.tell_racers(room, self._now_ms())
             if is_untold or self.audience.has_watchers or racer.status != "playing":
-                self._owner.has_news(self)
+                self._keeper.has_news(self)
             if racer.status != "playing":
                 self.audience.tell_ended(room, player, self._now_ms())
             elif not racer.member.is_played_by_server:
-                if not self.log.has_orders(player) and self.presence.seats(player):
+                if not self.log.has_commands(player) and self.presence.seats(player):
                     self._tell_all()  # no answer will show this move: a rollback let an old try of it land
                 return
         elif isinstance(event, events.Said):
@@ -121,7 +121,7 @@ class OpenRoom(Follower):
 
     def caught_up(self, notes: dict[str, str], refolded: bool) -> None:
         self.presence.notes = notes
-        if self._waits_alone and not self.log.has_orders():
+        if self._waits_alone and not self.log.has_commands():
             self._tell_waiting(False)
         if self.log.is_gone:
             self._close(GONE.message)
@@ -160,7 +160,7 @@ class OpenRoom(Follower):
             self._services.pool.expect(room.lobby.settings.variant, room.lobby.settings.grade)
         self.look_around()
         self.audience.tell_all(room, self._now_ms())
-        self._owner.has_news(self)
+        self._keeper.has_news(self)
 
     def _remove(self, viewer: Viewer, reason: str) -> None:
         broadcast([viewer.peer], [messages.Removed(viewer.code, reason)])
@@ -183,4 +183,4 @@ class OpenRoom(Follower):
             self._remove(viewer, reason)
         self._scheduler.plan()
         self.lister.update()
-        self._owner.close(self)
+        self._keeper.close(self)

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from impatience_protocol.errors import Code, Refused
 from impatience_server.live.audience import NEWS_S
 from impatience_server.live.directory import NO_ROOM
-from impatience_server.live.due import DUE_MS
+from impatience_server.live.leases import LEASE_MS
 from impatience_server.live.listings import LISTING_TTL_MS, tidy_list
 from impatience_server.live.open_room import OpenRoom
 from impatience_server.live.services import Services
@@ -38,9 +38,9 @@ class OpenRooms:
 
     def start(self) -> None:
         repeat = self._services.tasks.repeat
-        repeat(DUE_MS / 3000, self._vouch)
-        repeat(DUE_MS / 3000, self._services.due.reindex, at_once=True)
-        repeat(2, self._take_up_overdue)
+        repeat(LEASE_MS / 3000, self._renew_leases)
+        repeat(LEASE_MS / 3000, self._services.leases.reindex, at_once=True)
+        repeat(2, self._take_over_expired)
         repeat(LISTING_TTL_MS / 3000, self._relist)
         repeat(_CHECK_S, self._check_for_lost_hints)
 
@@ -76,8 +76,8 @@ class OpenRooms:
     def mark_outage(self) -> None:
         """Any event brings the outage into a race's log, and so puts its racers' clocks right."""
         for room in self.loaded():
-            if room.log.room.live_race and not room.log.has_orders(CLOCK_LANE):
-                room.log.order(CLOCK_LANE, lambda _: Ticked(), lambda _: None)
+            if room.log.room.live_race and not room.log.has_commands(CLOCK_LANE):
+                room.log.submit(CLOCK_LANE, lambda _: Ticked(), lambda _: None)
 
     def has_news(self, room: OpenRoom) -> None:
         if room not in self._with_news:
@@ -139,23 +139,23 @@ class OpenRooms:
         if self._with_news:
             self._news_timer = self._loop.call_later(NEWS_S / _NEWS_STEPS, self._tell_news)
 
-    async def _vouch(self) -> None:
+    async def _renew_leases(self) -> None:
         races = [(room.log.code, race.id) for room in self.loaded() if (race := room.log.room.live_race)]
-        await self._services.due.vouch(races)
+        await self._services.leases.renew(races)
 
-    async def _take_up_overdue(self) -> None:
-        due = self._services.due
-        for code, race in await due.overdue():
+    async def _take_over_expired(self) -> None:
+        leases = self._services.leases
+        for code, race in await leases.expired():
             try:
                 async with self.hold(code) as room:
                     # The fold may be behind, and a race is struck off only on what the log says now.
-                    await room.log.carry_out(CLOCK_LANE, _fence_off_deal)
+                    await room.log.execute(CLOCK_LANE, _fence_off_deal)
                     live = room.log.room.live_race
             except Refused as refusal:
                 if refusal.code != Code.NO_SUCH_ROOM:
                     return
                 live = None
-            await (due.vouch([(code, race)]) if live and live.id == race else due.settle(code, race))
+            await (leases.renew([(code, race)]) if live and live.id == race else leases.release(code, race))
 
     async def _relist(self) -> None:
         for room in self.loaded():

@@ -4,8 +4,8 @@ import msgspec
 
 from impatience_server.live.audience import Viewer
 from impatience_server.live.heartbeat import Heartbeat
-from impatience_server.room.sight import Attendance
 from impatience_server.room.state import RoomState
+from impatience_server.room.views import Attendance
 
 
 class Note(msgspec.Struct, omit_defaults=True):

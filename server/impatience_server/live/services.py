@@ -6,10 +6,10 @@ from random import Random
 
 from impatience_server.jobs.pool import Pool
 from impatience_server.live.directory import Directory
-from impatience_server.live.due import DueRaces
 from impatience_server.live.heartbeat import Heartbeat
+from impatience_server.live.leases import RaceLeases
+from impatience_server.live.owner import RoomOwner
 from impatience_server.live.records.records import Records
-from impatience_server.live.sponsor import Sponsor
 from impatience_server.live.store.contract import Store
 from impatience_server.live.tasks import Tasks
 
@@ -21,7 +21,7 @@ class Services:
     chance: Random
     heartbeat: Heartbeat
     directory: Directory
-    due: DueRaces
+    leases: RaceLeases
     records: Records
     pool: Pool
-    sponsors: Mapping[str, Sponsor]
+    owners: Mapping[str, RoomOwner]

@@ -75,7 +75,7 @@ class Deal(Struct, omit_defaults=True):
     """A `contest` shares its deal among rooms. The seed and the boards are secret until `sealed_until_ms`.
 
     One that is `shared` is raced in several rooms at once, from `starts_at_ms`. Its boards, and the chat of
-    those who are not racing, are secret until the result is shown, which its sponsor holds back.
+    those who are not racing, are secret until the result is shown, which its owning feature holds back.
     """
 
     race: str

@@ -1,12 +1,13 @@
 """How a feature wants its room run. This is a stored format. The room knows no feature by name."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 
 class Policy(Struct, frozen=True, omit_defaults=True):
     """It holds until its race is recorded. A rematch is an ordinary race, under `Policy()`."""
 
-    sponsor: str | None = None  # the feature that is asked for the deal, and told of the result
+    # The feature that is asked for the deal, and told of the result.
+    owner: str | None = field(default=None, name="sponsor")
     fixed: bool = False  # the host changes no terms, and seats or removes nobody
     confirm_ms: int = 0  # the room closes unless all say ready so soon, or if anyone leaves first
     first_move_ms: int = 0  # the race is called off if someone has not moved by then

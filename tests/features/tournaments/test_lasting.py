@@ -57,7 +57,7 @@ async def test_a_scheduled_arena_is_announced_starts_itself_and_comes_again(cloc
         while feature.open.by_code:  # nobody looks at it, so no node keeps it open
             await feature.open.by_code[first.code].change(0.1)
         await clocked.skip(1800)
-        await asyncio.gather(feature.open.take_up_overdue(), feature._found_scheduled())
+        await asyncio.gather(feature.open.take_over_expired(), feature._found_scheduled())
         await feature.open.by_code[first.code].until(lambda cup: cup.status == "running")
         now, later = await ann.tournaments()
         assert (now.code, later.until_at_ms - first.until_at_ms) == (first.code, 3_600_000)

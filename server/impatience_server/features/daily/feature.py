@@ -9,7 +9,7 @@ from impatience_server.features.daily import days
 from impatience_server.features.daily.table import daily_table, days_played
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
 from impatience_server.features.seating import open_room, race_to_finish_first, return_to
-from impatience_server.live.sponsor import FreshSeed
+from impatience_server.live.owner import FreshSeed
 from impatience_server.room.events import Deal, Lobby
 from impatience_server.room.stakes import HELD
 

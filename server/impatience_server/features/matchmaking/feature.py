@@ -11,7 +11,7 @@ from impatience_server.features.matchmaking.no_shows import add_no_show, was_let
 from impatience_server.features.routes import Fetch, Routes
 from impatience_server.features.seating import race_to_finish_first
 from impatience_server.live.notices import Notice, Restrained
-from impatience_server.live.sponsor import FreshSeed
+from impatience_server.live.owner import FreshSeed
 from impatience_server.live.store.buckets import DAY_MS
 from impatience_server.node import Node, Online
 from impatience_server.room.decide import Actor

@@ -9,7 +9,7 @@ from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import RoomView, Settings
 from impatience_server.caller import Caller
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn, notice_of
-from impatience_server.features.seating import SeatTaken, open_room, order, return_to, take_seat
+from impatience_server.features.seating import SeatTaken, execute, open_room, return_to, take_seat
 from impatience_server.live.directory import NO_ROOM
 from impatience_server.live.listings import listed
 from impatience_server.live.notices import Notice
@@ -87,7 +87,7 @@ class Rooms(Feature):
     async def leave(self, caller: Caller, request: requests.Leave) -> messages.Done:
         room, viewer = caller.places.get(request.room, (None, None))
         if room and viewer and viewer.is_seated:
-            await order(caller, room, request)
+            await execute(caller, room, request)
         caller.exit(request.room)
         return messages.Done(request.id)
 
@@ -97,7 +97,7 @@ class Rooms(Feature):
             raise Refused(Code.NOT_ALLOWED, "That code is for watching only.")
         player = whom_to_kick(room.log.room, request)
         is_spectator = player not in room.log.room.lobby.kicked and not room.log.room.member(player or "")
-        await order(caller, room, request)
+        await execute(caller, room, request)
         if player and is_spectator and player in room.log.room.lobby.kicked:
             with suppress(StoreDown):  # they have lost their voice in any case
                 await self.node.notify(PutOut(player, room.log.code))

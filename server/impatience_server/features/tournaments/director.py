@@ -71,7 +71,7 @@ class Director:
                 Ticked() if not cup.is_over and self._node.store.now_ms() >= cup.next_moment_at_ms else None
             )
 
-        await self._here.log.carry_out(events.MAIN_LANE, tick)
+        await self._here.log.execute(events.MAIN_LANE, tick)
 
     async def _call(self) -> None:
         """The rooms come first: one that nobody is sent to does no harm, unlike a call without a room."""
@@ -88,7 +88,7 @@ class Director:
             for number, group in enumerate(groups)
         ]
         called = events.Called(list(await asyncio.gather(*opening)), seed)
-        await self._here.log.carry_out(
+        await self._here.log.execute(
             events.MAIN_LANE,
             lambda now: called if now is cup and now.calls == calls and now.can_call(called) else None,
         )
@@ -113,6 +113,6 @@ class Director:
         await asyncio.gather(*(rooms.close(node, room, rooms.CANCELLED) for room in cup.field.matches))
         await rooms.wait_for_records(node, cup)
         await results.store(node, cup)
-        await self._here.log.carry_out(
+        await self._here.log.execute(
             WHOLE_LOG, lambda now: events.Archived() if now is cup and not now.is_archived else None
         )

@@ -17,9 +17,9 @@ from impatience_server.features.tournaments import decide, events, results, room
 from impatience_server.features.tournaments.open_tournament import LOGS, OpenTournament
 from impatience_server.features.tournaments.open_tournaments import OpenTournaments
 from impatience_server.live.log import GONE
+from impatience_server.live.owner import FreshSeed
 from impatience_server.live.records.players import hash_of, player_bucket
 from impatience_server.live.records.tournaments import schedules
-from impatience_server.live.sponsor import FreshSeed
 from impatience_server.live.store.buckets import DAY_MS, first_put
 from impatience_server.live.store.contract import Delete, Entry, Rank, Unrank
 from impatience_server.node import Node
@@ -68,7 +68,7 @@ class Tournaments(Feature):
     # What the node calls
 
     def start(self) -> None:
-        self.node.tasks.repeat(_OVERDUE_S, self.open.take_up_overdue)
+        self.node.tasks.repeat(_OVERDUE_S, self.open.take_over_expired)
         self.node.tasks.repeat(2 * _OVERDUE_S, self._found_scheduled, at_once=True)
 
     async def stop(self) -> None:
@@ -86,7 +86,7 @@ class Tournaments(Feature):
         for code, _ in await store.ranked(bucket, LOGS, _REMEMBERED):
             if here := await self.open.get(code):
                 with suppress(Refused):  # it has just left for the archive
-                    await here.log.carry_out(player, partial(decide.erase, player=player))
+                    await here.log.execute(player, partial(decide.erase, player=player))
         await store.commit(bucket, [Delete(LOGS)])
 
     async def deal(self, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
@@ -130,7 +130,7 @@ class Tournaments(Feature):
                 await self._remember(actor.player, here.code)
             rating = (await records.ratings.of(here.cup.settings.variant, actor.player)).points
             entered = events.Entered(actor.player, actor.name, actor.kind, rating)
-            if not await here.log.carry_out(actor.player, partial(decide.enter, entered=entered)):
+            if not await here.log.execute(actor.player, partial(decide.enter, entered=entered)):
                 await self._free(here, actor.player)
 
         answer = await self._act(caller, request.id, request.tournament, enter)
@@ -140,7 +140,7 @@ class Tournaments(Feature):
 
     async def leave(self, caller: Caller, request: tournaments.LeaveTournament) -> Answer:
         async def withdraw(here: OpenTournament) -> None:
-            await here.log.carry_out(caller.actor.player, partial(decide.leave, player=caller.actor.player))
+            await here.log.execute(caller.actor.player, partial(decide.leave, player=caller.actor.player))
 
         return await self._act(caller, request.id, request.tournament, withdraw)
 
@@ -149,7 +149,7 @@ class Tournaments(Feature):
 
         async def order(here: OpenTournament) -> None:
             nonlocal is_decided
-            await here.log.carry_out(
+            await here.log.execute(
                 events.MAIN_LANE, partial(decide.run, player=caller.actor.player, request=request)
             )
             is_decided = True
@@ -191,7 +191,7 @@ class Tournaments(Feature):
             if action and player in here.cup.field.entrants:
                 caller.spend(self.node.allowances.lookups)  # or coming and going could fill the log
             try:
-                await (action(here) if action else here.log.carry_out(player, lambda _: None))
+                await (action(here) if action else here.log.execute(player, lambda _: None))
             except Refused as refusal:
                 if refusal.code != GONE.code:
                     raise
@@ -227,7 +227,7 @@ class Tournaments(Feature):
         room = await self.node.peek(match.room) if match and here.cup.format.is_continuous else None
         if room and room.race and not room.still_racing(player):
             freed = events.Freed(player, room.lobby.code)
-            await here.log.carry_out(
+            await here.log.execute(
                 player,
                 lambda cup: freed if cup.field.entrants[player].match is match and not cup.is_over else None,
             )
@@ -236,7 +236,7 @@ class Tournaments(Feature):
         code = parse_tournament(typed)
         if (here := await self.open.get(code)) and not here.cup.is_archived:
             with suppress(Refused):
-                await here.log.carry_out(
+                await here.log.execute(
                     player or "", lambda _: None
                 )  # to see all that came before, on any node
         # Once archived, this copy may miss a deletion. It only spares the archive the players' last rush.

@@ -18,7 +18,7 @@ from impatience_server.features.tournaments.open_tournament import (
     OpenTournament,
     log_name,
 )
-from impatience_server.live.due import DUE_MS, Due
+from impatience_server.live.leases import LEASE_MS, Leases
 from impatience_server.live.store.contract import WHOLE_LOG, Append, Entry, Rank, StoreDown, Unrank
 from impatience_server.node import Node
 from impatience_server.room.events import dump_event
@@ -39,13 +39,13 @@ class OpenTournaments:
         self.by_code: dict[str, OpenTournament] = {}
         self._node = node
         self._chance = chance
-        self._due = Due(node.store, LOGS)
+        self._leases = Leases(node.store, LOGS)
         self._loading: dict[str, asyncio.Task[None]] = {}
 
     async def found(self, code: str, settings: TournamentSettings, organiser: Named | None) -> None:
         """Starts the log, unless there is one. It is indexed first, so that some node always sees it out."""
         store = self._node.store
-        await self._due.vouch([code])
+        await self._leases.renew([code])
         if settings.public:
             rank = (settings.starts_at_ms or int(store.now_ms())) - _SCHEDULED_FIRST * (organiser is None)
             await store.commit(LOGS, [Rank("public", code, rank)])
@@ -82,13 +82,13 @@ class OpenTournaments:
             else:
                 here.log.catch_up()
 
-    async def take_up_overdue(self) -> None:
-        for code in await self._due.overdue():
+    async def take_over_expired(self) -> None:
+        for code in await self._leases.expired():
             if await self.get(code):
-                await self._due.vouch([code])
+                await self._leases.renew([code])
             else:
                 await self._unlist(code)
-                await self._due.settle(code)
+                await self._leases.release(code)
 
     def stop(self) -> None:
         for here in self.by_code.values():
@@ -111,16 +111,16 @@ class OpenTournaments:
 
     async def _direct(self, here: OpenTournament) -> None:
         director, clock = Director(self._node, here), asyncio.get_running_loop().time
-        checked_at = vouched_at = clock()
+        checked_at = renewed_at = clock()
         while not (here.log.is_gone or self._may_close(here)):
             try:
                 with suppress(StoreDown, Refused):
                     if clock() > checked_at + _CHECK_S:
                         checked_at = clock()
                         here.log.catch_up()
-                    if clock() > vouched_at + DUE_MS / 3000:
-                        await self._due.vouch([here.code])
-                        vouched_at = clock()
+                    if clock() > renewed_at + LEASE_MS / 3000:
+                        await self._leases.renew([here.code])
+                        renewed_at = clock()
                     await director.step()
             except Exception:
                 log.exception("A tournament could not be directed")
@@ -133,12 +133,12 @@ class OpenTournaments:
 
     def _may_close(self, here: OpenTournament) -> bool:
         cup, is_unused = here.cup, asyncio.get_running_loop().time() > here.used_at + _LINGER_S
-        if here.viewers or here.log.has_orders():
+        if here.viewers or here.log.has_commands():
             return False
         if cup.is_archived:  # a big field all ask for the whole table now, and are spared the archive
             is_fresh = self._node.store.now_ms() < cup.stamp_at_ms + _LINGER_S * 1000
             return len(cup.field.entrants) <= sight.ROWS or not is_fresh
-        return is_unused and cup.is_idle and cup.next_moment_at_ms > self._node.store.now_ms() + DUE_MS
+        return is_unused and cup.is_idle and cup.next_moment_at_ms > self._node.store.now_ms() + LEASE_MS
 
     async def _see_out(self, here: OpenTournament) -> None:
         store, was_gone = self._node.store, here.log.is_gone
@@ -150,7 +150,7 @@ class OpenTournaments:
             await self._unlist(here.code)  # it stays due until looked at afresh, as a rollback may revive it
         else:
             await store.read(here.log.code, PAST_THE_END, ASLEEP)
-            await self._due.vouch([here.code], here.cup.next_moment_at_ms)
+            await self._leases.renew([here.code], here.cup.next_moment_at_ms)
 
     async def _tell_gone(self, here: OpenTournament) -> None:
         """Its log has left for the archive unheard, or the store has lost it."""

@@ -9,7 +9,7 @@ from impatience_server.features.tournaments import events
 from impatience_server.features.tournaments.field import Entrant, Match
 from impatience_server.features.tournaments.open_tournament import LOGS, PAST_THE_END, OpenTournament
 from impatience_server.features.tournaments.state import Tournament
-from impatience_server.live.sponsor import FreshSeed
+from impatience_server.live.owner import FreshSeed
 from impatience_server.node import Node
 from impatience_server.room.events import ROOM_LANE, Closed, Deal, Event, Left, Lobby, Member, Stopped
 from impatience_server.room.policy import Policy
@@ -60,7 +60,7 @@ async def deal(here: OpenTournament, lobby: Lobby, race: str, fresh_seed: FreshS
         return room in cup.field.matches and cup.field.matches[room].is_gathering and not cup.is_over
 
     gathered = events.Gathered(room, [member.player for member in lobby.racers])
-    await here.log.carry_out(room, lambda cup: gathered if is_gathering(cup) else None)
+    await here.log.execute(room, lambda cup: gathered if is_gathering(cup) else None)
     while not (here.log.is_gone or here.cup.is_over):
         cup, match = here.cup, here.cup.field.matches.get(room)
         if match is None or match.runs is not None:
@@ -78,7 +78,7 @@ async def deal(here: OpenTournament, lobby: Lobby, race: str, fresh_seed: FreshS
 async def report(here: OpenTournament, room: str, race: Race | None) -> None:
     standings = race.result({}).standings if race else []
     raced = events.Raced(room, [events.Run(s.player, s.home, s.home_ms) for s in standings if not s.held])
-    await here.log.carry_out(room, lambda cup: raced if _awaits(cup, room) else None)
+    await here.log.execute(room, lambda cup: raced if _awaits(cup, room) else None)
 
 
 async def hold_result(here: OpenTournament, race: Race) -> None:
@@ -108,7 +108,7 @@ async def close(node: Node, code: str, reason: str) -> None:
     with suppress(Refused):
         async with node.rooms.hold(code) as room:
             closed = Closed(reason, unless_over=True)
-            await room.log.carry_out(
+            await room.log.execute(
                 ROOM_LANE, lambda now: None if now.closed or (now.race and now.race.over) else closed
             )
 
@@ -127,7 +127,7 @@ async def tend(node: Node, here: OpenTournament, match: Match, *, is_late: bool)
             return
     try:
         async with node.rooms.hold(match.room) as held:
-            while await held.log.carry_out(ROOM_LANE, lambda room: _order(match, room)):
+            while await held.log.execute(ROOM_LANE, lambda room: _order(match, room)):
                 pass
             room = held.log.room
             race, is_off = room.race, room.closed is not None or (is_late and room.race is None)

@@ -7,7 +7,7 @@ from impatience_protocol.views import Named
 from impatience_server.features.tournaments import decide, sheets
 from impatience_server.features.tournaments.field import TIES, Entrant, Match
 from impatience_server.features.tournaments.state import Tournament
-from impatience_server.room.duties import AWAY_MS, IDLE_RACER_MS
+from impatience_server.room.due import AWAY_MS, IDLE_RACER_MS
 
 ROWS = 50
 _TIES_IN_A_STAGE = 32

@@ -141,7 +141,7 @@ class Session(Caller):
         if isinstance(request, requests.Say):
             self.node.allowances.chat.spend(self.actor.player, self._loop.time())
         self._unanswered += 1
-        room.log.order(
+        room.log.submit(
             lane_of(self.actor, request),
             lambda state: decide(state, self.actor, request, self.node.limits.moves_per_race),
             partial(self._commanded, room, request, perf_counter()),

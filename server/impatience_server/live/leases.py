@@ -7,58 +7,58 @@ from impatience_server.live.directory import fold, room_codes
 from impatience_server.live.store.buckets import put, read
 from impatience_server.live.store.contract import Rank, Store, Unrank
 
-DUE_MS = 25_000  # a race that no node has vouched for in this long is taken up by another
+LEASE_MS = 25_000  # a race that no node has vouched for in this long is taken up by another
 
 _CHUNK = 200
 
 
-class Due:
+class Leases:
     def __init__(self, store: Store, index: str) -> None:
         self._store = store
         self._index = index
 
-    async def vouch(self, keys: Sequence[str], until_at_ms: int | None = None) -> None:
+    async def renew(self, keys: Sequence[str], until_at_ms: int | None = None) -> None:
         """Says that a node is seeing to these, or that they need none until then."""
         for start in range(0, len(keys), _CHUNK):
-            due_at_ms = until_at_ms or int(self._store.now_ms()) + DUE_MS
+            due_at_ms = until_at_ms or int(self._store.now_ms()) + LEASE_MS
             await self._store.commit(
                 "due", [Rank(self._index, key, due_at_ms) for key in keys[start : start + _CHUNK]]
             )
 
-    async def settle(self, key: str) -> None:
+    async def release(self, key: str) -> None:
         await self._store.commit("due", [Unrank(self._index, key)])
 
-    async def overdue(self) -> list[str]:
+    async def expired(self) -> list[str]:
         found = await self._store.ranked("due", self._index, _CHUNK)
         now_ms = self._store.now_ms()
         return [key for key, due in found if due <= now_ms]
 
 
-class DueRaces:
+class RaceLeases:
     """Each is given as its room and its id."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._due = Due(store, "races")
+        self._leases = Leases(store, "races")
 
-    async def vouch(self, races: Sequence[tuple[str, str]]) -> None:
-        await self._due.vouch([f"{code}:{race}" for code, race in races])
+    async def renew(self, races: Sequence[tuple[str, str]]) -> None:
+        await self._leases.renew([f"{code}:{race}" for code, race in races])
 
-    async def settle(self, code: str, race: str) -> None:
-        await self._due.settle(f"{code}:{race}")
+    async def release(self, code: str, race: str) -> None:
+        await self._leases.release(f"{code}:{race}")
 
-    async def overdue(self) -> list[tuple[str, str]]:
-        return [(key[:ROOM_CODE_LENGTH], key[ROOM_CODE_LENGTH + 1 :]) for key in await self._due.overdue()]
+    async def expired(self) -> list[tuple[str, str]]:
+        return [(key[:ROOM_CODE_LENGTH], key[ROOM_CODE_LENGTH + 1 :]) for key in await self._leases.expired()]
 
     async def reindex(self) -> None:
         """A rollback can leave a race in its log and out of the index, so one node then reads every room."""
         store, epoch = self._store, await self._store.epoch()
         swept, unchanged = await read(store, "due", "swept", str)
-        claim = put("swept", epoch, DUE_MS)  # which lapses if this node dies on the way
+        claim = put("swept", epoch, LEASE_MS)  # which lapses if this node dies on the way
         if swept == epoch or not await store.commit("due", [unchanged, claim]):
             return
         for code in await room_codes(store):
             if (room := fold((await store.read(code)).entries)) and room.live_race:
-                await self.vouch([(code, room.live_race.id)])
+                await self.renew([(code, room.live_race.id)])
             await store.commit("due", [claim])
         await store.commit("due", [put("swept", epoch)])

@@ -10,11 +10,11 @@ from impatience_protocol.views import RoomView
 from impatience_server.live.audience import Peer
 
 
-def screened(view: RoomView, blocked: Collection[str]) -> RoomView:
+def without_blocked(view: RoomView, blocked: Collection[str]) -> RoomView:
     return replace(view, chat=[line for line in view.chat if line.player not in blocked])
 
 
-class Screen:
+class ChatFilter:
     """Stands for a peer. Frames are shared among the peers of one codec, so it has a codec of its own."""
 
     def __init__(self, peer: Peer, blocked: Collection[str]) -> None:
@@ -30,7 +30,7 @@ class Screen:
         if isinstance(message, messages.Chat) and message.line.player in self._blocked:
             return b""
         if isinstance(message, messages.RoomChanged):
-            message = replace(message, view=screened(message.view, self._blocked))
+            message = replace(message, view=without_blocked(message.view, self._blocked))
         return self._peer.frame(message)
 
     def write(self, frame: bytes, may_wait: bool = False) -> None:

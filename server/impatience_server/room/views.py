@@ -29,7 +29,7 @@ from impatience_protocol.views import (
     SeatBoard,
     Settings,
 )
-from impatience_server.room import prospects
+from impatience_server.room import allowed_actions
 from impatience_server.room.commentary import Commentary, Score
 from impatience_server.room.decide import seat_refusal
 from impatience_server.room.events import Lobby
@@ -134,7 +134,7 @@ def room_view(
     is_racing = room.still_racing(player) is not None
     gallery = None if is_racing else gallery
     race_view = _race_view(race, None if own else gallery) if race else None
-    waiting = prospects.waiting(room)
+    waiting = allowed_actions.waiting(room)
     if race_view and waiting and waiting.reason == "race":
         waiting.until_at_ms = race_view.ends_at_ms
     has_voice = code == lobby.code
@@ -153,7 +153,7 @@ def room_view(
                 m.kind,
                 m.ready,
                 m.wins,
-                prospects.member_can(room, m) if has_voice else [],
+                allowed_actions.member_can(room, m) if has_voice else [],
                 m.seatless,
             )
             for m in lobby.members
@@ -161,7 +161,7 @@ def room_view(
         series_winner=lobby.series_winner,
         series_winner_id=lobby.series_winner_id,
         waiting=waiting,
-        others_can=prospects.others_can(room) if has_voice else [],
+        others_can=allowed_actions.others_can(room) if has_voice else [],
         no_seat=str(no_seat) if no_seat else None,
         removed=[Named(one, lobby.kicked_names.get(one) or "someone") for one in lobby.kicked if has_voice],
         silenced=[Named(*one) for one in lobby.silenced.items() if has_voice and one[0] != lobby.host],

@@ -8,7 +8,7 @@ from impatience_server.room.race import Race
 FreshSeed = Callable[[], Awaitable[str]]
 
 
-class Sponsor:
+class RoomOwner:
     async def deal(self, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
         """The deal for the room's next race."""
         return Deal(race, lobby.seed or await fresh_seed())

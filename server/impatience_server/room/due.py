@@ -19,25 +19,25 @@ IDLE_RACER_MS = 60_000  # in a room that waits for nobody
 LOBBY_EVENTS = 500  # a log that grows longer between races is started afresh
 
 
-class Duty(NamedTuple):
+class DueEvent(NamedTuple):
     due_at_ms: float
     lane: str
     event: Event | None  # None: the next step of this lane's bot or ghost, which is worked out when due
 
 
-def duties(room: RoomState, away_since_ms: Mapping[str, float]) -> Iterator[Duty]:
+def due_events(room: RoomState, away_since_ms: Mapping[str, float]) -> Iterator[DueEvent]:
     if (moment := room.next_moment_at_ms) is None:
         return
-    yield Duty(moment, CLOCK_LANE, events.Ticked())
+    yield DueEvent(moment, CLOCK_LANE, events.Ticked())
     race = room.live_race
     if race is None:
         for player, since_ms in away_since_ms.items() if not room.lobby.policy.wait_ms else ():
-            yield Duty(since_ms + AWAY_MS, ROOM_LANE, events.Left(player))
+            yield DueEvent(since_ms + AWAY_MS, ROOM_LANE, events.Left(player))
     elif race.started and race.policy.wait_ms:
         playing = race.playing()
         due_at_ms = max(_given_up_at_ms(race, racer, away_since_ms) for racer in playing)
         for racer in playing:
-            yield Duty(due_at_ms, racer.member.player, events.Ended(racer.seat, "timed-out"))
+            yield DueEvent(due_at_ms, racer.member.player, events.Ended(racer.seat, "timed-out"))
     elif race.started:
         playing = race.playing()
         # Nobody waits for bots alone. Their steps count at their scheduled times, so the result is the same.
@@ -45,18 +45,18 @@ def duties(room: RoomState, away_since_ms: Mapping[str, float]) -> Iterator[Duty
         for racer in playing:
             player = racer.member.player
             if racer.member.is_played_by_server:
-                yield Duty(0 if hurry else race.starts_at_ms + _scheduled_ms(race, racer), player, None)
+                yield DueEvent(0 if hurry else race.starts_at_ms + _scheduled_ms(race, racer), player, None)
             elif len(playing) == 1 and player in away_since_ms and len(away_since_ms) < len(room.people()):
                 # Absence ends a race only for the sake of someone who is there, waiting for the result.
-                yield Duty(away_since_ms[player] + AWAY_MS, player, events.Ended(racer.seat, "timed-out"))
+                yield DueEvent(away_since_ms[player] + AWAY_MS, player, events.Ended(racer.seat, "timed-out"))
 
 
 def due_event(room: RoomState, lane: str, away_since_ms: Mapping[str, float], now_ms: float) -> Event | None:
-    for duty in duties(room, away_since_ms):
-        if duty.lane == lane and duty.due_at_ms <= now_ms:
-            if duty.event is None and room.race:
+    for due in due_events(room, away_since_ms):
+        if due.lane == lane and due.due_at_ms <= now_ms:
+            if due.event is None and room.race:
                 return _next_step(room.race, room.race.by_player[lane])
-            return duty.event
+            return due.event
     return None
 
 

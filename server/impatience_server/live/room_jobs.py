@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from impatience_server.live.due import DUE_MS
+from impatience_server.live.leases import LEASE_MS
 from impatience_server.live.log import RoomLog
+from impatience_server.live.owner import RoomOwner
 from impatience_server.live.services import Services
-from impatience_server.live.sponsor import Sponsor
 from impatience_server.live.store.contract import WHOLE_LOG
 from impatience_server.room.events import CLOCK_LANE, ROOM_LANE, Event, Opened, Recorded
 from impatience_server.room.policy import Policy
@@ -17,12 +17,10 @@ async def deal_race(log: RoomLog, services: Services) -> None:
     lobby, now_ms = log.room.lobby, services.store.now_ms
     settings, chosen, last_result = lobby.settings, lobby.seed, lobby.result
     fresh_seed = partial(services.pool.take, settings.variant, settings.grade)
-    dealt = await _sponsor(lobby.policy, services).deal(
-        lobby, services.chance.randbytes(10).hex(), fresh_seed
-    )
+    dealt = await _owner(lobby.policy, services).deal(lobby, services.chance.randbytes(10).hex(), fresh_seed)
     # Indexed first: once the race is in the log, some node must end it even if this one dies.
-    due_at_ms = now_ms() + DUE_MS
-    await services.due.vouch([(lobby.code, dealt.race)])
+    due_at_ms = now_ms() + LEASE_MS
+    await services.leases.renew([(lobby.code, dealt.race)])
     if lobby.result:
         await services.directory.renew(lobby)
 
@@ -32,11 +30,11 @@ async def deal_race(log: RoomLog, services: Services) -> None:
         stays_sealed = not dealt.sealed_until_ms or ends_at_ms < dealt.sealed_until_ms
         # An earlier try may have landed unseen, and been raced to its end on other nodes.
         is_next = room.lobby.result == last_result
-        is_indexed = now_ms() < due_at_ms - DUE_MS / 2  # once overdue, it is struck off
+        is_indexed = now_ms() < due_at_ms - LEASE_MS / 2  # once overdue, it is struck off
         is_wanted = room.phase == "dealing" and same_terms and stays_sealed and is_next
         return Opened(room.lobby, dealt) if is_wanted and is_indexed else None
 
-    await log.carry_out(WHOLE_LOG, begin)
+    await log.execute(WHOLE_LOG, begin)
 
 
 async def record_race(log: RoomLog, services: Services) -> None:
@@ -44,23 +42,23 @@ async def record_race(log: RoomLog, services: Services) -> None:
     assert race and race.over
     if race.policy.rated:
         # That a race was counted is forgotten an hour after it is recorded, and this fold may be older.
-        await log.carry_out(CLOCK_LANE, lambda _: None)
+        await log.execute(CLOCK_LANE, lambda _: None)
         if log.room.live_race is not race:
             return
-    await _sponsor(race.policy, services).ended(race)
+    await _owner(race.policy, services).ended(race)
     ratings = await services.records.record(log.code, race, seen_at_ms)
 
     def mark(room: RoomState) -> Event | None:
         return Recorded(ratings) if room.live_race is race else None
 
-    if await log.carry_out(ROOM_LANE, mark):
-        await services.due.settle(log.code, race.id)
+    if await log.execute(ROOM_LANE, mark):
+        await services.leases.release(log.code, race.id)
         # A rollback just before that would leave a race that is live and not indexed. Only a read can tell.
-        await log.carry_out(CLOCK_LANE, lambda _: None)
+        await log.execute(CLOCK_LANE, lambda _: None)
         if ratings:
             await services.records.ratings.settle(race.settings.variant, race.id)
 
 
-def _sponsor(policy: Policy, services: Services) -> Sponsor:
+def _owner(policy: Policy, services: Services) -> RoomOwner:
     """A room whose feature is gone carries on as an ordinary one."""
-    return services.sponsors.get(policy.sponsor or "") or Sponsor()
+    return services.owners.get(policy.owner or "") or RoomOwner()
