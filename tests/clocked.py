@@ -4,7 +4,7 @@ import time
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
-from impatience_server.archive.data import Data, Places
+from impatience_server.archive.data import Data, Locations
 from impatience_server.features.registry import install
 from impatience_server.limits import Limits
 from impatience_server.live.store import sqlite
@@ -14,7 +14,7 @@ from impatience_server.transport.listener import Listener
 
 @asynccontextmanager
 async def clocked_server(folder, monkeypatch):
-    ahead_s = -time.time() % 86_400 + 3600  # one in the morning, so that no test meets midnight by chance
+    ahead_s = -time.time() % 86_400 + 3600  # one in the morning, so that no test meets midnight by random
     clock = SimpleNamespace(
         time=lambda: time.time() + ahead_s,
         time_ns=lambda: int(clock.time() * 1e9),
@@ -22,7 +22,7 @@ async def clocked_server(folder, monkeypatch):
         sleep=time.sleep,
     )
     monkeypatch.setattr(sqlite, "time", clock)
-    node = Node(data := Data.at(Places(data_dir=folder)), Limits().lifted())
+    node = Node(data := Data.at(Locations(data_dir=folder)), Limits().lifted())
     install(node)
     listener = Listener(node, [])
 

@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
 from tests.processes import PostgresServer, RedisServer, free_port, own_environment
 from tests.stored.releases import FIRST_RELEASE, Release
 
@@ -39,18 +39,18 @@ class Rig(ExitStack):
         self.kind, self.ports, self.processes = kind, [free_port() for _ in range(nodes)], []
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.redis = None
-        self.places = Places(data_dir=self.folder)
+        self.places = Locations(data_dir=self.folder)
 
     def __enter__(self):
         try:
             if self.kind in ("redis", "release"):
                 self.redis = RedisServer(self.folder, "--appendonly", "yes")
                 self.callback(self.redis.kill)
-                self.places = Places(self.redis.url)
+                self.places = Locations(self.redis.url)
             if self.kind == "redis":
                 postgres = PostgresServer("fsync=on")
                 self.callback(postgres.remove)
-                self.places = Places(self.redis.url, database=postgres.url())
+                self.places = Locations(self.redis.url, database=postgres.url())
             for port in self.ports:
                 self._start(port)
             self.wait_until_idle()

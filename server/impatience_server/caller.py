@@ -6,7 +6,7 @@ from functools import partial
 from impatience_protocol import messages
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import RoomView
-from impatience_server.limits import Allowance
+from impatience_server.limits import RateLimit
 from impatience_server.live.audience import Peer, Viewer
 from impatience_server.live.chat_filter import ChatFilter, without_blocked
 from impatience_server.live.open_room import OpenRoom
@@ -22,7 +22,7 @@ class Caller:
         self.node = node
         self.address = address
         self.actor = actor
-        self.places: dict[str, tuple[OpenRoom, Viewer]] = {}  # by the code that was used to come in
+        self.rooms: dict[str, tuple[OpenRoom, Viewer]] = {}  # by the code that was used to come in
         self.parting: tuple[int, str] | None = None
         self.has_ended = False
         self._peer = peer
@@ -34,22 +34,22 @@ class Caller:
     def close(self, code: int, reason: str) -> None:
         raise NotImplementedError
 
-    def spend(self, allowance: Allowance) -> None:
-        allowance.spend(self.address, asyncio.get_running_loop().time())
+    def spend(self, rate_limit: RateLimit) -> None:
+        rate_limit.spend(self.address, asyncio.get_running_loop().time())
 
-    def place(self, code: str) -> tuple[OpenRoom, Viewer]:
-        if place := self.places.get(code):
-            return place
+    def room(self, code: str) -> tuple[OpenRoom, Viewer]:
+        if entered := self.rooms.get(code):
+            return entered
         raise Refused(Code.OUT_OF_TURN, "You are not in that room. Join or watch it first.")
 
     def check_room_for_another(self) -> None:
-        if len(self.places) >= self.node.limits.rooms_per_connection:
-            raise Refused(Code.LIMIT, f"You are in {len(self.places)} rooms. Leave one first.")
+        if len(self.rooms) >= self.node.limits.rooms_per_connection:
+            raise Refused(Code.LIMIT, f"You are in {len(self.rooms)} rooms. Leave one first.")
 
     def enter(self, room: OpenRoom, code: str, *, seated: bool) -> RoomView:
         if self.has_ended or room.log.is_gone:
             raise Refused(Code.NO_SUCH_ROOM, "The room has closed.")
-        seated = seated or (code in self.places and self.places[code][1].is_seated)
+        seated = seated or (code in self.rooms and self.rooms[code][1].is_seated)
         self.exit(code)
         viewer = Viewer(
             ChatFilter(self._peer, self._blocked) if self._blocked else self._peer,
@@ -57,7 +57,7 @@ class Caller:
             code,
             seated,
         )
-        self.places[code] = room, viewer
+        self.rooms[code] = room, viewer
         view = room.admit(viewer, partial(self._put_out, code))
         return without_blocked(view, self._blocked) if self._blocked else view
 
@@ -66,37 +66,37 @@ class Caller:
             self.actor.check_line = partial(_check_line, self.node, muted_until_ms)
         if blocked != self._blocked:
             self._blocked = blocked
-            for code, (room, viewer) in list(self.places.items()):
+            for code, (room, viewer) in list(self.rooms.items()):
                 self.send(messages.RoomChanged(code, self.enter(room, code, seated=viewer.is_seated)))
 
     def is_in(self, code: str) -> bool:
-        return code in self.places
+        return code in self.rooms
 
     def give_up_seat(self, code: str) -> None:
         """Another of the player's connections has taken it."""
-        if code in self.places and self.places[code][1].is_seated:
+        if code in self.rooms and self.rooms[code][1].is_seated:
             self.exit(code)
             self.send(messages.Removed(code, SEAT_MOVED, Code.MOVED))
 
     def show_out(self, code: str, reason: str) -> None:
-        if code in self.places:
+        if code in self.rooms:
             self.exit(code)
             self.send(messages.Removed(code, reason))
 
     def exit(self, code: str) -> None:
-        if place := self.places.pop(code, None):
-            room, viewer = place
+        if entered := self.rooms.pop(code, None):
+            room, viewer = entered
             room.dismiss(viewer)
 
     def end(self) -> None:
         """The connection is gone. Seats are kept."""
         self.has_ended = True
-        for code in list(self.places):
+        for code in list(self.rooms):
             self.exit(code)
         self.node.farewell(self)
 
     def _put_out(self, code: str) -> None:
-        room, viewer = self.places.pop(code)
+        room, viewer = self.rooms.pop(code)
         if viewer.is_seated and room.log.room.closed is not None:
             for feature in self.node.features.values():
                 feature.closed_on(self, room.log.room)

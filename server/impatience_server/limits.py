@@ -82,7 +82,7 @@ class Limits:
         return replace(self, **changed)
 
 
-class Allowance:
+class RateLimit:
     """Lets each key do something `count` times in `period_s`, all at once if it has been quiet."""
 
     def __init__(self, count: int, period_s: float, what: str) -> None:
@@ -103,15 +103,15 @@ class Allowance:
             self._paid_until.popitem(last=False)
 
 
-class Allowances:
+class RateLimits:
     def __init__(self, limits: Limits) -> None:
-        self.dials = Allowance(limits.dials_per_minute, 60, "requests from your address")
-        self.new_players = Allowance(limits.new_players_per_hour, 3600, "new players from your address")
-        self.new_rooms = Allowance(limits.new_rooms_per_hour, 3600, "new rooms from your address")
-        self.wrong_codes = Allowance(
+        self.dials = RateLimit(limits.dials_per_minute, 60, "requests from your address")
+        self.new_players = RateLimit(limits.new_players_per_hour, 3600, "new players from your address")
+        self.new_rooms = RateLimit(limits.new_rooms_per_hour, 3600, "new rooms from your address")
+        self.wrong_codes = RateLimit(
             limits.wrong_codes_per_minute, 60, "wrong room codes or link codes from your address"
         )
-        self.chat = Allowance(limits.chat_per_minute, 60, "lines of chat")
-        self.reports = Allowance(limits.reports_per_hour, 3600, "reports from your address")
-        self.lookups = Allowance(limits.lookups_per_minute, 60, "lookups from your address")
-        self.reviews = Allowance(limits.reviews_per_minute, 60, "reviews and hints for your address")
+        self.chat = RateLimit(limits.chat_per_minute, 60, "lines of chat")
+        self.reports = RateLimit(limits.reports_per_hour, 3600, "reports from your address")
+        self.lookups = RateLimit(limits.lookups_per_minute, 60, "lookups from your address")
+        self.reviews = RateLimit(limits.reviews_per_minute, 60, "reviews and hints for your address")

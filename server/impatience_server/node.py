@@ -12,7 +12,7 @@ from impatience_server.archive.data import Data
 from impatience_server.histogram import Histogram
 from impatience_server.jobs.pool import Pool
 from impatience_server.jobs.worker import Worker
-from impatience_server.limits import Allowances, Limits
+from impatience_server.limits import Limits, RateLimits
 from impatience_server.live import notices
 from impatience_server.live.directory import NO_ROOM, Directory
 from impatience_server.live.heartbeat import BEAT_S, Heartbeat
@@ -73,7 +73,7 @@ class Part(RoomOwner):
     def closed_on(self, caller: Online, room: RoomState) -> None:
         """The room has closed, with this caller in one of its seats."""
 
-    def figures(self) -> dict[str, int]:
+    def metrics(self) -> dict[str, int]:
         """For the metrics."""
         return {}
 
@@ -91,8 +91,8 @@ class Node:
         self.records.players.words = limits.words
         self.public_url = public_url
         self.site = web_url(public_url) if public_url else None
-        self.chance = data.chance
-        self.allowances = Allowances(limits)
+        self.random = data.random
+        self.rate_limits = RateLimits(limits)
         self.features: dict[str, Part] = {}
         self.callers: dict[str, list[Online]] = {}  # by player
         self.moves = 0
@@ -103,10 +103,10 @@ class Node:
         self._dealer = dealer or Worker()
         self._was_waiting = False
         self._last_connection = 0
-        self.directory = Directory(store, data.chance)
-        self.pool = Pool(self._dealer, data.chance)
+        self.directory = Directory(store, data.random)
+        self.pool = Pool(self._dealer, data.random)
         services = Services(
-            store, self.tasks, data.chance, self.heartbeat, self.directory, RaceLeases(store), self.records,
+            store, self.tasks, data.random, self.heartbeat, self.directory, RaceLeases(store), self.records,
             self.pool, self.features,
         )  # fmt: skip
         self.rooms = OpenRooms(services, limits.node_rooms)
@@ -179,7 +179,7 @@ class Node:
 
     def appended(self, room: str, entry: Entry | None) -> None:
         if ":" not in room:
-            return self.rooms.hint(room, entry)
+            return self.rooms.published(room, entry)
         name, _, key = room.partition(":")
         if feature := self.features.get(name):
             feature.log_changed(key, entry)
@@ -220,8 +220,8 @@ class Node:
     def _health_changed(self) -> None:
         if self.heartbeat.is_waiting != self._was_waiting:
             self._was_waiting = self.heartbeat.is_waiting
-            trouble = self.heartbeat.trouble
-            log.warning("%s", f"Waiting for the store. {trouble}" if trouble else "The store is back")
+            last_error = self.heartbeat.last_error
+            log.warning("%s", f"Waiting for the store. {last_error}" if last_error else "The store is back")
             self._tell_everyone(messages.Waiting(self._was_waiting))
             if not self._was_waiting:
                 self.rooms.mark_outage()

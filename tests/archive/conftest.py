@@ -1,6 +1,6 @@
 import pytest
 
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
 from tests.archive.histories import running
 
 
@@ -14,5 +14,5 @@ def database_url(request, tmp_path):
 
 @pytest.fixture
 async def data(redis_url, database_url):
-    async with running(Places(redis_url, database=database_url)) as opened:
+    async with running(Locations(redis_url, database=database_url)) as opened:
         yield opened

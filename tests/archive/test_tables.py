@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from impatience_server.archive import bodies, schema, tables
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
 from impatience_server.archive.database import Database
 from impatience_server.archive.exports import write_export
 from impatience_server.features.matchmaking.leaderboard import PAGE, leaderboard
@@ -74,7 +74,7 @@ async def test_nodes_that_copy_at_once_record_each_race_once_and_it_leaves_redis
     data, redis_url, database_url
 ):
     ann, bob = await sign_up(data, "ann", "bob")
-    async with running(Places(redis_url, database=database_url)) as other:
+    async with running(Locations(redis_url, database=database_url)) as other:
 
         async def race_and_look(here, there):
             race = await record_win(here, ann, bob, rated=True)

@@ -7,7 +7,7 @@ import segno
 
 from impatience_client import Refused, connect
 from impatience_server.archive.exports import write_export
-from impatience_server.limits import Allowance
+from impatience_server.limits import RateLimit
 from impatience_server.live.records.devices import MOST_DEVICES
 from tests.archive.test_servers import once_available
 from tests.racing import refused
@@ -94,7 +94,7 @@ async def test_a_recovery_key_brings_the_player_back_until_it_is_replaced(player
 
 @pytest.mark.parametrize("wrong", ["", "K7M4-XACD", "0" * 40, "\x00"])
 async def test_guesses_are_limited(clocked, wrong):
-    clocked.node.allowances.wrong_codes = Allowance(1, 60, "guesses")
+    clocked.node.rate_limits.wrong_codes = RateLimit(1, 60, "guesses")
     for code in "bad_code", "limit":
         with refused(code):
             await who(clocked.url, code=wrong)

@@ -6,7 +6,7 @@ import redis
 
 from impatience_client import Refused, connect
 from impatience_server.cli.word_list import read_words
-from impatience_server.limits import Allowance
+from impatience_server.limits import RateLimit
 from tests.commands import admin
 from tests.racing import refused, start_race
 
@@ -114,7 +114,7 @@ async def test_every_moderators_request_is_refused_to_others_and_at_once_on_dism
 async def test_reports_are_limited_paged_and_expire(clocked, trio, tmp_path, monkeypatch):
     ann, bob, cy = trio
     monkeypatch.setattr("impatience_server.features.moderation.queries.PAGE", 2)
-    clocked.node.allowances.reports = Allowance(3, 3600, "reports")
+    clocked.node.rate_limits.reports = RateLimit(3, 3600, "reports")
     await appoint(cy, "--data-dir", tmp_path)
     for code, arguments in (
         ("malformed", (bob.id, "other", None, "x" * 501)),

@@ -169,7 +169,7 @@ class Run:
         await client.exchange([self.frames.encode(hello), self.frames.encode(join)])
         if token and not client.session.actor.player:
             return await self._connect()
-        if not client.session.places and self.chance.random() < 0.7:
+        if not client.session.rooms and self.chance.random() < 0.7:
             await self._start_race(client)
         return client
 

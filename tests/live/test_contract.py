@@ -106,13 +106,13 @@ async def test_a_fresh_start_needs_the_very_last_event_and_drops_all_before(stor
 
 async def test_a_room_that_does_not_exist_takes_no_append_and_no_follower(store):
     assert await append(store, "ann", "a1", room="OTHER") is None
-    assert await store.read("OTHER", note="here") == ([], {})
+    assert await store.read("OTHER", presence="here") == ([], {})
 
 
 async def test_followers_hear_of_other_nodes_appends_and_notes(store, stores):
     other = stores[1]
-    await store.read("ROOM", note="one")
-    assert (await other.read("ROOM", note="two")).notes == {store.node: "one", other.node: "two"}
+    await store.read("ROOM", presence="one")
+    assert (await other.read("ROOM", presence="two")).presence == {store.node: "one", other.node: "two"}
     assert await store.heard.rooms.get() == "ROOM"
     own, theirs = await append(store, "ann", "a1"), await append(other, "bob", "b1")
     assert await other.heard.entries.get() == ("ROOM", own)
@@ -122,7 +122,7 @@ async def test_followers_hear_of_other_nodes_appends_and_notes(store, stores):
     await store.notify("all done")
     assert await other.heard.notices.get() == await store.heard.notices.get() == "all done"
     assert other.heard.entries.empty()
-    assert (await store.read("ROOM")).notes == {store.node: "one"}
+    assert (await store.read("ROOM")).presence == {store.node: "one"}
 
 
 @pytest.mark.parametrize("stores", ["sqlite", "redis"], indirect=True)
@@ -134,10 +134,10 @@ async def test_a_log_that_nobody_follows_expires_within_the_hour(store):
         key = "impatience:log:{ROOM}:events"
         return round(await store._ask(key, ("PTTL", key)) / 3_600_000)
 
-    await store.read("ROOM", note="here")
+    await store.read("ROOM", presence="here")
     await store.unfollow("ROOM")
     assert await hours_left() == 1
-    await store.read("ROOM", note="back")
+    await store.read("ROOM", presence="back")
     assert await hours_left() == 7 * 24
 
 
@@ -214,7 +214,7 @@ async def test_a_quiet_room_has_no_outage_while_any_node_beats(store, stores):
 
 
 async def test_a_log_that_is_dropped_is_gone_and_its_followers_are_told(store, stores):
-    await store.read("ROOM", note="here")
+    await store.read("ROOM", presence="here")
     await stores[1].drop("ROOM")
     assert await store.heard.rooms.get() == "ROOM"
     assert (await store.read("ROOM"), await store.rooms()) == (([], {}), [])

@@ -9,7 +9,7 @@ from impatience_seeds import lookup
 from impatience_server.features.matchmaking.matchmaker import RATED
 from impatience_server.room import events, views
 from impatience_server.room.decide import Actor, decide
-from impatience_server.room.due import due_event
+from impatience_server.room.due import due_event, due_events
 from impatience_server.room.policy import Policy
 from impatience_server.room.state import RoomState
 from tests.racing import game

@@ -13,7 +13,7 @@ def test_a_bots_times_are_those_that_were_stored(monkeypatch):
     for _ in range(5):
         log.append(due.due_event(ours, "sharp", {}, 100_000))
         ours.apply(log[-1], 100_000)
-    monkeypatch.setattr(duties, "pause_ms", lambda *_: 1)
+    monkeypatch.setattr(due, "pause_ms", lambda *_: 1)
     for event in log:
         theirs.apply(events.load_event(events.dump_event(event)), 100_000)
     assert theirs.race.racers[1].times_ms == ours.race.racers[1].times_ms

@@ -142,7 +142,7 @@ class Auditor:
         wire = self._wire_of(room, player)
         if wire and not any(isinstance(request, requests.Leave) for request in wire.pending.values()):
             self.seen["dropped for being away"] += 1
-            is_there = wire.socket.is_open and room.lobby.code in wire.session.places
+            is_there = wire.socket.is_open and room.lobby.code in wire.session.rooms
             assert not (is_there and wire.host.is_steady), f"{node} dropped a player who was there"
 
     def _check_once(self, node, room, event):

@@ -60,12 +60,12 @@ class Memory:
         self.on_write(int(self.now_ms()))
         return [self._append(node, append) for append in appends]
 
-    def read(self, node, room, since, note):
-        """An empty note unfollows."""
+    def read(self, node, room, since, presence):
+        """An empty presence unfollows."""
         if (log := self._log(room)) is None:
             return Tail([], {})
-        if note is not None and note != log.notes.get(node, ""):
-            log.notes[node] = note
+        if presence is not None and presence != log.notes.get(node, ""):
+            log.notes[node] = presence
             log.notes = {follower: said for follower, said in log.notes.items() if said}
             self._tell_followers(log, node, "stale", room)
         return Tail(log.entries[max(since - log.entries[0].n, 0) :], dict(log.notes))
@@ -181,11 +181,11 @@ class MemoryStore(WholeStore):
     async def _write(self, appends):
         return await self.call(self.memory.write, self.node, appends)
 
-    async def read(self, room, since=0, note=None):
-        return await self.call(self.memory.read, self.node, room, since, note)
+    async def read(self, room, since=0, presence=None):
+        return await self.call(self.memory.read, self.node, room, since, presence)
 
     async def unfollow(self, room):
-        await self.read(room, note="")
+        await self.read(room, presence="")
 
     async def set_pulse(self, written_at_ms):
         self.memory.pulse = Pulse(written_at_ms)

@@ -28,7 +28,7 @@ def disagreements(world):
             if room is None or _gist(here.log.room) != _gist(room):
                 yield f"the fold of {here.log.code} on {host.name} is not that of the log"
     yield from tournaments.wrong_views(world)
-    viewers = [place for wire in wires for place in wire.session.places.values()]
+    viewers = [place for wire in wires for place in wire.session.rooms.values()]
     for person in world.people:
         if person.player and person.player.connection not in ("connected", "closed"):
             yield f"{person.player.name} is still {person.player.connection}"

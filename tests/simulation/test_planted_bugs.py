@@ -11,10 +11,10 @@ from impatience_server.engine.rules.board import Board
 from impatience_server.features.matchmaking.matchmaker import Matchmaker
 from impatience_server.features.tournaments import rooms
 from impatience_server.jobs.pool import Pool
-from impatience_server.live.leases import Due
+from impatience_server.live.leases import Leases
 from impatience_server.live.log import RoomLog
 from impatience_server.live.open_rooms import OpenRooms
-from impatience_server.live.presence import Presence
+from impatience_server.live.presence import Roster
 from impatience_server.live.records.ratings import Ratings
 from impatience_server.room import decide, views
 from impatience_server.room.race import Race
@@ -31,7 +31,7 @@ BUGS = {
         RoomLog._settle, "if outcome is not None:", "if True:", "answered but not stored"
     ),
     "a failed write is forgotten": (
-        RoomLog._written, "self._follower.store_failed(outcome)", "order.is_writing = True",
+        RoomLog._written, "self._follower.store_failed(outcome)", "command.is_writing = True",
         "waits for an answer|never answered|never ended",
     ),
     "a rollback goes unnoticed": (
@@ -58,12 +58,12 @@ BUGS = {
     ),
     "an outage is charged": (Race.excuse, "self.starts_at_ms += outage_ms", "pass", "outage was charged"),
     "a rating counts a race again": (Ratings.count, "if counted:", "if False:", "a rating from"),
-    "nobody takes up a dead node's race": (Due.overdue, "due <= now_ms", "False", "never ended"),
+    "nobody takes up a dead node's race": (Leases.overdue, "due <= now_ms", "False", "never ended"),
     "a match is forgotten on reconnecting": (
         Matchmaker.enter, "room and self._is_owed(room, actor.player)", "False", "matched again"
     ),
     "players on other nodes count as away": (
-        Presence.count, "for note in notes for player in", "for note in notes[-1:] for player in",
+        Roster.count, "for entry in entries for player in", "for entry in entries[-1:] for player in",
         "wrong away|dropped a player"
     ),
     "a shared deal's result is not held back": (

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from impatience_client import connect
-from impatience_server.archive.data import Data, Places
+from impatience_server.archive.data import Data, Locations
 from impatience_server.live.directory import Directory
 from impatience_server.room.rerun import faults
 from tests.processes import run_server_command
@@ -15,7 +15,7 @@ TOKEN = "04c99f10bdbd1758.efa2ca9e465ce53483760006c91863c3026ef5ca2260692a"
 
 async def test_format_1_keeps_its_race_in_progress_players_ratings_and_tables(tmp_path, start_server):
     load_sqlite(tmp_path, FORMAT_1 / "sqlite-short.sql")
-    data = Data.at(Places(data_dir=tmp_path))
+    data = Data.at(Locations(data_dir=tmp_path))
     await data.open()
     room = await Directory(data.store, None).peek("KC9K3D")
     await data.close()

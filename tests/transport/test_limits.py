@@ -4,7 +4,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from impatience_client import connect
-from impatience_server.limits import Allowance
+from impatience_server.limits import RateLimit
 from tests.racing import game, play_all, refused, start_race
 from tests.wires import dial, wire
 
@@ -16,13 +16,13 @@ def flags(**limits):
 
 
 def test_an_allowance_permits_a_burst_and_then_refills_evenly():
-    allowance = Allowance(3, 60, "hats")
+    rate_limit = RateLimit(3, 60, "hats")
     for _ in range(3):
-        allowance.spend("ann", 100)
+        rate_limit.spend("ann", 100)
     with refused("limit", "Too many hats. Try again in 20 s."):
-        allowance.spend("ann", 100)
-    allowance.spend("bob", 100)
-    allowance.spend("ann", 120)
+        rate_limit.spend("ann", 100)
+    rate_limit.spend("bob", 100)
+    rate_limit.spend("ann", 120)
 
 
 async def test_fast_moves_are_slowed_and_not_lost(start_server):

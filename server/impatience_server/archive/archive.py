@@ -39,12 +39,12 @@ _EXPIRE_S = 3600
 
 
 class Archive:
-    """`trouble` is why copying has stopped, if it has. An admin command sets `patience_s` to None."""
+    """`last_error` is why copying has stopped, if it has. An admin command sets `patience_s` to None."""
 
     def __init__(self, records: Records, database: Database, *, keeps: bool) -> None:
         self.database = database
         self.copier = Copier(records, database, keeps=keeps)
-        self.trouble: str | None = None
+        self.last_error: str | None = None
         self.patience_s: float | None = _LOOKUP_S
         self.behind = 0  # entries of the outbox that are not copied yet
         self._records = records
@@ -74,12 +74,12 @@ class Archive:
         except (ArchiveDown, TimeoutError) as error:
             if isinstance(error, WrongArchive) or not is_known:
                 raise
-            self._set_trouble(str(error) or f"The database at {self.database.shown} does not answer.")
+            self._set_error(str(error) or f"The database at {self.database.shown} does not answer.")
 
     async def bind(self) -> None:
         """Ends the first use. If the store takes no writes just now, copying does this later."""
         with suppress(StoreDown):
-            if self.trouble is None:
+            if self.last_error is None:
                 await self.copier.open()
 
     def start(self, tasks: Tasks, *, on_demand: bool = False) -> None:
@@ -101,7 +101,7 @@ class Archive:
     async def look(self, query: Callable[[Connection], T]) -> T:
         """Runs a query that sees all that was done before this call, or refuses as `unavailable`."""
         try:
-            is_cold = self.patience_s and not (self.copier.position.era or self.trouble)
+            is_cold = self.patience_s and not (self.copier.position.era or self.last_error)
             async with asyncio.timeout(_FIRST_LOOKUP_S if is_cold else self.patience_s):
                 await self.catch_up()
                 return await self.copier.read(query)
@@ -195,15 +195,15 @@ class Archive:
         except StoreDown as error:
             return error
         except ArchiveDown as error:
-            self._set_trouble(str(error))
+            self._set_error(str(error))
             return error
         except Exception:
             log.exception("The archive could not be brought up to date")
-            self._set_trouble("Copying to the archive fails, by a fault that is logged.")
+            self._set_error("Copying to the archive fails, by a fault that is logged.")
             await asyncio.sleep(_IDLE_S)
-            return ArchiveDown(self.trouble)
+            return ArchiveDown(self.last_error)
         self._caught_up_at = began_at
-        self._set_trouble(None)
+        self._set_error(None)
         if self.copier.keeps and era.copy != "whole" and (self._loading is None or self._loading.done()):
             self._loading = tasks.start(self._load(era))
         return None
@@ -212,16 +212,18 @@ class Archive:
         with suppress(ArchiveDown):
             await self.copier.load_working_copy(era)
 
-    def _set_trouble(self, trouble: str | None) -> None:
-        if trouble != self.trouble:
-            log.warning("%s", f"Waiting for the archive. {trouble}" if trouble else "The archive is back")
-        self.trouble = trouble
+    def _set_error(self, last_error: str | None) -> None:
+        if last_error != self.last_error:
+            log.warning(
+                "%s", f"Waiting for the archive. {last_error}" if last_error else "The archive is back"
+            )
+        self.last_error = last_error
 
     async def _tidy(self) -> None:
         await self._records.outbox.post_overdue()
         self.behind = await self._records.outbox.count_after(self.copier.position.cursor or 0, MOST_BEHIND)
-        if self._loop.time() > self._caught_up_at + _STALLED_S and self.behind and not self.trouble:
-            self._set_trouble(f"The database at {self.database.shown} is slow, or has much to copy.")
+        if self._loop.time() > self._caught_up_at + _STALLED_S and self.behind and not self.last_error:
+            self._set_error(f"The database at {self.database.shown} is slow, or has much to copy.")
         with suppress(ArchiveDown, TimeoutError):
             async with asyncio.timeout(_STALLED_S):
                 await self.copier.tidy()

@@ -19,7 +19,7 @@ from impatience_server.live.store.opening import choose_store, data_folder
 
 
 @dataclass(frozen=True)
-class Places:
+class Locations:
     """Where the data is, as the flags of `serve` and `admin` give it."""
 
     redis: str | None = None
@@ -36,24 +36,24 @@ class Places:
 class Data:
     """With `dials`, opening waits to learn that the database is the right one."""
 
-    def __init__(self, store: Store, database: Database, chance: Random, *, keeps: bool, dials: bool) -> None:
+    def __init__(self, store: Store, database: Database, random: Random, *, keeps: bool, dials: bool) -> None:
         self.store = store
-        self.chance = chance
-        self.records = Records(store, chance)
+        self.random = random
+        self.records = Records(store, random)
         self.archive = Archive(self.records, database, keeps=keeps)
         self._dials = dials
 
     @classmethod
-    def at(cls, places: Places) -> "Data":
-        store = choose_store(places.redis, places.data_dir, places.replicas)
-        if places.database:
-            database = Database(places.database)
-        elif places.redis:
-            name = hashlib.sha256(without_secrets(places.redis).encode()).hexdigest()[:12]
-            database = Database(_index_folder(places.data_dir) / f"index-{name}.sqlite3")
+    def at(cls, locations: Locations) -> "Data":
+        store = choose_store(locations.redis, locations.data_dir, locations.replicas)
+        if locations.database:
+            database = Database(locations.database)
+        elif locations.redis:
+            name = hashlib.sha256(without_secrets(locations.redis).encode()).hexdigest()[:12]
+            database = Database(_index_folder(locations.data_dir) / f"index-{name}.sqlite3")
         else:
-            database = Database(data_folder(places.data_dir) / "archive.sqlite3")
-        return cls(store, database, SystemRandom(), keeps=places.keeps, dials=bool(places.database))
+            database = Database(data_folder(locations.data_dir) / "archive.sqlite3")
+        return cls(store, database, SystemRandom(), keeps=locations.keeps, dials=bool(locations.database))
 
     async def open(self, subscriber: Subscriber | None = None) -> None:
         await self.store.open(subscriber)

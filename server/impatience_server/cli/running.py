@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from impatience_server.archive.data import Data, Places
+from impatience_server.archive.data import Data, Locations
 from impatience_server.archive.database import ArchiveDown
 from impatience_server.cli.logs import LogFormat, start_logging
 from impatience_server.features.registry import install
@@ -20,7 +20,7 @@ from impatience_server.limits import Limits
 from impatience_server.live.store.contract import StoreDown
 from impatience_server.node import Node
 from impatience_server.transport.addresses import Network
-from impatience_server.transport.http.figures import SharedFigures
+from impatience_server.transport.http.metrics import SharedMetrics
 from impatience_server.transport.listener import Listener
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ LISTENING = "Listening on "
 class Plan:
     host: str
     port: int
-    places: Places
+    locations: Locations
     limits: Limits
     public_url: str | None
     proxies: list[Network]
@@ -40,12 +40,12 @@ class Plan:
     exit_with_stdin: bool
 
 
-def run_node(plan: Plan, shared_figures: SharedFigures | None = None) -> None:
-    """With shared figures, the node shares its port with the other workers."""
+def run_node(plan: Plan, shared_metrics: SharedMetrics | None = None) -> None:
+    """With shared metrics, the node shares its port with the other workers."""
     start_logging(plan.log_format)
     _allow_many_sockets()
     _collect_garbage_seldom()
-    _run(_serve(plan, shared_figures))
+    _run(_serve(plan, shared_metrics))
 
 
 def say_listening(host: str, port: int) -> None:
@@ -71,20 +71,20 @@ def _run(work: Coroutine[Any, Any, None]) -> None:
         runner.run(work)
 
 
-async def _serve(plan: Plan, shared_figures: SharedFigures | None) -> None:
+async def _serve(plan: Plan, shared_metrics: SharedMetrics | None) -> None:
     stop = stop_event(plan.exit_with_stdin)
-    node = Node(data := Data.at(plan.places), plan.limits, plan.public_url)
+    node = Node(data := Data.at(plan.locations), plan.limits, plan.public_url)
     install(node)
-    listener = Listener(node, plan.proxies, shared_figures)
+    listener = Listener(node, plan.proxies, shared_metrics)
     try:
         await node.start()
     except (StoreDown, ArchiveDown):
         await data.close()  # and no more: a store that was refused must not be written to
         raise
-    if not plan.places.keeps:
+    if not plan.locations.keeps:
         log.warning("With no --database, finished races stay in Redis for good, and will fill it")
     try:
-        say_listening(plan.host, await listener.open(plan.host, plan.port, shared=shared_figures is not None))
+        say_listening(plan.host, await listener.open(plan.host, plan.port, shared=shared_metrics is not None))
         await stop.wait()
         await listener.drain()
     finally:

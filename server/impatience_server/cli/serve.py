@@ -12,9 +12,9 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import DEFAULT_PORT, web_url
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
+from impatience_server.cli.locations import DatabaseOption, DataDirOption, RedisOption
 from impatience_server.cli.logs import LogFormat
-from impatience_server.cli.places import DatabaseOption, DataDirOption, RedisOption
 from impatience_server.cli.running import Plan, run_node
 from impatience_server.cli.word_list import read_words
 from impatience_server.cli.workers import run_workers
@@ -104,7 +104,7 @@ def serve(
     plan = Plan(
         host,
         _port(port),
-        Places(redis, data_dir, database, replicas),
+        Locations(redis, data_dir, database, replicas),
         chosen,
         site,
         proxies,

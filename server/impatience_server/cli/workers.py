@@ -18,7 +18,7 @@ from impatience_server.archive.database import ArchiveDown
 from impatience_server.cli.logs import start_logging
 from impatience_server.cli.running import LISTENING, Plan, run_node, say_listening, stop_event
 from impatience_server.live.store.contract import StoreDown
-from impatience_server.transport.http.figures import SharedFigures
+from impatience_server.transport.http.metrics import SharedMetrics
 from impatience_server.transport.listener import cannot_listen
 
 log = logging.getLogger(__name__)
@@ -30,10 +30,10 @@ _RETRY_S = 1
 class _Worker:
     _process: asyncio.subprocess.Process | None = None
 
-    def __init__(self, plan: Plan, number: int, figures_fd: int) -> None:
+    def __init__(self, plan: Plan, number: int, metrics_fd: int) -> None:
         self._plan = plan
         self._number = number
-        self._figures_fd = figures_fd
+        self._metrics_fd = metrics_fd
 
     async def start(self) -> None:
         pipe = asyncio.subprocess.PIPE
@@ -41,12 +41,12 @@ class _Worker:
             *(sys.executable, "-P", "-m", __name__),
             stdin=pipe,
             stdout=pipe,
-            pass_fds=[self._figures_fd],
+            pass_fds=[self._metrics_fd],
             start_new_session=True,  # Ctrl+C is the parent's to handle
         )
         assert process.stdin and process.stdout
         # Not as arguments, where anyone on the machine could read the stores' passwords.
-        process.stdin.write(pickle.dumps((self._plan, self._number, self._figures_fd)))
+        process.stdin.write(pickle.dumps((self._plan, self._number, self._metrics_fd)))
         line = (await process.stdout.readline()).decode().strip()
         if not line.startswith(LISTENING):
             await self.stop()
@@ -75,10 +75,10 @@ class _Worker:
 
 def run_workers(plan: Plan, count: int) -> None:
     start_logging(plan.log_format)
-    with _reserve(plan.host, plan.port) as reserved, tempfile.TemporaryFile() as figures:
-        figures.truncate(SharedFigures.size(count))
+    with _reserve(plan.host, plan.port) as reserved, tempfile.TemporaryFile() as metrics:
+        metrics.truncate(SharedMetrics.size(count))
         shared = replace(plan, port=reserved.getsockname()[1], exit_with_stdin=True)
-        workers = [_Worker(shared, number, figures.fileno()) for number in range(count)]
+        workers = [_Worker(shared, number, metrics.fileno()) for number in range(count)]
         asyncio.run(_oversee(workers, replace(plan, port=shared.port)))
 
 
@@ -119,9 +119,9 @@ def _reserve(host: str, port: int) -> socket.socket:
 
 
 def _work() -> None:
-    plan, number, figures_fd = pickle.load(sys.stdin.buffer)
+    plan, number, metrics_fd = pickle.load(sys.stdin.buffer)
     try:
-        run_node(plan, SharedFigures(figures_fd, number))
+        run_node(plan, SharedMetrics(metrics_fd, number))
     except (Refused, StoreDown, ArchiveDown) as error:
         print(error)
         sys.exit(1)

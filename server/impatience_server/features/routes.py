@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 class Fetch(NamedTuple):
     params: Mapping[str, str]  # the path's and the query's
-    address: str  # to spend an allowance by
+    address: str  # to spend a rate limit by
 
 
 class Page(NamedTuple):

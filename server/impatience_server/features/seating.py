@@ -42,7 +42,7 @@ async def open_room(
     """The caller hosts it. A request that is resent with its `key` leads to the same room."""
     node, actor = caller.node, caller.actor
     caller.check_room_for_another()
-    caller.spend(node.allowances.new_rooms)
+    caller.spend(node.rate_limits.new_rooms)
     code = None
     if key:
         opened = f"opened:{hashlib.sha256(key.encode()).hexdigest()[:16]}"
@@ -74,7 +74,7 @@ async def take_seat(caller: Caller, room: OpenRoom, *, resume: bool = False, wai
 
 
 async def return_to(caller: Caller, code: str) -> RoomView:
-    if code not in caller.places:
+    if code not in caller.rooms:
         caller.check_room_for_another()
     async with caller.node.rooms.hold(code) as room:
         return await take_seat(caller, room)

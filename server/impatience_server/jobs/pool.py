@@ -39,9 +39,9 @@ class _Stock:
 
 
 class Pool:
-    def __init__(self, worker: Worker, chance: Random) -> None:
+    def __init__(self, worker: Worker, random: Random) -> None:
         self._worker = worker
-        self._chance = chance
+        self._random = random
         # Other kinds cost far more to find, so they are stocked only once a room has chosen them.
         self._stocks: dict[Kind, _Stock] = {("munger", "easy"): _Stock(), ("aunt-mary", "easy"): _Stock()}
         self._wanted = asyncio.Event()
@@ -54,7 +54,7 @@ class Pool:
     async def take(self, variant: str, grade: Grade) -> str:
         """A seed that nobody else has or will be given. Those who must wait are served in order."""
         if grade == "any":
-            return self._chance.randbytes(16).hex()
+            return self._random.randbytes(16).hex()
         self.expect(variant, grade)
         self._wanted.set()
         stock, loop = self._stocks[variant, grade], asyncio.get_running_loop()

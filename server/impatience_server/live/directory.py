@@ -34,12 +34,12 @@ async def room_codes(store: Store) -> list[str]:
 
 
 class Directory:
-    def __init__(self, store: Store, chance: Random) -> None:
+    def __init__(self, store: Store, random: Random) -> None:
         self._store = store
-        self._chance = chance
+        self._random = random
 
     def new_code(self, length: int = ROOM_CODE_LENGTH) -> str:
-        return "".join(self._chance.choice(CODE_LETTERS) for _ in range(length))
+        return "".join(self._random.choice(CODE_LETTERS) for _ in range(length))
 
     async def open(
         self,
@@ -60,7 +60,7 @@ class Directory:
             lobby = Lobby(code, watch_code, settings, members, policy, host, seed)
             if await first_put(self._store, f"watch:{watch_code}", "room", code, _WATCH_TTL_MS) == code:
                 append = Append(
-                    code, WHOLE_LOG, self._chance.randbytes(8).hex(), "", "", dump_event(Opened(lobby))
+                    code, WHOLE_LOG, self._random.randbytes(8).hex(), "", "", dump_event(Opened(lobby))
                 )
                 if await self._store.append_and_wait(append):
                     break

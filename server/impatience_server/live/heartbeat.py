@@ -23,11 +23,11 @@ async def live_nodes(store: Store, *, when_last_heard: bool = False) -> set[str]
 
 
 class Heartbeat:
-    """`trouble` is why the store takes no writes, while it does not."""
+    """`last_error` is why the store takes no writes, while it does not."""
 
     def __init__(self, store: Store, changed: Callable[[], None]) -> None:
-        self.trouble: str | None = None
-        self.is_full = False  # whether that is the trouble
+        self.last_error: str | None = None
+        self.is_full = False  # whether that is why
         self.fullness: float | None = None
         self._store = store
         self._changed = changed
@@ -37,7 +37,7 @@ class Heartbeat:
 
     @property
     def is_waiting(self) -> bool:
-        return self.trouble is not None
+        return self.last_error is not None
 
     def is_alive(self, node: str) -> bool:
         return node in self._alive
@@ -50,7 +50,7 @@ class Heartbeat:
     def store_failed(self, error: StoreDown) -> None:
         if not error.is_partial:
             was_waiting, self.is_full = self.is_waiting, error.is_full
-            self.trouble = f"{error} {MAKE_ROOM}" if error.is_full else str(error)
+            self.last_error = f"{error} {MAKE_ROOM}" if error.is_full else str(error)
             if not was_waiting:
                 self._changed()
 
@@ -68,7 +68,7 @@ class Heartbeat:
             beats = await self._store.ranked("nodes", "beats", _NODES)
         except StoreDown as error:
             if error.is_partial and self.is_waiting:  # some shards are back, though not this bucket's
-                self.trouble = None
+                self.last_error = None
                 self._changed()
             self.store_failed(error)
             raise
@@ -78,7 +78,7 @@ class Heartbeat:
             self._steady_since_ms = now_ms
         self._beat_at_ms = now_ms
         if self.is_waiting or alive != self._alive:
-            self.trouble, self._alive = None, alive
+            self.last_error, self._alive = None, alive
             self._changed()
 
     async def stop(self) -> None:

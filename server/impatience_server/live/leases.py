@@ -1,4 +1,4 @@
-"""Indexes of what is owed an end, such as races, so that one whose node dies is taken up by another."""
+"""Leases on work that must be finished, such as races. If a node dies, another takes its work over."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from impatience_server.live.directory import fold, room_codes
 from impatience_server.live.store.buckets import put, read
 from impatience_server.live.store.contract import Rank, Store, Unrank
 
-LEASE_MS = 25_000  # a race that no node has vouched for in this long is taken up by another
+LEASE_MS = 25_000  # after so long without renewal, another node takes the race over
 
 _CHUNK = 200
 
@@ -18,7 +18,7 @@ class Leases:
         self._index = index
 
     async def renew(self, keys: Sequence[str], until_at_ms: int | None = None) -> None:
-        """Says that a node is seeing to these, or that they need none until then."""
+        """Renews the leases on these, or says that they need no node until then."""
         for start in range(0, len(keys), _CHUNK):
             due_at_ms = until_at_ms or int(self._store.now_ms()) + LEASE_MS
             await self._store.commit(

@@ -34,10 +34,10 @@ def _appeal(listing: Listing) -> tuple[bool, bool, int, int]:
     return people > 1, listing.settings.watching != "progress", listing.spectators, len(listing.names)
 
 
-async def tidy_list(store: Store, chance: Random) -> None:
+async def tidy_list(store: Store, random: Random) -> None:
     """Drops rooms whose node died, from both ends of the list."""
     newest = await store.ranked("public", "rooms", 2 * LISTED_ROOMS)
-    older = await store.ranked("public", "rooms", _CHUNK, chance.randrange(10) * _CHUNK)
+    older = await store.ranked("public", "rooms", _CHUNK, random.randrange(10) * _CHUNK)
     for listing, missing in await read_many(store, "public", [code for code, _ in newest + older], Listing):
         if listing is None:
             await store.commit("public", [missing, Unrank("rooms", missing.key)])

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 GONE = Refused(Code.NO_SUCH_ROOM, "The room has closed.")
 BUG = Refused(Code.UNAVAILABLE, "The server failed to do that. The fault is logged.")
-_GAP_S = 0.03  # for a reply and a hint that crossed, before the log is read
+_GAP_S = 0.03  # for a reply and a published event that crossed, before the log is read
 _RETRY_S = 0.2
 _EARLY_ENTRIES = 1000
 _TRIES = 300
@@ -45,9 +45,9 @@ class Follower:
     def applied(self, event: Event | None) -> None:
         """Called after each entry, with its event if that took effect, and before its command is answered."""
 
-    def caught_up(self, notes: dict[str, str], refolded: bool) -> None: ...
+    def caught_up(self, presence: dict[str, str], refolded: bool) -> None: ...
 
-    def note(self) -> str:
+    def own_presence(self) -> str:
         """What this node tells the room's other followers about itself."""
         return ""
 
@@ -70,13 +70,13 @@ class Command(Generic[S]):
 class Log(Generic[S]):
     state: S  # once it is loaded, unless it is gone
 
-    def __init__(self, code: str, store: Store, tasks: Tasks, chance: Random, follower: Follower) -> None:
+    def __init__(self, code: str, store: Store, tasks: Tasks, random: Random, follower: Follower) -> None:
         self.code = code
         self.is_gone = False
         self._store = store
         self._tasks = tasks
         self._follower = follower
-        self._id_stem = chance.randbytes(6).hex()
+        self._id_stem = random.randbytes(6).hex()
         self._ids_used = 0
         self._n = self._n_when_asked = 0
         self._last = ""
@@ -84,7 +84,7 @@ class Log(Generic[S]):
         self._lanes: dict[str, list[Command[S]]] = {}
         self._early: dict[str, Entry] = {}  # entries that came before their turn, by the id that they follow
         self._reads_begun = self._reads_done = self._reads_wanted = 0
-        self._is_reading = True  # until it is loaded, so that a hint starts no second read meanwhile
+        self._is_reading = True  # until it is loaded, so that no second read starts meanwhile
 
     async def load(self) -> None:
         try:
@@ -265,10 +265,10 @@ class Log(Generic[S]):
     async def _read(self) -> None:
         self._reads_begun += 1
         self._early.clear()  # if they are really stored, this read will hold them
-        entries, notes = await self._store.read(self.code, self._n, self._follower.note())
+        entries, presence = await self._store.read(self.code, self._n, self._follower.own_presence())
         follows_on = bool(entries) and entries[0].id == self._last
         if self._n and not (follows_on or self.is_gone):  # the log has started afresh, or was rolled back
-            entries, notes = await self._store.read(self.code, 0, self._follower.note())
+            entries, presence = await self._store.read(self.code, 0, self._follower.own_presence())
         if self.is_gone:
             return
         self.is_gone = not entries
@@ -276,7 +276,7 @@ class Log(Generic[S]):
         self.is_gone |= not hasattr(self, "state")
         for entry in entries[1:] if follows_on else ():
             self._apply(entry)
-        self._follower.caught_up(notes, refolded=not follows_on)
+        self._follower.caught_up(presence, refolded=not follows_on)
         for entry, outcome in folded:
             self._settle(entry, outcome)
         for entry in entries:

@@ -11,7 +11,7 @@ from impatience_protocol.views import RoomView
 from impatience_server.live.audience import Audience, Viewer, broadcast
 from impatience_server.live.listings import Lister
 from impatience_server.live.log import GONE, Follower, RoomLog
-from impatience_server.live.presence import Presence
+from impatience_server.live.presence import Roster
 from impatience_server.live.scheduler import Scheduler
 from impatience_server.live.services import Services
 from impatience_server.live.store.contract import StoreDown
@@ -29,9 +29,9 @@ class Keeper(Protocol):
 
 class OpenRoom(Follower):
     def __init__(self, code: str, services: Services, keeper: Keeper) -> None:
-        self.log = RoomLog(code, services.store, services.tasks, services.chance, self)
+        self.log = RoomLog(code, services.store, services.tasks, services.random, self)
         self.audience = Audience()
-        self.presence = Presence(services.store.node, services.heartbeat)
+        self.presence = Roster(services.store.node, services.heartbeat)
         self.lister = Lister(self.log, self.audience, services.store, services.tasks)
         self.holds = 0  # requests that are on their way in
         self._scheduler = Scheduler(self.log, self.presence, services)
@@ -41,7 +41,7 @@ class OpenRoom(Follower):
         self._on_removal: dict[Viewer, Callable[[], object]] = {}
         self._told: tuple[RoomState | None, int] = None, 0
         self._closing: asyncio.TimerHandle | None = None
-        self._is_note_due = False
+        self._is_presence_due = False
         self._waits_alone = False  # for its own shard of the store, while the node does not
 
     def admit(self, viewer: Viewer, on_removal: Callable[[], object]) -> RoomView:
@@ -60,7 +60,7 @@ class OpenRoom(Follower):
         self.viewers_changed()
 
     def viewers_changed(self) -> None:
-        self._is_note_due = True
+        self._is_presence_due = True
         self._keeper.has_news(self)
         self.look_around()
 
@@ -68,15 +68,15 @@ class OpenRoom(Follower):
         """The node calls this a moment after `has_news`, so that changes close together are sent together."""
         if self.log.is_gone:
             return
-        if self._is_note_due:
-            self._is_note_due = False
+        if self._is_presence_due:
+            self._is_presence_due = False
             self.log.catch_up()
         if self.audience.tell_news(self.log.room, self._now_ms()):
             self._keeper.has_news(self)
 
-    def call_the_roll(self) -> None:
-        """Changes this node's note, so that every node with one is told, and takes down any that is stale."""
-        self.presence.roll_call += self.presence.is_shared
+    def refresh_presence(self) -> None:
+        """Changes this node's presence entry, so that a node whose own is stale hears, and removes it."""
+        self.presence.refreshes += self.presence.is_shared
         self.log.catch_up()
 
     def look_around(self) -> None:
@@ -116,11 +116,11 @@ class OpenRoom(Follower):
         elif isinstance(event, events.Said):
             self.audience.tell_chat(room)
         if isinstance(event, events.Returned):
-            self.presence.forgive(event.player)  # their node's note comes a moment later
+            self.presence.forgive(event.player)  # their node's presence entry comes a moment later
         self._scheduler.plan()
 
-    def caught_up(self, notes: dict[str, str], refolded: bool) -> None:
-        self.presence.notes = notes
+    def caught_up(self, entries: dict[str, str], refolded: bool) -> None:
+        self.presence.entries = entries
         if self._waits_alone and not self.log.has_commands():
             self._tell_waiting(False)
         if self.log.is_gone:
@@ -131,8 +131,8 @@ class OpenRoom(Follower):
         else:
             self.look_around()
 
-    def note(self) -> str:
-        return msgspec.json.encode(self.presence.note()).decode()
+    def own_presence(self) -> str:
+        return msgspec.json.encode(self.presence.own_presence()).decode()
 
     def store_failed(self, error: StoreDown) -> None:
         self._services.heartbeat.store_failed(error)

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 _NEWS_STEPS = 5  # each round is spread over so many turns of the timer, so that answers never queue behind it
 _CHECK_S = 3
-_ROLL_CALL_CHECKS = 10  # once in so many checks every room is read, though it seem to be on this node alone
+_REFRESH_CHECKS = 10  # once in so many checks every room is read, though it seem to be on this node alone
 
 
 class OpenRooms:
@@ -42,7 +42,7 @@ class OpenRooms:
         repeat(LEASE_MS / 3000, self._services.leases.reindex, at_once=True)
         repeat(2, self._take_over_expired)
         repeat(LISTING_TTL_MS / 3000, self._relist)
-        repeat(_CHECK_S, self._check_for_lost_hints)
+        repeat(_CHECK_S, self._check_for_lost_events)
 
     def stop(self) -> None:
         self._has_stopped = True
@@ -91,10 +91,10 @@ class OpenRooms:
             if hasattr(room.log, "room"):
                 self._unfollow(room.log.code)
 
-    def hint(self, code: str, entry: Entry | None) -> None:
-        """Takes another node's word that the room has this entry, or else that its followers changed."""
+    def published(self, code: str, entry: Entry | None) -> None:
+        """Passes on an entry that another node published. None means that the followers changed."""
         if (room := self.by_code.get(code)) is None:
-            self._unfollow(code)  # a rollback, or a read that landed late, may have left our note there
+            self._unfollow(code)  # a rollback, or a late read, may have left our presence entry there
         elif entry:
             room.log.offer(entry)
         else:
@@ -113,10 +113,10 @@ class OpenRooms:
     def _unfollow(self, code: str) -> None:
         if code not in self._unfollowing and not self._has_stopped:
             self._unfollowing.add(code)
-            self._services.tasks.start(self._take_note_down(code))
+            self._services.tasks.start(self._remove_presence(code))
 
-    async def _take_note_down(self, code: str) -> None:
-        """While the note stands and this node lives, the others count its players as present."""
+    async def _remove_presence(self, code: str) -> None:
+        """While the presence entry stands and this node lives, the others count its players as present."""
         while code not in self.by_code:
             try:
                 await self._services.store.unfollow(code)
@@ -160,16 +160,16 @@ class OpenRooms:
     async def _relist(self) -> None:
         for room in self.loaded():
             room.lister.update(renew=True)
-        await tidy_list(self._services.store, self._services.chance)
+        await tidy_list(self._services.store, self._services.random)
 
-    async def _check_for_lost_hints(self) -> None:
-        """No later hint shows up the loss of a quiet spell's last, or of one that a follower came or went."""
+    async def _check_for_lost_events(self) -> None:
+        """Reads quiet rooms, in which no later event would show that a published one was lost."""
         self._checks += 1
         for room in self.loaded():
-            if (self._checks + sum(room.log.code.encode())) % _ROLL_CALL_CHECKS == 0:
+            if (self._checks + sum(room.log.code.encode())) % _REFRESH_CHECKS == 0:
                 if not (room.presence.is_shared or room.log.is_quiet() or room.audience.attendance.away):
                     continue  # its own appends would show up a gap
-                room.call_the_roll()
+                room.refresh_presence()
             elif room.presence.is_shared and (room.log.is_quiet() or room.audience.attendance.away):
                 room.log.catch_up()
             else:

@@ -1,4 +1,4 @@
-"""Who is in a room, across nodes. Each leaves a note on the room, which counts while that node is alive."""
+"""Who is in a room, across nodes. Each leaves an entry on the room, which counts while that node is alive."""
 
 import msgspec
 
@@ -8,29 +8,36 @@ from impatience_server.room.state import RoomState
 from impatience_server.room.views import Attendance
 
 
-class Note(msgspec.Struct, omit_defaults=True):
+class PresenceEntry(msgspec.Struct, omit_defaults=True):
     """What a node tells the room's other followers, which may be of another version."""
 
     players: list[str]
     spectators: int
-    roll_call: int
+    refreshes: int = msgspec.field(name="roll_call")
     pings_ms: dict[str, int] = msgspec.field(default_factory=dict)
 
 
-read_note = msgspec.json.Decoder(Note).decode
+read_presence = msgspec.json.Decoder(PresenceEntry).decode
 
 
-class Presence:
+class Roster:
     __slots__ = (
-        "_away_since_ms", "_heartbeat", "_node", "_outage_ms", "is_first", "notes", "roll_call", "seated",
+        "_away_since_ms",
+        "_heartbeat",
+        "_node",
+        "_outage_ms",
+        "entries",
+        "is_first",
+        "refreshes",
+        "seated",
         "watching",
     )  # fmt: skip
 
     def __init__(self, node: str, heartbeat: Heartbeat) -> None:
         self.seated: dict[Viewer, None] = {}  # on this node
         self.watching: set[Viewer] = set()
-        self.notes: dict[str, str] = {}
-        self.roll_call = 0
+        self.entries: dict[str, str] = {}
+        self.refreshes = 0
         self.is_first = True  # of the nodes that follow the room, by name
         self._node = node
         self._heartbeat = heartbeat
@@ -39,7 +46,7 @@ class Presence:
 
     @property
     def is_shared(self) -> bool:
-        return len(self.notes) > 1
+        return len(self.entries) > 1
 
     def add(self, viewer: Viewer) -> None:
         if viewer.is_seated:
@@ -54,23 +61,25 @@ class Presence:
     def seats(self, player: str) -> bool:
         return any(viewer.player == player for viewer in self.seated)
 
-    def note(self) -> Note:
+    def own_presence(self) -> PresenceEntry:
         pings_ms = {viewer.player: ms for viewer in self.seated if (ms := viewer.peer.round_trip_ms)}
-        return Note([viewer.player for viewer in self.seated], len(self.watching), self.roll_call, pings_ms)
+        return PresenceEntry(
+            [viewer.player for viewer in self.seated], len(self.watching), self.refreshes, pings_ms
+        )
 
     def count(self, room: RoomState, now_ms: float) -> Attendance:
-        others = [node for node in self.notes if node != self._node and self._heartbeat.is_alive(node)]
+        others = [node for node in self.entries if node != self._node and self._heartbeat.is_alive(node)]
         self.is_first = all(node > self._node for node in others)
-        notes = [*(read_note(self.notes[node]) for node in others), self.note()]
-        present = {player for note in notes for player in note.players}
+        entries = [*(read_presence(self.entries[node]) for node in others), self.own_presence()]
+        present = {player for entry in entries for player in entry.players}
         away = [member.player for member in room.people() if member.player not in present]
         # An outage is no part of an absence. A log that starts afresh has had none.
         excused_ms, self._outage_ms = max(room.outage_ms - self._outage_ms, 0), room.outage_ms
         self._away_since_ms = {
             player: min(self._away_since_ms.get(player, now_ms) + excused_ms, now_ms) for player in away
         }
-        pings_ms = {player: ms for note in notes for player, ms in note.pings_ms.items()}
-        return Attendance(away, sum(note.spectators for note in notes), pings_ms)
+        pings_ms = {player: ms for entry in entries for player, ms in entry.pings_ms.items()}
+        return Attendance(away, sum(entry.spectators for entry in entries), pings_ms)
 
     def forgive(self, player: str | None = None) -> None:
         """Starts a player's absence, or everyone's, afresh at the next count."""

@@ -1,4 +1,4 @@
-"""A room's duties that need more than its log: finding a deal, and recording a result."""
+"""The jobs of a room, which need more than its log: finding a deal, and recording a result."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ async def deal_race(log: RoomLog, services: Services) -> None:
     lobby, now_ms = log.room.lobby, services.store.now_ms
     settings, chosen, last_result = lobby.settings, lobby.seed, lobby.result
     fresh_seed = partial(services.pool.take, settings.variant, settings.grade)
-    dealt = await _owner(lobby.policy, services).deal(lobby, services.chance.randbytes(10).hex(), fresh_seed)
+    dealt = await _owner(lobby.policy, services).deal(lobby, services.random.randbytes(10).hex(), fresh_seed)
     # Indexed first: once the race is in the log, some node must end it even if this one dies.
     due_at_ms = now_ms() + LEASE_MS
     await services.leases.renew([(lobby.code, dealt.race)])

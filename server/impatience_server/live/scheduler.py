@@ -1,4 +1,4 @@
-"""Sees that what a room has due is done on time: its duties, which are events, and its jobs."""
+"""Appends a room's due events on time, and runs its jobs."""
 
 import asyncio
 import logging
@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from impatience_protocol.errors import Refused
 from impatience_server.live import room_jobs
 from impatience_server.live.log import RoomLog
-from impatience_server.live.presence import Presence
+from impatience_server.live.presence import Roster
 from impatience_server.live.services import Services
 from impatience_server.live.store.contract import WHOLE_LOG, StoreDown
 from impatience_server.room import due
@@ -16,7 +16,7 @@ from impatience_server.room.state import RoomState
 
 logger = logging.getLogger(__name__)
 
-_SECOND_TURN_MS = 400  # all nodes but the first wait so long with a duty, to spare the store a conflict
+_SECOND_TURN_MS = 400  # all nodes but the first wait so long with a due event, to spare the store a conflict
 _RETRY_S = 0.3
 
 Job = Callable[[RoomLog, Services], Awaitable[None]]
@@ -25,7 +25,7 @@ Job = Callable[[RoomLog, Services], Awaitable[None]]
 class Scheduler:
     __slots__ = ("_job", "_log", "_presence", "_services", "_terms", "_timer")
 
-    def __init__(self, log: RoomLog, presence: Presence, services: Services) -> None:
+    def __init__(self, log: RoomLog, presence: Roster, services: Services) -> None:
         self._log = log
         self._presence = presence
         self._services = services
@@ -54,7 +54,7 @@ class Scheduler:
         return 0 if self._presence.is_first else _SECOND_TURN_MS
 
     def _waits_ms(self) -> dict[str, float]:
-        """For each lane that is free, how long until its next duty."""
+        """For each lane that is free, how long until its next event is due."""
         room, now_ms = self._log.room, self._services.store.now_ms()
         waits_ms: dict[str, float] = {}
         for due_at_ms, lane, _ in due.due_events(room, self._presence.away_since_ms(room)):

@@ -18,7 +18,7 @@ from impatience_server.live.tasks import Tasks
 class Services:
     store: Store
     tasks: Tasks
-    chance: Random
+    random: Random
     heartbeat: Heartbeat
     directory: Directory
     leases: RaceLeases

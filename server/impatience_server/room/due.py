@@ -1,4 +1,4 @@
-"""What a room needs done that no player asks for. Each duty is a function of the log and the time, so any
+"""What a room needs done that no player asks for. Each event is a function of the log and the time, so any
 node may append it, and the store lets one through.
 """
 

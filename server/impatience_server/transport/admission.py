@@ -29,7 +29,7 @@ class Admission:
 
     def __init__(self, node: Node) -> None:
         self._limits = node.limits
-        self._dials = node.allowances.dials
+        self._dials = node.rate_limits.dials
         self._busy: dict[Admitted, str | None] = {}  # with the address that each counts against, once known
         self._idle: dict[Admitted, None] = {}  # oldest first
         self._by_address: Counter[str | None] = Counter()

@@ -14,7 +14,7 @@ from impatience_server.node import Node
 from impatience_server.transport.addresses import Network, Proxies
 from impatience_server.transport.admission import Admission
 from impatience_server.transport.http.connection import HttpConnection, HttpServer
-from impatience_server.transport.http.figures import Figures, SharedFigures, figures_of
+from impatience_server.transport.http.metrics import Metrics, SharedMetrics, metrics_of
 from impatience_server.transport.websocket.connection import Connection
 from impatience_server.transport.websocket.handlers import handlers_of
 from impatience_server.transport.websocket.outgoing import Outgoing
@@ -24,13 +24,13 @@ DRAIN_S = 3.0  # for requests in hand to be answered, and as long again for clie
 
 class Listener:
     def __init__(
-        self, node: Node, proxies: Sequence[Network], shared_figures: SharedFigures | None = None
+        self, node: Node, proxies: Sequence[Network], shared_metrics: SharedMetrics | None = None
     ) -> None:
         self.node = node
         self.handlers = handlers_of(node)
         self.admission = Admission(node)
         self.is_draining = False
-        self._shared_figures = shared_figures
+        self._shared_metrics = shared_metrics
         self._http = HttpServer(
             self._answer,
             lambda address: Connection(self, address),
@@ -67,10 +67,10 @@ class Listener:
         for connection in self.admission.connections():
             connection.abort()
 
-    def figures(self) -> list[Figures]:
+    def metrics(self) -> list[Metrics]:
         """This node's, or those of every worker on its port."""
-        own = figures_of(self.node, len(self.admission))
-        return self._shared_figures.exchange(own) if self._shared_figures else [own]
+        own = metrics_of(self.node, len(self.admission))
+        return self._shared_metrics.exchange(own) if self._shared_metrics else [own]
 
     @cached_property
     def _app(self) -> ASGIApp:
@@ -87,8 +87,8 @@ class Listener:
 
     async def _tick(self) -> None:
         self._http.set_date()
-        if self._shared_figures:
-            self._shared_figures.post(figures_of(self.node, len(self.admission)))
+        if self._shared_metrics:
+            self._shared_metrics.post(metrics_of(self.node, len(self.admission)))
         for number, connection in enumerate(self.admission.connections(), 1):
             connection.tick()
             if number % 1000 == 0:

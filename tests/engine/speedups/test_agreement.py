@@ -82,7 +82,7 @@ def test_blind_games_are_the_same(variant):
 @pytest.mark.parametrize("strength", TEMPERS)
 def test_a_compiled_game_is_what_a_bot_plays_from_its_view(variant, strength):
     for board in boards(variant, 4):
-        [game] = playouts(board, TEMPERS[strength].whim, ["salt"])
+        [game] = playouts(board, TEMPERS[strength].noise, ["salt"])
         for move in game.moves:
             assert next_move(variant, board.view(), strength, "salt") == move
             board = board.after(move)

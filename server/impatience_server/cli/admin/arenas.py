@@ -9,7 +9,7 @@ import typer
 from impatience_protocol.boards import VariantId
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.tournaments import TITLE_LENGTH, TournamentOptions
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
 from impatience_server.cli.admin.command import command, opened, words
 from impatience_server.live.records.tournaments import Schedule, schedules, set_schedule
 from impatience_server.live.store.buckets import DAY_MS
@@ -21,16 +21,16 @@ Title = Annotated[str, typer.Argument(help="What players see it called.")]
 
 
 @command()
-async def arenas(places: Places) -> None:
+async def arenas(locations: Locations) -> None:
     """List the arenas that are scheduled to repeat."""
-    async with opened(places) as data:
+    async with opened(locations) as data:
         for title, schedule in (await schedules(data.store)).items():
             typer.echo(_describe(title, schedule, data.store.now_ms()))
 
 
 @command()
 async def schedule(
-    places: Places,
+    locations: Locations,
     title: Title,
     at: Annotated[str, typer.Option(help="The time of the first, in UTC, as HH:MM.")] = "00:00",
     every: Annotated[int, typer.Option(min=1, max=7 * 1440, help="Minutes between starts.")] = 1440,
@@ -46,7 +46,7 @@ async def schedule(
             Code.MALFORMED, "Each must end before the next begins. Raise --every or lower --minutes."
         )
     options = TournamentOptions(format="arena", title=title, variant=variant, minutes=minutes, public=True)
-    async with opened(places) as data:
+    async with opened(locations) as data:
         if len((await schedules(data.store)).keys() - {title}) >= _MOST:
             raise Refused(Code.LIMIT, f"{_MOST} arenas are scheduled already. Unschedule one first.")
         now_ms = int(data.store.now_ms())
@@ -56,9 +56,9 @@ async def schedule(
 
 
 @command()
-async def unschedule(places: Places, title: Title) -> None:
+async def unschedule(locations: Locations, title: Title) -> None:
     """Stop an arena from repeating. The one that has been announced still takes place."""
-    async with opened(places) as data:
+    async with opened(locations) as data:
         if title not in await schedules(data.store):
             raise Refused(Code.NOT_FOUND, "No arena with that title is scheduled. `admin arenas` lists them.")
         await set_schedule(data.store, title, None)

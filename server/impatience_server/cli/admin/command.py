@@ -12,8 +12,8 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.text import plain
-from impatience_server.archive.data import Data, Places
-from impatience_server.cli.places import DatabaseOption, DataDirOption, RedisOption
+from impatience_server.archive.data import Data, Locations
+from impatience_server.cli.locations import DatabaseOption, DataDirOption, RedisOption
 from impatience_server.live.store.format import FORMAT_BUCKET, VERSION_KEY
 from impatience_server.live.store.opening import sqlite_path
 from impatience_server.live.tasks import Tasks
@@ -22,22 +22,23 @@ Command = Callable[..., Awaitable[None]]
 
 admin = typer.Typer(help="Look after a server's rooms, players and data.", no_args_is_help=True)
 
-_PLACES = {"redis": RedisOption, "database": DatabaseOption, "data_dir": DataDirOption}
+_LOCATIONS = {"redis": RedisOption, "database": DatabaseOption, "data_dir": DataDirOption}
 
 
 def command(name: str | None = None) -> Callable[[Command], Command]:
-    """The coroutine's first parameter is given the Places, from the flags that all admin commands share."""
+    """Gives the coroutine the Locations first, from the flags that all admin commands share."""
 
     def register(work: Command) -> Command:
         @wraps(work)
         def run(**given: Any) -> None:
-            places = Places(**{flag: given.pop(flag) for flag in _PLACES})
-            asyncio.run(work(places, **given))  # type: ignore[arg-type]
+            locations = Locations(**{flag: given.pop(flag) for flag in _LOCATIONS})
+            asyncio.run(work(locations, **given))  # type: ignore[arg-type]
 
         own = list(inspect.signature(work).parameters.values())[1:]
         keyword = inspect.Parameter.KEYWORD_ONLY
         shared = [
-            inspect.Parameter(flag, keyword, default=None, annotation=kind) for flag, kind in _PLACES.items()
+            inspect.Parameter(flag, keyword, default=None, annotation=kind)
+            for flag, kind in _LOCATIONS.items()
         ]
         run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
@@ -48,13 +49,13 @@ def command(name: str | None = None) -> Callable[[Command], Command]:
 
 
 @asynccontextmanager
-async def opened(places: Places, *, needs_archive: bool = False) -> AsyncIterator[Data]:
+async def opened(locations: Locations, *, needs_archive: bool = False) -> AsyncIterator[Data]:
     """Refuses a store that no server has used: a mistyped address must not pass for an empty server."""
-    where = "that Redis" if places.redis else sqlite_path(places.data_dir).parent
+    where = "that Redis" if locations.redis else sqlite_path(locations.data_dir).parent
     unused = Refused(Code.NOT_FOUND, f"No server has kept data in {where}. Check --redis or --data-dir.")
-    if not (places.redis or os.path.exists(sqlite_path(places.data_dir))):
+    if not (locations.redis or os.path.exists(sqlite_path(locations.data_dir))):
         raise unused
-    async with connected(places) as data:
+    async with connected(locations) as data:
         if await data.store.get(FORMAT_BUCKET, [VERSION_KEY]) == [None]:
             raise unused
         await data.make_usable(needs_archive=needs_archive)
@@ -68,8 +69,8 @@ async def opened(places: Places, *, needs_archive: bool = False) -> AsyncIterato
 
 
 @asynccontextmanager
-async def connected(places: Places) -> AsyncIterator[Data]:
-    data = Data.at(places)
+async def connected(locations: Locations) -> AsyncIterator[Data]:
+    data = Data.at(locations)
     try:
         await data.store.open()
         yield data

@@ -14,18 +14,18 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.text import plain
-from impatience_server.archive.data import Data, Places
+from impatience_server.archive.data import Data, Locations
 from impatience_server.archive.exports import apply_export, check_export, write_export
 from impatience_server.cli.admin.command import command, connected, opened
 
 
 @command("export")
 async def export_data(
-    places: Places,
+    locations: Locations,
     file: Annotated[Path, typer.Argument(help="A new file, or - for standard output.", readable=False)],
 ) -> None:
     """Write all lasting data to a file, as of one instant: players, finished races and ratings."""
-    async with opened(places, needs_archive=True) as data:
+    async with opened(locations, needs_archive=True) as data:
         try:
             with nullcontext(sys.stdout.buffer) if str(file) == "-" else _new_file(file) as stream:
                 entries = await data.archive.look(partial(write_export, file=stream))
@@ -37,7 +37,7 @@ async def export_data(
 
 @command("import")
 async def import_data(
-    places: Places,
+    locations: Locations,
     file: Annotated[Path, typer.Argument(help="An export, or - for standard input.", readable=False)],
 ) -> None:
     """Read an export into a server that has no players or races."""
@@ -45,7 +45,7 @@ async def import_data(
     try:
         with _rereadable(file) as stream:
             export = check_export(stream, name)
-            async with connected(places) as data:
+            async with connected(locations) as data:
                 await apply_export(export, data)
                 await _settle(data)
     except OSError as error:
@@ -54,9 +54,9 @@ async def import_data(
 
 
 @command()
-async def upgrade(places: Places) -> None:
+async def upgrade(locations: Locations) -> None:
     """Bring the store and the archive up to date, as a node does when it starts, and wait for the end."""
-    async with opened(places, needs_archive=True) as data:
+    async with opened(locations, needs_archive=True) as data:
         await _settle(data)
     typer.echo("The data is up to date.")
 

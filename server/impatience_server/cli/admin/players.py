@@ -9,7 +9,7 @@ from impatience_protocol.errors import Code, Refused
 from impatience_protocol.moderation import NOTE_LENGTH, Action, Measure
 from impatience_protocol.requests import Moderate
 from impatience_protocol.text import CHAT_LENGTH, NAME_LENGTH
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
 from impatience_server.cli.admin.command import command, opened, words
 from impatience_server.cli.admin.reports import JsonOption, PlayerArgument, show, shown
 from impatience_server.features.moderation.actions import Desk
@@ -27,7 +27,7 @@ _UNITS_S = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 @command()
 async def ban(
-    places: Places,
+    locations: Locations,
     player: PlayerArgument,
     time: For = None,
     why: Why = "",
@@ -35,20 +35,22 @@ async def ban(
     as_json: JsonOption = False,
 ) -> None:
     """Disconnect a player, refuse their token, and take them off every table."""
-    action = await _act(places, "ban", why, player=player, for_s=_seconds(time), report=report)
+    action = await _act(locations, "ban", why, player=player, for_s=_seconds(time), report=report)
     show(action, as_json, f"Banned {shown(action.player)}.")
 
 
 @command()
-async def unban(places: Places, player: PlayerArgument, why: Why = "", as_json: JsonOption = False) -> None:
+async def unban(
+    locations: Locations, player: PlayerArgument, why: Why = "", as_json: JsonOption = False
+) -> None:
     """Let a banned player back in, and back on the tables."""
-    action = await _act(places, "unban", why, player=player)
+    action = await _act(locations, "unban", why, player=player)
     show(action, as_json, f"Unbanned {shown(action.player)}.")
 
 
 @command()
 async def mute(
-    places: Places,
+    locations: Locations,
     player: PlayerArgument,
     time: For = None,
     why: Why = "",
@@ -56,20 +58,22 @@ async def mute(
     as_json: JsonOption = False,
 ) -> None:
     """Stop a player from chatting in any room."""
-    action = await _act(places, "mute", why, player=player, for_s=_seconds(time), report=report)
+    action = await _act(locations, "mute", why, player=player, for_s=_seconds(time), report=report)
     show(action, as_json, f"Muted {shown(action.player)}.")
 
 
 @command()
-async def unmute(places: Places, player: PlayerArgument, why: Why = "", as_json: JsonOption = False) -> None:
+async def unmute(
+    locations: Locations, player: PlayerArgument, why: Why = "", as_json: JsonOption = False
+) -> None:
     """Let a muted player chat again."""
-    action = await _act(places, "unmute", why, player=player)
+    action = await _act(locations, "unmute", why, player=player)
     show(action, as_json, f"Unmuted {shown(action.player)}.")
 
 
 @command()
 async def rename(
-    places: Places,
+    locations: Locations,
     player: PlayerArgument,
     name: Annotated[str, typer.Argument(help="The new name, which becomes theirs alone.")],
     why: Why = "",
@@ -78,14 +82,14 @@ async def rename(
 ) -> None:
     """Give a player another name."""
     name = words(name, "A name", NAME_LENGTH)
-    action = await _act(places, "rename", why, player=player, name=name, report=report)
+    action = await _act(locations, "rename", why, player=player, name=name, report=report)
     assert action.player
     show(action, as_json, f"Renamed to {name} [{action.player.player}].")
 
 
 @command()
 async def void(
-    places: Places,
+    locations: Locations,
     race: Annotated[str | None, typer.Argument(help=_RACE)] = None,
     player: Annotated[str | None, typer.Option(metavar="NAME", help="Void all of theirs instead.")] = None,
     why: Why = "",
@@ -95,60 +99,60 @@ async def void(
     """Take back what a race did to ratings, wins, best times and the daily table."""
     if bool(race) == bool(player):
         raise Refused(Code.MALFORMED, "Give a race's id, or --player for all of one player's.")
-    action = await _act(places, "void", why, race=race, player=player, report=report)
+    action = await _act(locations, "void", why, race=race, player=player, report=report)
     show(action, as_json, f"Voided {race or f'every race of {shown(action.player)}'}.")
 
 
 @command()
 async def release(
-    places: Places,
+    locations: Locations,
     race: Annotated[str, typer.Argument(help=_RACE)],
     player: Annotated[str | None, typer.Option(metavar="NAME", help="Whose, if several are held.")] = None,
     why: Why = "",
     as_json: JsonOption = False,
 ) -> None:
     """Let a held run count."""
-    action = await _act(places, "release", why, race=race, player=player)
+    action = await _act(locations, "release", why, race=race, player=player)
     show(action, as_json, f"Released the run of {shown(action.player)}.")
 
 
 @command()
 async def dismiss(
-    places: Places,
+    locations: Locations,
     report: Annotated[str, typer.Argument(help="Its id, from `admin reports`.")],
     why: Why = "",
     as_json: JsonOption = False,
 ) -> None:
     """Close a report, and do nothing else."""
-    show(await _act(places, "dismiss", why, report=report), as_json, f"Dismissed {report}.")
+    show(await _act(locations, "dismiss", why, report=report), as_json, f"Dismissed {report}.")
 
 
 @command()
 async def moderator(
-    places: Places,
+    locations: Locations,
     player: PlayerArgument,
     remove: Annotated[bool, typer.Option("--remove", help="Dismiss them instead.")] = False,
     why: Why = "",
     as_json: JsonOption = False,
 ) -> None:
     """Make a player a moderator."""
-    async with opened(places) as data:
+    async with opened(locations) as data:
         action = await Desk(data.records, data.archive).appoint(player, not remove, _reason(why))
     show(action, as_json, f"{shown(action.player)} is {'no longer' if remove else 'now'} a moderator.")
 
 
 @command()
-async def announce(places: Places, text: Annotated[str, typer.Argument(help="One line.")]) -> None:
+async def announce(locations: Locations, text: Annotated[str, typer.Argument(help="One line.")]) -> None:
     """Show a line to everyone who is connected."""
     notice = notices.Announced(words(text, "An announcement", CHAT_LENGTH))
-    async with opened(places) as data:
+    async with opened(locations) as data:
         await notices.tell(data.store, notice)
     typer.echo("Announced.")
 
 
-async def _act(places: Places, measure: Measure, why: str, **given: Any) -> Action:
+async def _act(locations: Locations, measure: Measure, why: str, **given: Any) -> Action:
     order = Moderate(0, measure, _reason(why), **given)
-    async with opened(places, needs_archive=measure in ("void", "release") or bool(order.report)) as data:
+    async with opened(locations, needs_archive=measure in ("void", "release") or bool(order.report)) as data:
         return await Desk(data.records, data.archive).act(order)
 
 

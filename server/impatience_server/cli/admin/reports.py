@@ -11,7 +11,7 @@ import typer
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.moderation import Action, Dossier, Pace, Report
 from impatience_protocol.views import ChatLine, Named
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
 from impatience_server.cli.admin.command import command, opened
 from impatience_server.features.moderation import queries
 from impatience_server.live.directory import NO_ROOM, Directory
@@ -22,11 +22,11 @@ Most = Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Show n
 
 
 @command()
-async def reports(places: Places, most: Most = 1000, as_json: JsonOption = False) -> None:
+async def reports(locations: Locations, most: Most = 1000, as_json: JsonOption = False) -> None:
     """List open reports and flagged races, oldest first, with their evidence."""
     found: list[Report] = []
     after: str | None = ""
-    async with opened(places, needs_archive=True) as data:
+    async with opened(locations, needs_archive=True) as data:
         while after is not None and len(found) < most:
             page = await data.archive.look(
                 partial(queries.open_reports, after=after, now_ms=data.archive.now_ms())
@@ -36,11 +36,11 @@ async def reports(places: Places, most: Most = 1000, as_json: JsonOption = False
 
 
 @command()
-async def actions(places: Places, most: Most = 100, as_json: JsonOption = False) -> None:
+async def actions(locations: Locations, most: Most = 100, as_json: JsonOption = False) -> None:
     """List what moderators and the operator have done, newest first."""
     found: list[Action] = []
     after: str | None = ""
-    async with opened(places, needs_archive=True) as data:
+    async with opened(locations, needs_archive=True) as data:
         while after is not None and len(found) < most:
             page = await data.archive.look(
                 partial(queries.logged_actions, after=after, now_ms=data.archive.now_ms())
@@ -50,9 +50,9 @@ async def actions(places: Places, most: Most = 100, as_json: JsonOption = False)
 
 
 @command("player")
-async def dossier(places: Places, player: PlayerArgument, as_json: JsonOption = False) -> None:
+async def dossier(locations: Locations, player: PlayerArgument, as_json: JsonOption = False) -> None:
     """Show a player's races with their pace, their rivals, and what has been reported and done."""
-    async with opened(places, needs_archive=True) as data:
+    async with opened(locations, needs_archive=True) as data:
         record = await data.records.players.find(player)
         found = await data.archive.look(partial(queries.dossier, player=record, now_ms=data.archive.now_ms()))
     show(found, as_json, *_dossier(found))
@@ -60,13 +60,13 @@ async def dossier(places: Places, player: PlayerArgument, as_json: JsonOption = 
 
 @command()
 async def chat(
-    places: Places,
+    locations: Locations,
     room: Annotated[str, typer.Argument(help="Its code, or its watch code.")],
     as_json: JsonOption = False,
 ) -> None:
     """Show a room's latest chat, with the id of each speaker."""
-    async with opened(places) as data:
-        directory = Directory(data.store, data.chance)
+    async with opened(locations) as data:
+        directory = Directory(data.store, data.random)
         if (state := await directory.peek((await directory.resolve(room))[1])) is None:
             raise Refused(Code.NO_SUCH_ROOM, NO_ROOM)
     lines = [line for _, line in state.lobby.chat]

@@ -8,12 +8,12 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.text import CHAT_LENGTH
-from impatience_server.archive.data import Places
+from impatience_server.archive.data import Locations
 from impatience_server.archive.database import ArchiveDown
 from impatience_server.cli.admin.command import command, opened, words
 from impatience_server.live.directory import NO_ROOM, Directory, fold, room_codes
 from impatience_server.live.heartbeat import live_nodes
-from impatience_server.live.presence import read_note
+from impatience_server.live.presence import read_presence
 from impatience_server.live.store.buckets import attempts
 from impatience_server.live.store.contract import ROOM_LANE, WHOLE_LOG, Append, Delete, Store, StoreDown
 from impatience_server.room.events import Closed, dump_event
@@ -24,11 +24,11 @@ _NEWLY_MS = 2000
 
 @command()
 async def rooms(
-    places: Places,
+    locations: Locations,
     every: Annotated[bool, typer.Option("--all", help="Also those that nobody is in.")] = False,
 ) -> None:
     """List the rooms in use, a line for each: code, phase, game, and each member with their id."""
-    async with opened(places) as data:
+    async with opened(locations) as data:
         async for room, is_in_use in _all_rooms(data.store):
             if room.is_open(data.store.now_ms()) and (is_in_use or every):
                 lobby = room.lobby
@@ -38,7 +38,7 @@ async def rooms(
 
 @command()
 async def close(
-    places: Places,
+    locations: Locations,
     room: Annotated[str, typer.Argument(help="Its code, or its watch code.")],
     reason: Annotated[
         str, typer.Option(help="Shown to all in it.")
@@ -46,8 +46,8 @@ async def close(
 ) -> None:
     """Close a room. A race in progress there is not recorded."""
     closed = dump_event(Closed(words(reason, "A reason", CHAT_LENGTH)))
-    async with opened(places) as data:
-        store, (_, code) = data.store, await Directory(data.store, data.chance).resolve(room)
+    async with opened(locations) as data:
+        store, (_, code) = data.store, await Directory(data.store, data.random).resolve(room)
         for _attempt in attempts():
             entries = (await store.read(code)).entries
             if not ((state := fold(entries)) and state.is_open(store.now_ms())):
@@ -67,9 +67,9 @@ async def close(
 
 
 @command()
-async def free(places: Places) -> None:
+async def free(locations: Locations) -> None:
     """Free space, even in a full store: drop rooms that nobody is in, saved reviews, and archived races."""
-    async with opened(places, needs_archive=True) as data:
+    async with opened(locations, needs_archive=True) as data:
         store, dropped, reviews = data.store, 0, 0
         async for room, is_in_use in _all_rooms(store):
             if not (is_in_use or _is_expecting(room, store.now_ms())):
@@ -79,7 +79,7 @@ async def free(places: Places) -> None:
             for found in batch:
                 reviews += await store.commit(found.bucket, [Delete(found.key)])
         typer.echo(f"Dropped {dropped} unused rooms and {reviews} saved reviews.")
-        if not places.keeps:
+        if not locations.keeps:
             return typer.echo("Finished races stay in Redis until the server is given --database.")
         try:
             await data.archive.catch_up()
@@ -99,7 +99,10 @@ async def _all_rooms(store: Store) -> AsyncIterator[tuple[RoomState, bool]]:
     """Each with whether it is in use: a race is on, or someone is there."""
     alive = await live_nodes(store, when_last_heard=True)
     for code in await room_codes(store):
-        entries, notes = await store.read(code)
+        entries, presence = await store.read(code)
         if room := fold(entries):
-            present = [read_note(note) for node, note in notes.items() if node in alive]
-            yield room, room.live_race is not None or any(note.players or note.spectators for note in present)
+            present = [read_presence(entry) for node, entry in presence.items() if node in alive]
+            yield (
+                room,
+                room.live_race is not None or any(entry.players or entry.spectators for entry in present),
+            )

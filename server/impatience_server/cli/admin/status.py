@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from impatience_server.archive.archive import MOST_BEHIND
-from impatience_server.archive.data import Data, Places
+from impatience_server.archive.data import Data, Locations
 from impatience_server.archive.database import ArchiveDown
 from impatience_server.cli.admin.command import command, opened
 from impatience_server.live.heartbeat import MAKE_ROOM, NEARLY_FULL, live_nodes
@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 
 @command()
 async def status(
-    places: Places,
+    locations: Locations,
     replicas: Annotated[
         int, typer.Option(envvar="IMPATIENCE_REPLICAS", min=0, max=16, help="As the nodes are given it.")
     ] = 0,
@@ -33,7 +33,7 @@ async def status(
     """Say whether the server is healthy, and what to do if it is not. The exit status is 1 if not."""
     findings = []
     try:
-        async with opened(replace(places, replicas=replicas)) as data:
+        async with opened(replace(locations, replicas=replicas)) as data:
             async for finding in _examine(data):
                 findings.append(finding)
     except StoreDown as error:

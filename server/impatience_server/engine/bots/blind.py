@@ -67,11 +67,11 @@ def options(variant: Variant, view: BoardView) -> Options:
     return found
 
 
-def choose(found: Options, whim: float, salt: str, stock: int) -> str | None:
-    """The best option, once each merit is misjudged by up to `whim`. The same arguments misjudge alike."""
+def choose(found: Options, noise: float, salt: str, stock: int) -> str | None:
+    """The best option, once each merit is misjudged by up to `noise`. The same arguments misjudge alike."""
     if len(found) < 2:
         return found[0][1] if found else None
-    return max(found, key=lambda option: option[0] + whim * scatter(f"{salt}:{stock}:{option[1]}"))[1]
+    return max(found, key=lambda option: option[0] + noise * scatter(f"{salt}:{stock}:{option[1]}"))[1]
 
 
 def scatter(text: str) -> float:

@@ -14,19 +14,19 @@ class Playout(NamedTuple):
     cards_home: int  # at its end
 
 
-def playouts(start: Board, whim: int, salts: Iterable[str]) -> Iterator[Playout]:
+def playouts(start: Board, noise: int, salts: Iterable[str]) -> Iterator[Playout]:
     """A game for each salt, played until blind play sees nothing left to try."""
-    return (_compiled_playouts if speedups.in_use else _plain_playouts)(start, whim, salts)
+    return (_compiled_playouts if speedups.in_use else _plain_playouts)(start, noise, salts)
 
 
-def _compiled_playouts(start: Board, whim: int, salts: Iterable[str]) -> Iterator[Playout]:
+def _compiled_playouts(start: Board, noise: int, salts: Iterable[str]) -> Iterator[Playout]:
     loose = start.variant.loose_groups
     weights = blind.LOOSE if loose else blind.ORDERED
     for salt in salts:
-        yield Playout(*speedups.compiled.playout(start, loose, weights, whim, crc32(f"{salt}:".encode())))
+        yield Playout(*speedups.compiled.playout(start, loose, weights, noise, crc32(f"{salt}:".encode())))
 
 
-def _plain_playouts(start: Board, whim: int, salts: Iterable[str]) -> Iterator[Playout]:
+def _plain_playouts(start: Board, noise: int, salts: Iterable[str]) -> Iterator[Playout]:
     weighed: dict[Board, blind.Options] = {}  # the games share most of their positions
     for salt in salts:
         board, moves = start, []
@@ -34,7 +34,7 @@ def _plain_playouts(start: Board, whim: int, salts: Iterable[str]) -> Iterator[P
             found = weighed.get(board)
             if found is None:
                 found = weighed[board] = blind.options(board.variant, board.view())
-            move = blind.choose(found, whim, salt, len(board.stock))
+            move = blind.choose(found, noise, salt, len(board.stock))
             if move is None:
                 break
             moves.append(move)

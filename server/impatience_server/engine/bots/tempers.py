@@ -8,20 +8,20 @@ from impatience_server.engine.rules.variants import Variant
 
 
 class Temper(NamedTuple):
-    whim: int  # how far the merit of a move may be misjudged
+    noise: int  # how far the merit of a move may be misjudged
     mean_pause_ms: int
 
 
 TEMPERS: dict[Strength, Temper] = {
-    "gentle": Temper(whim=240, mean_pause_ms=3500),
-    "steady": Temper(whim=110, mean_pause_ms=2200),
-    "sharp": Temper(whim=10, mean_pause_ms=1350),
+    "gentle": Temper(noise=240, mean_pause_ms=3500),
+    "steady": Temper(noise=110, mean_pause_ms=2200),
+    "sharp": Temper(noise=10, mean_pause_ms=1350),
 }
 
 
 def next_move(variant: Variant, view: BoardView, strength: Strength, salt: str) -> str | None:
     """One of the view's legal moves, or None when the bot sees nothing left to try."""
-    return blind.choose(blind.options(variant, view), TEMPERS[strength].whim, salt, view.stock)
+    return blind.choose(blind.options(variant, view), TEMPERS[strength].noise, salt, view.stock)
 
 
 def pause_ms(strength: Strength, salt: str, step: int) -> int:

@@ -10,7 +10,7 @@ def view(
     """A board's piles and reserve as they show, its legal moves, and whether it plainly wins."""
 
 def playout(
-    board: tuple[object, ...], loose: bool, weights: tuple[int, ...], whim: int, salt_crc: int, /
+    board: tuple[object, ...], loose: bool, weights: tuple[int, ...], noise: int, salt_crc: int, /
 ) -> tuple[list[str], int]:
     """One blind game: its moves, and the cards home at its end."""
 

@@ -78,7 +78,7 @@ static int64_t misjudged(const Player *player, int stock, Move move, int merit) 
     text[length++] = ':';
     length += spell(move, text + length);
     uint64_t root = crc32_of(player->salt, text, length) + UINT64_C(0x9E3779B97F4A7C15);
-    return merit * (INT64_C(1) << 32) + player->whim * (int64_t)(root * root >> 32);
+    return merit * (INT64_C(1) << 32) + player->noise * (int64_t)(root * root >> 32);
 }
 
 /* Keeps those of the legal moves that are worth a thought, and returns how many they are. */

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     Weights weights;
-    int whim;
+    int noise;
     uint32_t salt; /* the CRC-32 of the salt and a colon */
 } Player;
 

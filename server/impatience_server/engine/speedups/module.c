@@ -107,7 +107,7 @@ static PyObject *playout(PyObject *Py_UNUSED(module), PyObject *args) {
     if (!PyArg_ParseTuple(args, "O!p(iiiiiiiiiiii)iI", &PyTuple_Type, &source, &loose, &w->home,
                           &w->home_built, &w->home_ahead, &w->home_leads, &w->build, &w->build_drawn,
                           &w->build_rival, &w->offers_place, &w->shift, &w->face_down, &w->bares_playable,
-                          &w->empties, &player.whim, &player.salt) ||
+                          &w->empties, &player.noise, &player.salt) ||
         !read_board(source, &board) || !(moves = PyList_New(0)))
         return NULL;
     board.loose = loose;

@@ -36,7 +36,7 @@ class Advice(Feature):
         await self._hints.stop()
 
     async def review(self, caller: Caller, request: requests.GetReview) -> messages.ReviewAnswer:
-        caller.spend(self.node.allowances.reviews)
+        caller.spend(self.node.rate_limits.reviews)
         job = MakeReview(request.variant, parse_seed(request.seed), request.moves)
         bucket = f"review:{hashlib.sha256(msgspec.json.encode(job)).hexdigest()[:32]}"
         if (review := (await read(self.node.store, bucket, "found", Review)).value) is None:
@@ -46,13 +46,13 @@ class Advice(Feature):
         return messages.ReviewAnswer(request.id, review)
 
     async def hint(self, caller: Caller, request: requests.GetHint) -> messages.HintAnswer:
-        room = caller.place(request.room)[0].log.room
+        room = caller.room(request.room)[0].log.room
         race, racer = room.race, room.still_racing(caller.actor.player)
         if not (race and race.started and racer):
             raise Refused(Code.OUT_OF_TURN, "Hints are for a game that you are playing.")
         if len(race.racers) > 1 or race.deal.sealed_until_ms or race.policy.part_of:
             raise Refused(Code.NOT_ALLOWED, "Hints are for solo practice only.")
-        caller.spend(self.node.allowances.reviews)
+        caller.spend(self.node.rate_limits.reviews)
         job = MakeHint(race.settings.variant, race.deal.seed, list(racer.steps))
         hint = msgspec.json.decode(await self._hints.do(caller.actor.player, job), type=Hint)
         return messages.HintAnswer(request.id, hint)

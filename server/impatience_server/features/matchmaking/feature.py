@@ -50,7 +50,7 @@ class Matchmaking(Feature):
         if actor.player in self.matchmaker.waiters:
             self.node.tasks.start(self.matchmaker.leave(actor))
 
-    def figures(self) -> dict[str, int]:
+    def metrics(self) -> dict[str, int]:
         return {"queued_players": len(self.matchmaker.waiters)}
 
     def closed_on(self, caller: Online, room: RoomState) -> None:

@@ -49,7 +49,7 @@ class Moderation(Feature):
                 caller.restrain(restrained.blocked, restrained.muted_until_ms)
 
     async def report(self, caller: Caller, request: requests.FileReport) -> messages.Done:
-        actor, rooms = caller.actor, [room.log.room for room, _ in caller.places.values()]
+        actor, rooms = caller.actor, [room.log.room for room, _ in caller.rooms.values()]
         player = await self._another(caller, request.player, "report")
         lines = {
             (line.at_ms, line.text): line
@@ -68,12 +68,12 @@ class Moderation(Feature):
             await self._pace(request.race, player.id, rooms) if request.race else None,
             [lines[key] for key in sorted(lines)[-LINES_KEPT:]],
         )
-        caller.spend(self.node.allowances.reports)
+        caller.spend(self.node.rate_limits.reports)
         await self.node.records.filings.file(Filing.of(report))
         return messages.Done(request.id)
 
     async def block(self, caller: Caller, request: requests.Block) -> messages.BlockedAnswer:
-        caller.spend(self.node.allowances.lookups)
+        caller.spend(self.node.rate_limits.lookups)
         players, other = self.node.records.players, (await self._another(caller, request.player, "block")).id
         known = await players.find(caller.actor.player)
         gone = set(known.blocked) - {named.player for named in await self._named(known)}
@@ -110,7 +110,7 @@ class Moderation(Feature):
         return messages.ActionsAnswer(request.id, await self.node.archive.look(query))
 
     async def moderate(self, caller: Caller, request: requests.Moderate) -> messages.Done:
-        caller.spend(self.node.allowances.lookups)
+        caller.spend(self.node.rate_limits.lookups)
         moderator, store = await self._moderator(caller), self.node.store
         if not plain(request.why):
             raise Refused(Code.MALFORMED, "Say why, for the log.")

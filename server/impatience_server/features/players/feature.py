@@ -50,7 +50,7 @@ class Accounts(Feature):
     async def hello(self, caller: Caller, hello: requests.Hello) -> messages.Welcome:
         node, actor, racing = self.node, caller.actor, None
         if hello.token is None and hello.code is None:
-            caller.spend(node.allowances.new_players)
+            caller.spend(node.rate_limits.new_players)
             signed = await node.records.players.sign_up(hello.name, hello.bot, hello.device)
         else:
             signed = await self._sign_in(caller, hello)
@@ -67,7 +67,7 @@ class Accounts(Feature):
 
     async def claim_name(self, caller: Caller, request: requests.ClaimName) -> messages.You:
         actor, records = caller.actor, self.node.records
-        caller.spend(self.node.allowances.new_players)
+        caller.spend(self.node.rate_limits.new_players)
         record = await records.players.claim(actor.player, request.name)
         actor.name = record.name
         await self.node.notify(notices.Renamed(record.id, record.name, claimed=True))
@@ -76,17 +76,17 @@ class Accounts(Feature):
 
     async def new_recovery_key(self, caller: Caller, request: requests.NewRecoveryKey) -> messages.You:
         actor, records = caller.actor, self.node.records
-        caller.spend(self.node.allowances.lookups)
+        caller.spend(self.node.rate_limits.lookups)
         key = await records.devices.new_recovery_key(actor.player, actor.device)
         return messages.You(request.id, (await records.players.find(actor.player)).view(), key)
 
     async def new_token(self, caller: Caller, request: requests.NewToken) -> messages.TokenAnswer:
-        caller.spend(self.node.allowances.lookups)
+        caller.spend(self.node.rate_limits.lookups)
         token = await self.node.records.devices.offer_token(caller.actor.player, caller.actor.device)
         return messages.TokenAnswer(request.id, token)
 
     async def new_link_code(self, caller: Caller, request: requests.NewLinkCode) -> messages.LinkCodeAnswer:
-        caller.spend(self.node.allowances.new_players)
+        caller.spend(self.node.rate_limits.new_players)
         site = web_url(self.node.public_url or request.site)
         code = await self.node.records.devices.new_link_code(caller.actor.player, caller.actor.device)
         return messages.LinkCodeAnswer(request.id, linking.link_code(site, code))
@@ -97,7 +97,7 @@ class Accounts(Feature):
 
     async def sign_out(self, caller: Caller, request: requests.SignOut) -> messages.DevicesAnswer:
         actor = caller.actor
-        caller.spend(self.node.allowances.lookups)
+        caller.spend(self.node.rate_limits.lookups)
         record = await self.node.records.devices.sign_out(actor.player, actor.device, request.device)
         await self.node.notify(
             SignedOut(actor.player, request.device, actor.connection, Close.SIGNED_OUT, SIGNED_OUT)
@@ -107,9 +107,9 @@ class Accounts(Feature):
     async def delete_me(self, caller: Caller, request: requests.DeleteMe) -> messages.Done:
         """The token goes only once the races are done, so a deletion that fails can be asked for again."""
         player, records = caller.actor.player, self.node.records
-        caller.spend(self.node.allowances.lookups)
+        caller.spend(self.node.rate_limits.lookups)
         (await records.players.find(player)).device(caller.actor.device)
-        here = [room.log.room for room, viewer in caller.places.values() if viewer.is_seated]
+        here = [room.log.room for room, viewer in caller.rooms.values() if viewer.is_seated]
         if any(room.still_racing(player) for room in here) or await race_to_finish_first(caller):
             raise Refused(Code.OUT_OF_TURN, "Finish or resign your race first.")
         await self._erase_past(player)
@@ -156,7 +156,7 @@ class Accounts(Feature):
         node, token, name = self.node, hello.token, hello.name
         if token is None:
             caller.spend(
-                node.allowances.wrong_codes
+                node.rate_limits.wrong_codes
             )  # beforehand, or guesses made at once would all be tried
             token, name = await node.records.devices.redeem(hello.code or "", hello.client), None
         elif hello.code is not None:

@@ -22,7 +22,7 @@ class Practice(Feature):
         }
 
     async def practise(self, caller: Caller, request: requests.Practise) -> messages.Entered:
-        caller.spend(self.node.allowances.lookups)
+        caller.spend(self.node.rate_limits.lookups)
         *_, board = await self.node.tasks.in_slices(positions(request.variant, request.seed, request.moves))
         if is_won(board) or is_stuck(board):
             raise Refused(Code.NOT_ALLOWED, "Those moves end the game, so there is nothing left to practise.")

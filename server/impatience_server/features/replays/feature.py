@@ -18,7 +18,7 @@ class Replays(Feature):
 
     async def positions(self, caller: Caller, request: requests.GetPositions) -> messages.PositionsAnswer:
         for _ in range(len(request.moves) // _BOARDS_IN_A_LOOKUP):
-            caller.spend(self.node.allowances.lookups)
+            caller.spend(self.node.rate_limits.lookups)
         boards = positions(request.variant, request.seed, request.moves)
         views = await self.node.tasks.in_slices(board.view() for board in boards)
         return messages.PositionsAnswer(request.id, views)

@@ -70,7 +70,7 @@ class Rooms(Feature):
         return messages.Entered(request.id, view)
 
     async def come_in(self, caller: Caller, request: requests.Join | requests.Watch) -> messages.Entered:
-        wrong_codes = self.node.allowances.wrong_codes
+        wrong_codes = self.node.rate_limits.wrong_codes
         try:
             wrong_codes.check(caller.address, asyncio.get_running_loop().time())
         except Refused:
@@ -85,14 +85,14 @@ class Rooms(Feature):
             raise
 
     async def leave(self, caller: Caller, request: requests.Leave) -> messages.Done:
-        room, viewer = caller.places.get(request.room, (None, None))
+        room, viewer = caller.rooms.get(request.room, (None, None))
         if room and viewer and viewer.is_seated:
             await execute(caller, room, request)
         caller.exit(request.room)
         return messages.Done(request.id)
 
     async def kick(self, caller: Caller, request: requests.Kick) -> messages.Done:
-        room, viewer = caller.place(request.room)
+        room, viewer = caller.room(request.room)
         if viewer.code != room.log.code:
             raise Refused(Code.NOT_ALLOWED, "That code is for watching only.")
         player = whom_to_kick(room.log.room, request)
@@ -108,7 +108,7 @@ class Rooms(Feature):
 
     async def _enter(self, caller: Caller, request: requests.Join | requests.Watch) -> RoomView:
         code, leads_to = await self.node.directory.resolve(request.room)
-        if code not in caller.places:
+        if code not in caller.rooms:
             caller.check_room_for_another()
         async with self.node.rooms.hold(leads_to) as room:
             if code not in (leads_to, room.log.room.lobby.watch_code):

@@ -27,7 +27,7 @@ from impatience_server.room.decide import Actor
 from impatience_server.room.events import Deal, Lobby
 from impatience_server.room.race import Race
 
-_ROOMS_WORTH = 10  # of the allowance for new rooms, for each new tournament
+_ROOMS_WORTH = 10  # of the rate limit for new rooms, for each new tournament
 _REMEMBERED = 100  # of a player's tournaments, in which their name is erased if they delete themselves
 _OVERDUE_S = 2
 _STORING_S = 3
@@ -38,7 +38,7 @@ Answer = messages.TournamentAnswer
 class Tournaments(Feature):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
-        self.open = OpenTournaments(node, node.chance)
+        self.open = OpenTournaments(node, node.random)
         self._watching: dict[int, dict[OpenTournament, Caller]] = {}  # by connection
         self._founded: dict[str, int] = {}  # by schedule: the start of its next arena
 
@@ -109,7 +109,7 @@ class Tournaments(Feature):
             raise Refused(Code.NOT_ALLOWED, "That title has a word that this server keeps out.")
         self._check_room_for_another(caller, "")
         for _ in range(_ROOMS_WORTH):
-            caller.spend(node.allowances.new_rooms)
+            caller.spend(node.rate_limits.new_rooms)
         code = node.directory.new_code(TOURNAMENT_CODE_LENGTH)
         if request.key:
             key = f"founded:{hash_of(request.key)[:16]}"
@@ -189,7 +189,7 @@ class Tournaments(Feature):
             if player not in here.cup.field.entrants and len(here.viewers) >= self.node.limits.spectators:
                 raise Refused(Code.LIMIT, "This tournament has as many spectators as it can hold.")
             if action and player in here.cup.field.entrants:
-                caller.spend(self.node.allowances.lookups)  # or coming and going could fill the log
+                caller.spend(self.node.rate_limits.lookups)  # or coming and going could fill the log
             try:
                 await (action(here) if action else here.log.execute(player, lambda _: None))
             except Refused as refusal:
@@ -198,7 +198,7 @@ class Tournaments(Feature):
         if here is None or (here.log.is_gone and not here.cup.is_archived):
             if here and await self.open.get(code):  # it was only closed here, while the store was slow
                 raise Refused(Code.UNAVAILABLE, "The server was slow with that. Try again.")
-            caller.spend(self.node.allowances.lookups)
+            caller.spend(self.node.rate_limits.lookups)
             return Answer(
                 request_id, results.seen_by(await results.look_up(self.node, code), player, whole=False)
             )
@@ -263,7 +263,7 @@ class Tournaments(Feature):
         return await self._whole(fetch.params["code"], None)
 
     async def _page(self, fetch: Fetch) -> Page:
-        self.node.allowances.lookups.spend(fetch.address, asyncio.get_running_loop().time())
+        self.node.rate_limits.lookups.spend(fetch.address, asyncio.get_running_loop().time())
         return Page(f"{(await self._fetch(fetch)).settings.title} · Impatience", "tournament")
 
     async def _file(self, kind: str, fetch: Fetch) -> Download:

@@ -47,9 +47,9 @@ class TournamentLog(Log[Tournament]):
 
 
 class OpenTournament(Follower):
-    def __init__(self, code: str, node: Node, chance: Random) -> None:
+    def __init__(self, code: str, node: Node, random: Random) -> None:
         self.code = code
-        self.log = TournamentLog(log_name(code), node.store, node.tasks, chance, self)
+        self.log = TournamentLog(log_name(code), node.store, node.tasks, random, self)
         self.viewers: dict[Caller, str | None] = {}  # each with the room that it was last called to
         self.used_at = asyncio.get_running_loop().time()
         self._node = node
@@ -71,7 +71,7 @@ class OpenTournament(Follower):
         return all(node > self._node.store.node for node in self._others())
 
     def present(self) -> set[str]:
-        notes = [*self._others().values(), self.note()]
+        notes = [*self._others().values(), self.own_presence()]
         return {player for note in notes for player in note.split()}
 
     def sight(self) -> Sight:
@@ -152,7 +152,7 @@ class OpenTournament(Follower):
             self._told = None, 0
             self.applied(None)
 
-    def note(self) -> str:
+    def own_presence(self) -> str:
         """Who watches here. Only entrants matter, and a note is never empty."""
         entrants = self.cup.field.entrants if hasattr(self.log, "state") else {}
         return " ".join(["awake", *(c.actor.player for c in self.viewers if c.actor.player in entrants)])

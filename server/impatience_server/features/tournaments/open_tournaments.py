@@ -35,10 +35,10 @@ _SCHEDULED_FIRST = 10**13  # in the public list, so that no crowd of others can 
 
 
 class OpenTournaments:
-    def __init__(self, node: Node, chance: Random) -> None:
+    def __init__(self, node: Node, random: Random) -> None:
         self.by_code: dict[str, OpenTournament] = {}
         self._node = node
-        self._chance = chance
+        self._random = random
         self._leases = Leases(node.store, LOGS)
         self._loading: dict[str, asyncio.Task[None]] = {}
 
@@ -51,7 +51,7 @@ class OpenTournaments:
             await store.commit(LOGS, [Rank("public", code, rank)])
         founded = dump_event(events.Founded(code, settings, organiser))
         await store.append_and_wait(
-            Append(log_name(code), WHOLE_LOG, self._chance.randbytes(8).hex(), "", "", founded)
+            Append(log_name(code), WHOLE_LOG, self._random.randbytes(8).hex(), "", "", founded)
         )
 
     async def get(self, code: str) -> OpenTournament | None:
@@ -59,7 +59,7 @@ class OpenTournaments:
         if code not in self.by_code:
             if len(self.by_code) >= self._node.limits.node_rooms:
                 raise Refused(Code.LIMIT, "This server has as many tournaments open as it can hold.")
-            self.by_code[code] = OpenTournament(code, self._node, self._chance)
+            self.by_code[code] = OpenTournament(code, self._node, self._random)
             self._loading[code] = self._node.tasks.start(self._load(self.by_code[code]))
         here = self.by_code[code]
         if code in self._loading:

@@ -122,7 +122,7 @@ async def tend(node: Node, here: OpenTournament, match: Match, *, is_late: bool)
     ends_at_ms = (match.starts_at_ms or 0) + here.cup.settings.time_limit_s * 1000
     is_overdue = is_late and node.store.now_ms() > ends_at_ms  # so that no stale note hides a room for good
     if not (has_orders(match) or is_overdue):
-        notes = (await node.store.read(match.room, PAST_THE_END)).notes if is_late else {}
+        notes = (await node.store.read(match.room, PAST_THE_END)).presence if is_late else {}
         if not is_late or any(map(node.heartbeat.is_alive, notes)):
             return
     try:

@@ -32,9 +32,9 @@ class _Link(Struct):
 
 
 class Devices:
-    def __init__(self, store: Store, chance: Random, players: Players, eras: Eras) -> None:
+    def __init__(self, store: Store, random: Random, players: Players, eras: Eras) -> None:
         self._store = store
-        self._chance = chance
+        self._random = random
         self._players = players
         self._eras = eras
 
@@ -42,7 +42,7 @@ class Devices:
         """Any earlier one stops working."""
         (await self._players.find(player)).device(device)
         for _ in attempts():
-            code = "".join(self._chance.choice(CODE_LETTERS) for _ in range(LINK_CODE_LENGTH))
+            code = "".join(self._random.choice(CODE_LETTERS) for _ in range(LINK_CODE_LENGTH))
             if (
                 await first_put(self._store, f"link:{hash_of(code)}", "player", player, LINK_S * 1000)
                 == player
@@ -146,7 +146,7 @@ class Devices:
         await self._store.commit(player_bucket(player), [Delete("link")])
 
     def _draw_key(self, player: str) -> str:
-        return (player + self._chance.randbytes(12).hex()).upper()
+        return (player + self._random.randbytes(12).hex()).upper()
 
 
 def _remove(record: PlayerRecord, device: str) -> None:

@@ -34,10 +34,10 @@ class Era(Struct, frozen=True):
 
 
 class Eras:
-    def __init__(self, store: Store, chance: Random) -> None:
+    def __init__(self, store: Store, random: Random) -> None:
         self.on_wait: Callable[[], None] | None = None  # set by an archive that the copy is loaded from
         self._store = store
-        self._chance = chance
+        self._random = random
 
     async def stored(self) -> Era | None:
         return (await read(self._store, FORMAT_BUCKET, "era", Era)).value
@@ -49,7 +49,7 @@ class Eras:
                 break
             await claim_format(self._store)  # which an emptied store has lost too
             copy: Copy = "behind" if era and era.copy != "emptied" else "emptied"
-            new = Era(self._chance.randbytes(8).hex(), epoch, copy, era.archive if era else None)
+            new = Era(self._random.randbytes(8).hex(), epoch, copy, era.archive if era else None)
             if await self.swap(era, new):
                 return new
         assert era

@@ -21,10 +21,10 @@ class Posted(NamedTuple):
 
 
 class Outbox:
-    def __init__(self, store: Store, chance: Random) -> None:
+    def __init__(self, store: Store, random: Random) -> None:
         self.on_post: Callable[[], None] = lambda: None
         self._store = store
-        self._chance = chance
+        self._random = random
 
     async def post(self, kind: str, key: str) -> None:
         await self._store.commit(BUCKET, [Push("entries", f"{kind}:{key}")])
@@ -33,7 +33,7 @@ class Outbox:
     @asynccontextmanager
     async def posting(self, kind: str, key: str) -> AsyncIterator[None]:
         """For a change that nobody would make again. If this node fails in the block, another posts it."""
-        owed = f"{self._chance.randbytes(4).hex()} {kind}:{key}"
+        owed = f"{self._random.randbytes(4).hex()} {kind}:{key}"
         await self._store.commit(BUCKET, [Rank("owed", owed, int(self._store.now_ms()) + _OWED_MS)])
         yield
         await self._pay(owed)

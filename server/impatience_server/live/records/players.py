@@ -155,16 +155,16 @@ def _label(typed: str | None) -> str:
 
 
 class Players:
-    def __init__(self, store: Store, chance: Random, outbox: Outbox, eras: Eras) -> None:
+    def __init__(self, store: Store, random: Random, outbox: Outbox, eras: Eras) -> None:
         self._store = store
-        self._chance = chance
+        self._random = random
         self._outbox = outbox
         self._eras = eras
         self._claims = Claims(store)
         self.words = Words()  # a node sets its operator's
 
     async def sign_up(self, name: str | None, program: bool, device_name: str | None = None) -> SignedIn:
-        player = self._chance.randbytes(8).hex()
+        player = self._random.randbytes(8).hex()
         token, today = self.new_token(player), self.today()
         record = PlayerRecord(player, guest_name(player), "", today, program=program)
         record.put_device(DeviceRecord(FIRST_DEVICE, hash_of(token), today, today, _label(device_name)))
@@ -339,7 +339,7 @@ class Players:
         return put("record", record, max(expiry - int(self._store.now_ms()), 1) if expiry else 0)
 
     def new_token(self, player: str) -> str:
-        return f"{player}.{self._chance.randbytes(24).hex()}"
+        return f"{player}.{self._random.randbytes(24).hex()}"
 
     def today(self) -> int:
         return int(self._store.now_ms() // DAY_MS)

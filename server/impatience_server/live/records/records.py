@@ -27,12 +27,12 @@ Body = PlayerRecord | RatingRecord | RaceRecord | TournamentRecord | Filing
 
 
 class Records:
-    def __init__(self, store: Store, chance: Random) -> None:
+    def __init__(self, store: Store, random: Random) -> None:
         self.store = store
-        self.outbox = Outbox(store, chance)
-        self.eras = Eras(store, chance)
-        self.players = Players(store, chance, self.outbox, self.eras)
-        self.devices = Devices(store, chance, self.players, self.eras)
+        self.outbox = Outbox(store, random)
+        self.eras = Eras(store, random)
+        self.players = Players(store, random, self.outbox, self.eras)
+        self.devices = Devices(store, random, self.players, self.eras)
         self.ratings = Ratings(store)
         self.contests = Contests(store)
         self.filings = Filings(store, self.outbox)

@@ -1,7 +1,7 @@
 """What every store does.
 
 It keeps a log for each room, which grows only by conditional appends. It keeps records and sorted indexes on
-buckets, and changes one bucket atomically. It carries hints between nodes, which may be lost.
+buckets, and changes one bucket atomically. It publishes events to nodes, which may miss some.
 
 Any write that fails with StoreDown may have landed all the same, so callers make every write safe to repeat.
 """
@@ -69,7 +69,7 @@ class Entry(Struct, array_like=True, gc=False):
 
 class Tail(NamedTuple):
     entries: list[Entry]
-    notes: dict[str, str]  # what each following node last said of itself
+    presence: dict[str, str]  # what each following node last said of itself
 
 
 class Expect(Struct, array_like=True, tag="expect"):
@@ -132,7 +132,7 @@ class Subscriber(Protocol):
         """Another node appended to a room that this one follows."""
 
     def stale(self, room: str | None) -> None:
-        """The room's followers changed. With None: hints about any room may have been lost."""
+        """The room's followers changed. With None: published events of any room may have been lost."""
 
     def noticed(self, notice: str) -> None:
         """A node, perhaps this one, called `notify`."""
@@ -236,8 +236,8 @@ class Store(ABC):
         return outcome
 
     @abstractmethod
-    async def read(self, room: str, since: int = 0, note: str | None = None) -> Tail:
-        """The entries from number `since` on. With a note, this node follows the room, if there is one."""
+    async def read(self, room: str, since: int = 0, presence: str | None = None) -> Tail:
+        """The entries from number `since` on. With a presence entry, this node follows the room."""
 
     @abstractmethod
     async def unfollow(self, room: str) -> None: ...
@@ -281,7 +281,7 @@ class Store(ABC):
     async def epoch(self) -> str:
         """Differs from before whenever any of the store may have been restored or rolled back."""
 
-    # Hints
+    # Notices
 
     @abstractmethod
     async def notify(self, notice: str) -> None:

@@ -122,17 +122,19 @@ class RedisStore(Store):
     def append(self, append: Append, done: Callable[[Outcome], None]) -> None:
         self._masters.of(append.room).batches.add(append, done)  # the room is its keys' hash tag
 
-    async def read(self, room: str, since: int = 0, note: str | None = None) -> Tail:
-        follow = () if note is None else (note,)
-        entries, notes = await self._read(room, since, *follow)
-        return Tail(list(map(_read_entry, entries)), {node.decode(): said.decode() for node, said in notes})
+    async def read(self, room: str, since: int = 0, presence: str | None = None) -> Tail:
+        follow = () if presence is None else (presence,)
+        entries, presence = await self._read(room, since, *follow)
+        return Tail(
+            list(map(_read_entry, entries)), {node.decode(): said.decode() for node, said in presence}
+        )
 
     async def unfollow(self, room: str) -> None:
         await self._read(room, "", "")
 
-    async def _read(self, room: str, since: int | str, *note: str) -> Any:
+    async def _read(self, room: str, since: int | str, *presence: str) -> Any:
         keys = room_keys(room)
-        return await self._ask(keys[0], READ(keys, room, self.node, since, *note))
+        return await self._ask(keys[0], READ(keys, room, self.node, since, *presence))
 
     async def drop(self, room: str) -> None:
         await self._ask(room_keys(room)[0], DROP(room_keys(room), room))
@@ -231,7 +233,7 @@ class RedisStore(Store):
                 elif message["type"] == "message":
                     self._pass_on(message["channel"].decode(), message["data"], subscriber)
                 elif message["type"] == "subscribe" and message["data"] == 2:
-                    # This comes again if the library resubscribes by itself, having missed hints.
+                    # This comes again if the library resubscribes by itself, having missed events.
                     subscribed.set()
                     subscriber.stale(None)
 

@@ -21,7 +21,7 @@ class TooFewReplicas(ResponseError):
     pass
 
 
-class Link:
+class RedisLink:
     """Each exchange returns its commands' replies, and in place of one the error that Redis gave for it.
 
     With `replicas`, it raises unless so many have all that its connection has written.

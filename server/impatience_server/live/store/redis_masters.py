@@ -43,7 +43,7 @@ class Master:
         return self.entrance
 
     def any_working(self) -> Shard:
-        return random.choice([shard for shard in self.shards if not shard.trouble] or self.shards)
+        return random.choice([shard for shard in self.shards if not shard.last_error] or self.shards)
 
     def watch(self) -> None:
         if isinstance(pool := self.entrance.link.pool, SentinelConnectionPool):
@@ -106,8 +106,8 @@ class Cluster(Master):
 
     async def beat(self) -> None:
         """Shards beat by themselves, so that none waits for another and takes that for its own outage."""
-        if all(shard.trouble for shard in self.shards):
-            raise StoreDown(self.shards[0].trouble or "")
+        if all(shard.last_error for shard in self.shards):
+            raise StoreDown(self.shards[0].last_error or "")
 
     async def close(self) -> None:
         await super().close()
@@ -115,10 +115,10 @@ class Cluster(Master):
 
     def failed(self, shard: Shard) -> bool:
         self._is_doubted = True
-        is_partial = any(not other.trouble for other in self.shards)
+        is_partial = any(not other.last_error for other in self.shards)
         if is_partial and shard in self._beating and shard not in self._waited_for:
             self._waited_for.add(shard)
-            log.warning("Waiting for one shard of the store. %s", shard.trouble)
+            log.warning("Waiting for one shard of the store. %s", shard.last_error)
         return is_partial
 
     def recovered(self, shard: Shard) -> None:
@@ -152,7 +152,7 @@ class Cluster(Master):
         if self._is_doubted or self._looks % _ROUTINE_LOOKS == 0:
             self._is_doubted = False
             # The URL comes before those that may be gone for good: it may lead to where they all are now.
-            working = [shard for shard in self.shards if not shard.trouble]
+            working = [shard for shard in self.shards if not shard.last_error]
             others = [shard for shard in self._members.values() if shard not in working]
             for member in *random.sample(working, len(working)), self.entrance, *others:
                 with suppress(StoreDown):

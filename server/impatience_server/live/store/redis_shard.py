@@ -1,7 +1,7 @@
 """One Redis master, which is all of the store or a cluster's share of it, with its own batches and pulse.
 
 With `replicas`, nothing that the master holds counts until so many replicas have it too. So a write waits for
-them before it is answered, a read before it is believed, and hints and the pulse are held back until then.
+them before it is answered, a read before it is believed, and publishing and the pulse wait until then.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ from redis.exceptions import (
 
 from impatience_server.live.store.contract import Append, Batches, Stamp, Stamps, StoreDown
 from impatience_server.live.store.redis_address import Member, RedisAddress
-from impatience_server.live.store.redis_link import Link
+from impatience_server.live.store.redis_link import RedisLink
 from impatience_server.live.store.redis_scripts import (
     ANNOUNCE,
     APPEND,
@@ -57,15 +57,15 @@ class Owner(Protocol):
 
 
 class Shard:
-    """`trouble` is its last failure, until it next takes a beat."""
+    """`last_error` stands until it next takes a beat."""
 
     def __init__(self, address: RedisAddress, member: Member | None, owner: Owner) -> None:
         self.member = member
-        self.link = Link(address.pool(member))
+        self.link = RedisLink(address.pool(member))
         self.shown = "{}:{}".format(*member) if member else address.shown
         self.batches = Batches(self._write)
         self.pulse_key = pulse_key(0)
-        self.trouble: str | None = None
+        self.last_error: str | None = None
         self._owner = owner
         self._beat_at = -math.inf
         self._news: list[bytes] | None = None  # channels and messages, once a write is owed its announcement
@@ -103,8 +103,8 @@ class Shard:
             await self.ask(self.pulse_key, ("EXISTS", self.pulse_key), at_once=True)
         await self.ask(self.pulse_key, ANNOUNCE([self.pulse_key], self.pulse_key), at_once=True)
         self._beat_at = time.monotonic()
-        if self.trouble:
-            self.trouble = None
+        if self.last_error:
+            self.last_error = None
             self._owner.recovered(self)
 
     async def _write(self, appends: list[Append], sent_by: AskError | None = None) -> Stamps:
@@ -146,7 +146,7 @@ class Shard:
     async def _announce(self) -> None:
         while self._news is not None:
             news, self._news = self._news, None
-            with suppress(*FAILURES):  # hints may be lost
+            with suppress(*FAILURES):  # published events may be lost
                 await self.link.exchange([ANNOUNCE([], self.pulse_key, *news)], 0, False)
         self._announcing = None
 
@@ -157,8 +157,8 @@ class Shard:
             return StoreDown(f"Redis at {self.shown} is moving keys to another shard.", is_partial=True)
         if not (is_full := isinstance(error, OutOfMemoryError)):
             self.link.redial()
-        self.trouble = self._explain(error)
-        return StoreDown(self.trouble, is_full, is_partial=self._owner.failed(self))
+        self.last_error = self._explain(error)
+        return StoreDown(self.last_error, is_full, is_partial=self._owner.failed(self))
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, AuthenticationError):

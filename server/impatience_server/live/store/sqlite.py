@@ -111,14 +111,14 @@ class SqliteStore(WholeStore):
 
         return await self._run(self._reading, measure)
 
-    async def read(self, room: str, since: int = 0, note: str | None = None) -> Tail:
+    async def read(self, room: str, since: int = 0, presence: str | None = None) -> Tail:
         tail = await self._look(self._tail, room, since)
-        if note is None or tail.notes.get(self.node) == note:
+        if presence is None or tail.presence.get(self.node) == presence:
             return tail
 
         def follow() -> Tail:
             self._sql(
-                "REPLACE INTO followers SELECT room, ?, ? FROM logs WHERE room = ?", self.node, note, room
+                "REPLACE INTO followers SELECT room, ?, ? FROM logs WHERE room = ?", self.node, presence, room
             )
             self._followers_changed(room)
             return self._tail(room, since)
@@ -329,8 +329,8 @@ class SqliteStore(WholeStore):
     def _tail(self, room: str, since: int) -> Tail:
         query = """SELECT n, previous, at_ms, id, lane, data, coalesce(outage_ms, 0)
                    FROM entries LEFT JOIN outages USING (room, n) WHERE room = ? AND n >= ? ORDER BY n"""
-        notes = self._sql("SELECT node, note FROM followers WHERE room = ?", room)
-        return Tail([Entry(*row) for row in self._sql(query, room, since)], dict(notes))
+        presence = self._sql("SELECT node, note FROM followers WHERE room = ?", room)
+        return Tail([Entry(*row) for row in self._sql(query, room, since)], dict(presence))
 
     def _get(self, bucket: str, key: str) -> str | None:
         query = f"SELECT value FROM records WHERE shelf = ? AND key = ? AND {_LIVE}"

@@ -41,7 +41,7 @@ CREATE TABLE IF NOT EXISTS ranks (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS ranks_in_order ON ranks (shelf, key, score, member);
 
--- Hints between the processes that share the file: for one node about a room, or with neither a notice to all.
+-- What processes that share the file publish: for one node about a room, or with neither a notice to all.
 CREATE TABLE IF NOT EXISTS mail (
     number INTEGER PRIMARY KEY AUTOINCREMENT, at_ms INTEGER NOT NULL, node TEXT, room TEXT, body TEXT
 );

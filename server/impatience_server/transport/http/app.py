@@ -64,7 +64,7 @@ async def _guarded(router: Router, node: Node, scope: Scope, receive: Receive, s
         return await plain_reply(405, ONLY_GET, Allow="GET, HEAD")(scope, receive, send)
     try:
         if scope["path"].startswith(_LOOKUPS):
-            node.allowances.lookups.spend(scope["state"]["address"], asyncio.get_running_loop().time())
+            node.rate_limits.lookups.spend(scope["state"]["address"], asyncio.get_running_loop().time())
         if scope["raw_path"].endswith(b"/"):  # not a redirect, as a node does not know its public address
             scope["path"] = scope["path"][:-1] or "/"
         if tidy := without_punctuation(scope["path"]):

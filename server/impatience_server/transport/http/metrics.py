@@ -1,59 +1,81 @@
-"""Nodes' figures in Prometheus's text format."""
+"""What a node counts, read when asked for so that a move pays nothing for it."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import accumulate
+import mmap
+import os
+import struct
+import time
+import zlib
 
-from prometheus_client import ProcessCollector, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
-from prometheus_client.registry import Collector
+import msgspec
 
-from impatience_server.node import ANSWER_BOUNDS_S
-from impatience_server.transport.http.figures import Figures
+from impatience_server.node import Node
 
-_MEANINGS = {
-    "connections": "Open connections",
-    "players": "Connections that have said hello",
-    "rooms": "Rooms open on this node",
-    "races": "Races in progress",
-    "rooms_dealing": "Rooms waiting for a deal",
-    "store_up": "1 while the store takes writes",
-    "store_fullness_ratio": "How full the store is, from 0 to 1",
-    "archive_up": "1 while copying to the archive works",
-    "archive_behind_changes": "Changes that the archive has yet to copy",
-    "archive_behind_seconds": "Time since the archive was last up to date, while it is not",
-}
+_SLOT_BYTES = 4096
+_HEAD = struct.Struct("II")  # the length and the checksum of what follows
+_READS = 100  # of a slot that its worker is writing just then
+_STALE_S = 5
 
 
-def _metrics(figures: Figures) -> Iterator[Metric]:
-    for name, value in figures.gauges.items():
-        meaning = _MEANINGS.get(name) or name.replace("_", " ").capitalize()  # a feature's has only its name
-        yield GaugeMetricFamily(f"impatience_{name}", meaning, value)
-    yield CounterMetricFamily("impatience_moves", "Moves stored and answered", figures.moves)
-    buckets = zip([*map(str, ANSWER_BOUNDS_S), "+Inf"], accumulate(figures.answer_counts), strict=True)
-    yield HistogramMetricFamily(
-        "impatience_answer_seconds",
-        "Time from taking a move to answering it",
-        list(buckets),
-        figures.answer_total_s,
-    )
-    yield from ProcessCollector(pid=partial(str, figures.pid), registry=None).collect()
+class Metrics(msgspec.Struct):
+    pid: int
+    taken_at: float
+    gauges: dict[str, float]
+    moves: int
+    answer_counts: list[int]
+    answer_total_s: float
+    worker: int | None = None
 
 
-class _Workers(Collector):
-    def __init__(self, workers: Sequence[Figures]) -> None:
-        self._workers = workers
+def metrics_of(node: Node, connections: int) -> Metrics:
+    rooms = [here.log.room for here in node.rooms.loaded()]
+    gauges: dict[str, float] = {
+        "connections": connections,
+        "players": len(node.callers),
+        "rooms": len(rooms),
+        "races": sum(room.live_race is not None for room in rooms),
+        "rooms_dealing": sum(room.phase == "dealing" for room in rooms),
+    }
+    for feature in node.features.values():
+        gauges |= feature.metrics()
+    gauges["store_up"] = int(not node.heartbeat.is_waiting)
+    if node.heartbeat.fullness is not None:
+        gauges["store_fullness_ratio"] = node.heartbeat.fullness
+    gauges["archive_up"] = int(node.archive.last_error is None)
+    gauges["archive_behind_changes"] = node.archive.behind
+    gauges["archive_behind_seconds"] = node.archive.behind_s
+    times = node.answer_times
+    return Metrics(os.getpid(), time.time(), gauges, node.moves, times.counts, times.total)
 
-    def collect(self) -> Iterator[Metric]:
-        families: dict[str, Metric] = {}
-        for figures in self._workers:
-            labels = {} if figures.worker is None else {"worker": str(figures.worker)}
-            for metric in _metrics(figures):
-                samples = [sample._replace(labels=sample.labels | labels) for sample in metric.samples]
-                metric.samples = []
-                families.setdefault(metric.name, metric).samples += samples
-        yield from families.values()
 
+class SharedMetrics:
+    """The metrics of all workers on one port, in shared memory: a scrape reaches any one of them.
 
-def render(workers: Sequence[Figures]) -> bytes:
-    return generate_latest(_Workers(workers))
+    There is a checksum and no lock, which a frozen worker could hold.
+    """
+
+    def __init__(self, fd: int, worker: int) -> None:
+        self._memory = mmap.mmap(fd, 0)
+        self._worker = worker
+
+    @staticmethod
+    def size(workers: int) -> int:
+        return workers * _SLOT_BYTES
+
+    def post(self, metrics: Metrics) -> None:
+        body = msgspec.msgpack.encode(msgspec.structs.replace(metrics, worker=self._worker))
+        slot = (_HEAD.pack(len(body), zlib.crc32(body)) + body).ljust(_SLOT_BYTES)
+        self._memory[self._worker * _SLOT_BYTES : (self._worker + 1) * _SLOT_BYTES] = slot
+
+    def exchange(self, own: Metrics) -> list[Metrics]:
+        """A worker that has stopped posting is left out, or its last metrics would pass for health."""
+        self.post(own)
+        posted = map(self._read, range(0, len(self._memory), _SLOT_BYTES))
+        return [metrics for metrics in posted if metrics and metrics.taken_at > own.taken_at - _STALE_S]
+
+    def _read(self, start: int) -> Metrics | None:
+        for _ in range(_READS):
+            slot = self._memory[start : start + _SLOT_BYTES]
+            length, checksum = _HEAD.unpack_from(slot)
+            if zlib.crc32(body := slot[_HEAD.size :][:length]) == checksum:
+                return msgspec.msgpack.decode(body, type=Metrics) if body else None
+        return None

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from impatience_server.node import Node
-from impatience_server.transport.http.figures import Figures
+from impatience_server.transport.http.metrics import Metrics
 from impatience_server.transport.http.replies import plain_reply, reply
 from impatience_server.transport.refusals import SHUTTING_DOWN
 
@@ -17,7 +17,7 @@ class Site(Protocol):
     node: Node
     is_draining: bool
 
-    def figures(self) -> list[Figures]: ...
+    def metrics(self) -> list[Metrics]: ...
 
 
 async def health(site: Site, request: Request) -> Response:
@@ -31,9 +31,9 @@ async def readiness(site: Site, request: Request) -> Response:
         return plain_reply(503, SHUTTING_DOWN)
     if not heartbeat.is_waiting:
         return plain_reply(200, "ok")
-    # The trouble names the store's address or file, which is not for the public.
+    # The error names the store's address or file, which is not for the public.
     in_brief = "It is full." if heartbeat.is_full else "It cannot be reached, or takes no writes."
-    cause = in_brief if _is_forwarded(request) else heartbeat.trouble
+    cause = in_brief if _is_forwarded(request) else heartbeat.last_error
     return plain_reply(503, f"The server is waiting for its store. {cause}")
 
 
@@ -41,9 +41,9 @@ async def metrics(site: Site, request: Request) -> Response:
     if _is_forwarded(request):
         return plain_reply(404, "Metrics are not served through a proxy.")
     # Slow to import, and most servers are never asked.
-    from impatience_server.transport.http.metrics import render
+    from impatience_server.transport.http.prometheus import render
 
-    return reply(200, render(site.figures()), "text/plain; version=0.0.4")
+    return reply(200, render(site.metrics()), "text/plain; version=0.0.4")
 
 
 def _is_forwarded(request: Request) -> bool:

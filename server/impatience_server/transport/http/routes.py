@@ -60,7 +60,7 @@ async def _join(fetch: Fetch) -> Redirect:
 
 
 async def _room(node: Node, fetch: Fetch) -> Page:
-    wrong_codes, now = node.allowances.wrong_codes, asyncio.get_running_loop().time
+    wrong_codes, now = node.rate_limits.wrong_codes, asyncio.get_running_loop().time
     wrong_codes.check(fetch.address, now())
     try:
         await node.check_code(fetch.params["code"])

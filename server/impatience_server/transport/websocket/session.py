@@ -67,11 +67,11 @@ class Session(Caller):
 
     @property
     def is_seated(self) -> bool:
-        return any(viewer.is_seated for _, viewer in self.places.values())
+        return any(viewer.is_seated for _, viewer in self.rooms.values())
 
     def set_round_trip(self, ms: int, *, is_news: bool) -> None:
         self.actor.round_trip_ms = ms
-        for room, viewer in self.places.values():
+        for room, viewer in self.rooms.values():
             if is_news and viewer.is_seated:
                 room.viewers_changed()
 
@@ -126,7 +126,7 @@ class Session(Caller):
         if handler.answer is None:
             return self._command(cast(requests.RoomRequest, request))
         if handler.turn is Turn.LOOKUP:
-            self.spend(self.node.allowances.lookups)
+            self.spend(self.node.rate_limits.lookups)
         self._unanswered += 1
         self._is_busy = handler.turn is Turn.ALONE
         task = self.node.tasks.start(self._await_answer(request, handler.answer, handler.turn))
@@ -135,11 +135,11 @@ class Session(Caller):
             task.add_done_callback(self._lookups.remove)
 
     def _command(self, request: requests.RoomRequest) -> None:
-        room, viewer = self.place(request.room)
+        room, viewer = self.room(request.room)
         if viewer.code != room.log.code:
             raise Refused(Code.NOT_ALLOWED, "That code is for watching only.")
         if isinstance(request, requests.Say):
-            self.node.allowances.chat.spend(self.actor.player, self._loop.time())
+            self.node.rate_limits.chat.spend(self.actor.player, self._loop.time())
         self._unanswered += 1
         room.log.submit(
             lane_of(self.actor, request),
@@ -181,7 +181,7 @@ class Session(Caller):
 
     def _was_unseated(self, room: OpenRoom) -> bool:
         """Whether the store rolled back to before this connection resumed its seat."""
-        member, place = room.log.room.member(self.actor.player), self.places.get(room.log.code)
+        member, place = room.log.room.member(self.actor.player), self.rooms.get(room.log.code)
         return bool(member and place and place[1].is_seated and member.connection < self.actor.connection)
 
     async def _await_answer(self, request: requests.Request, answer: Answerer, turn: Turn) -> None:

@@ -41,11 +41,11 @@ for i = 1, #appends do
         local followers = was[4]
         if followers and followers ~= node then
             news = news or {}
-            local hint = '\146' .. pack(append[1]) .. entry
+            local event = '\146' .. pack(append[1]) .. entry
             for follower in followers:gmatch('%S+') do
                 if follower ~= node then
-                    local hints = news[follower] or {}
-                    news[follower], hints[#hints + 1] = hints, hint
+                    local published = news[follower] or {}
+                    news[follower], published[#published + 1] = published, event
                 end
             end
         end
@@ -58,9 +58,9 @@ end
 local reply = pack(stamps)
 if not news then return reply end
 local held = {reply}
-for follower, hints in pairs(news) do
-    -- 0xdc begins an array with a count of two bytes, and each hint, 0x92, is an array of two.
-    local message = struct.pack('>BI2', 0xdc, #hints) .. table.concat(hints)
+for follower, published in pairs(news) do
+    -- 0xdc begins an array with a count of two bytes, and each event, 0x92, is an array of two.
+    local message = struct.pack('>BI2', 0xdc, #published) .. table.concat(published)
     if mode == 'hold' then
         held[#held + 1], held[#held + 2] = '$NODE_CHANNEL' .. follower, message
     else
