@@ -2,23 +2,32 @@
 
 import unicodedata
 
+import regex
+
 NAME_LENGTH = 24
 CHAT_LENGTH = 240
 
-_UNPRINTABLE = frozenset({"Cc", "Cf", "Cs", "Co", "Zl", "Zp"})
-_BLANK_LETTERS = frozenset("\u115f\u1160\u2800\u3164\uffa0")
-_STACKED_MARKS = 3
+# Unassigned code points stay unless Unicode reserves them as invisible: they may be next year's emoji.
+INVISIBLE = regex.compile(
+    r"[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u2800\U0001d159]"
+)
+# An invisible character stays only where it changes how its neighbours are drawn.
+_SHAPING = r"""
+    (?<=[\p{Joining_Type=D}\p{ccc=Virama}]\p{Mn}*) [\u200c\u200d]  # Persian, Hindi and their kin
+  | (?<=\p{L}) \u200d (?=\p{ccc=Virama})  # Bengali and Sinhala
+  | (?<=\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f]?) \u200d (?=\p{Extended_Pictographic})
+  | (?<=[\p{Emoji}\p{Han}]|\p{Mongolian}(?<=\p{L})) \p{Variation_Selector}
+  | \U0001f3f4 \U000e0067 \U000e0062 [\U000e0061-\U000e007a]{3} \U000e007f  # flags such as Scotland's
+"""
+_SHAPING_OR_INVISIBLE = regex.compile(f"({_SHAPING})|{INVISIBLE.pattern}", regex.VERBOSE)
+_ACCENT = r"(?:[\p{Mn}\p{Me}][\u200c\u200d]?)"
+_TOWER = regex.compile(f"({_ACCENT}{{3}}){_ACCENT}+")
 
 
 def plain(text: str) -> str:
     """`text` on one line, without escape codes, bidi marks, invisible characters or towers of accents."""
-    kept = []
-    marks = 0
-    for character in unicodedata.normalize("NFC", " ".join(text.split())):
-        category = unicodedata.category(character)
-        if category in _UNPRINTABLE or character in _BLANK_LETTERS:
-            continue
-        marks = marks + 1 if category in ("Mn", "Me") else 0
-        if marks <= _STACKED_MARKS:
-            kept.append(character)
-    return " ".join("".join(kept).split())
+    text = " ".join(text.split())
+    if text.isascii() and text.isprintable():
+        return text
+    shown = unicodedata.normalize("NFC", _SHAPING_OR_INVISIBLE.sub(r"\1", text))
+    return " ".join(_TOWER.sub(r"\1", shown).split())

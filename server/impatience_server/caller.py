@@ -1,6 +1,7 @@
 """Who is on a connection, and which rooms they are in."""
 
 import asyncio
+from collections.abc import Iterable
 from functools import partial
 
 from impatience_protocol import messages
@@ -13,6 +14,7 @@ from impatience_server.live.open_room import OpenRoom
 from impatience_server.live.records.players import how_long
 from impatience_server.node import Node
 from impatience_server.room.decide import SEAT_MOVED, Actor
+from impatience_server.room.guard import TextKind, guard
 
 
 class Caller:
@@ -62,8 +64,7 @@ class Caller:
         return without_blocked(view, self._blocked) if self._blocked else view
 
     def restrain(self, blocked: tuple[str, ...], muted_until_ms: int) -> None:
-        if muted_until_ms or self.node.limits.words.needles or self.actor.check_line:
-            self.actor.check_line = partial(_check_line, self.node, muted_until_ms)
+        self.actor.guard = partial(_guard, self.node, muted_until_ms)
         if blocked != self._blocked:
             self._blocked = blocked
             for code, (room, viewer) in list(self.rooms.items()):
@@ -102,8 +103,5 @@ class Caller:
                 feature.closed_on(self, room.log.room)
 
 
-def _check_line(node: Node, muted_until_ms: int, text: str) -> None:
-    if muted := how_long(muted_until_ms, node.store.now_ms()):
-        raise Refused(Code.NOT_ALLOWED, f"A moderator has muted you {muted}.")
-    if node.limits.words.are_in(text):
-        raise Refused(Code.NOT_ALLOWED, "That line has a word that this server does not allow.")
+def _guard(node: Node, muted_until_ms: int, kind: TextKind, text: str, taken: Iterable[str] = ()) -> str:
+    return guard(kind, text, node.limits.words, how_long(muted_until_ms, node.store.now_ms()), taken)

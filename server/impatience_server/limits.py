@@ -61,7 +61,7 @@ class Limits:
     moves_per_race: int = _limit(MAX_STEPS, "A racer's further moves are refused.", most=MAX_STEPS)
     node_connections: int = _limit(15_000, "More on one node are refused with HTTP 503.")
     node_rooms: int = _limit(10_000, "Opening more on one node is refused.")
-    words: Words = field(default_factory=Words, compare=False)  # kept out of names and chat
+    words: Words = field(default_factory=Words, compare=False)  # kept out of whatever players write
 
     @classmethod
     def numbers(cls) -> list[Field[int]]:

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from impatience_protocol.errors import Refused
 from impatience_protocol.invites import Invite, invite_path, parse_invite, socket_url
@@ -56,3 +58,35 @@ def test_plain_text_loses_what_would_steer_a_terminal_and_keeps_the_rest():
     assert plain("a\x1b[31m\u202eb\u200b\r\n\x9bc") == "a[31mb c"
     assert plain("[/x] <b> 日本 🂡 é") == "[/x] <b> 日本 🂡 é"
     assert len(plain("x" + "\u0334" * 50)) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "می\u200cخواهم",
+        "क्\u200dष र्\u200cय",
+        "র\u200d্যাব",
+        "👨\u200d👩\u200d👧 👩🏽\u200d💻 🏳\ufe0f\u200d🌈 ❤\ufe0f 1\ufe0f\u20e3",
+        "🧑\u200d\U0001fa70 \U0001fae9",  # newer than Python 3.11's tables
+        "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+        "葛\U000e0100",
+    ],
+)
+def test_plain_text_keeps_the_joiners_that_spelling_and_emoji_need(text):
+    assert plain(text) == text
+
+
+@pytest.mark.parametrize("hidden", "\u2065\ufff0\U000e0080\U000e0041\u200c\u200d\ufe0f\u034f\u3164\u2800")
+def test_plain_text_loses_what_does_not_show(hidden):
+    assert plain(f"{hidden}Al{hidden}ice{hidden} {hidden}") == "Alice"
+
+
+def test_joiners_cannot_be_piled_up_or_hold_up_a_tower():
+    assert plain("ب" + "\u200c" * 50 + "ب") == "ب\u200cب"
+    assert plain("क" + "्\u200d" * 50) == "क" + "्\u200d" * 3
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.text("e ب्कّ\u0301\u200b\u200c\u200d\ufe0f👩🏽\x1b\u180b\u1820"))
+def test_text_that_is_plain_stays_as_it_is(text):
+    assert plain(plain(text)) == plain(text)

@@ -69,7 +69,7 @@ def serve(
     ] = None,
     words: Annotated[
         Path | None,
-        typer.Option(envvar="IMPATIENCE_WORDS", metavar="FILE", help="Words to keep out of names and chat."),
+        typer.Option(envvar="IMPATIENCE_WORDS", metavar="FILE", help="Words that players may not write."),
     ] = None,
     trusted_proxy: Annotated[
         list[str] | None,

@@ -8,13 +8,13 @@ from functools import reduce
 from impatience_protocol import requests
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import RETRY, UNDO
-from impatience_protocol.text import plain
 from impatience_protocol.views import Kind
 from impatience_server.engine.rules.board import Board
 from impatience_server.engine.rules.endings import is_stuck
 from impatience_server.room import events
 from impatience_server.room.credit import lag_allowed_ms, turned
 from impatience_server.room.events import CHAT_LANE, ROOM_LANE, Event, Member
+from impatience_server.room.guard import guard
 from impatience_server.room.names import BOT_NAMES, name_key, unused_name
 from impatience_server.room.options import with_options
 from impatience_server.room.race import Race, Racer
@@ -42,7 +42,7 @@ class Actor:
     round_trip_ms: int = 0
     client: str | None = None  # set for a connection that stands beside the player's others
     device: str = ""
-    check_line: Callable[[str], None] | None = None  # refuses chat that the whole server does not allow them
+    guard: Callable[..., str] = guard  # from hello on, it has the server's words and this player's mute
 
     def replaces(self, other: "Actor") -> bool:
         return self.connection > other.connection and self.client in (None, other.client)
@@ -194,10 +194,7 @@ def _say(room: RoomState, actor: Actor, member: Member | None, command: requests
         raise Refused(Code.NOT_ALLOWED, "The host has removed you from this room.")
     if is_silenced(room, actor.player):
         raise Refused(Code.NOT_ALLOWED, "The host has muted you in this room.")
-    if not (text := plain(command.text)):
-        raise Refused(Code.MALFORMED, "There is nothing in that line to show.")
-    if actor.check_line:
-        actor.check_line(text)
+    text = actor.guard("line", command.text)
     _check_room_in_log(room)
     return events.Said(actor.player, member.name if member else _unused(room, actor.name), text, command.key)
 

@@ -1,20 +1,25 @@
 """Text as it looks, by Unicode's confusables (UTS 39): names that imitate, and words that are kept out."""
 
-import re
 from collections.abc import Iterable
 
+import regex
 from disarm import skeleton_key
 
+from impatience_protocol.text import INVISIBLE
 from impatience_server.room.names import name_key
 
 MOST_WORDS = 10_000
 
-_MARK = re.compile(
-    r"[✓✔☑✅🗸¤]|[(\[{<【](bot|ghost|program|you|host|deleted|mod|moderator|admin)[)\]}>】]"
-    r"|^(moderator|admin|administrator|impatience)$"
+_TICK = "[✓✔☑✅🗸🗹]"
+_STAFF = "(moderator|admin|administrator|impatience)"
+_OPEN, _CLOSE = r"[(\[{<【]", r"[)\]}>】]"
+_MARK = regex.compile(
+    rf"{_TICK}|¤|{_OPEN}(bot|ghost|program|you|host|deleted|mod|{_STAFF}){_CLOSE}|^\W*{_STAFF}\W*$"
 )
-_WORD = re.compile(r"[^\W_]+")
-_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Za-z])")
+_STAFF_MARK = regex.compile(f"{_TICK}{_STAFF}|{_STAFF}{_TICK}:|{_OPEN}(mod|{_STAFF}){_CLOSE}")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")  # Hindi writes its vowels as marks
+_ORNAMENT = regex.compile(r"(?<=\p{Latin})\p{M}+|\p{Script=Inherited}")  # marks that spell nothing
+_JOINT = regex.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Za-z])")
 
 
 def likenesses(name: str) -> list[str]:
@@ -24,6 +29,16 @@ def likenesses(name: str) -> list[str]:
 
 def imitates_a_mark(name: str) -> bool:
     return any(map(_MARK.search, likenesses(name)))
+
+
+def poses_as_staff(line: str) -> bool:
+    return any(map(_STAFF_MARK.search, likenesses(line)))
+
+
+def reads_alike(title: str, other: str) -> bool:
+    """Whether two titles look alike, whatever punctuation or emoji either has."""
+    first, second = (likenesses("".join(_WORD.findall(text)) or text) for text in (title, other))
+    return not set(first).isdisjoint(second)
 
 
 class Words:
@@ -43,8 +58,8 @@ class Words:
 
 
 def _skeleton(text: str) -> str:
-    return skeleton_key(text, digit_policy="tr39")
+    return skeleton_key(INVISIBLE.sub("", text), digit_policy="tr39")
 
 
 def _words(text: str) -> str:
-    return " ".join(_WORD.findall(_skeleton(text)))
+    return " ".join(_WORD.findall(_ORNAMENT.sub("", _skeleton(text))))

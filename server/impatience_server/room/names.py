@@ -4,14 +4,15 @@ import unicodedata
 from collections.abc import Iterable
 
 from impatience_protocol.boards import Strength
+from impatience_protocol.text import INVISIBLE
 
 BOT_NAMES: dict[Strength, str] = {"gentle": "Tortoise", "steady": "Fox", "sharp": "Falcon"}
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, Unicode form, spacing or marks that do not show."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    return "".join(c for c in folded if not c.isspace() and not _is_invisible_mark(c))
+    """Equal for names that differ only in letter case, Unicode form, spacing or invisible characters."""
+    folded = unicodedata.normalize("NFKC", INVISIBLE.sub("", name)).casefold()
+    return "".join(unicodedata.normalize("NFKC", folded).split())
 
 
 class Namer:
@@ -31,7 +32,3 @@ class Namer:
 
 def unused_name(name: str, used: Iterable[str]) -> str:
     return Namer(used).unused(name)
-
-
-def _is_invisible_mark(character: str) -> bool:
-    return character in "\u034f\u17b4\u17b5" or "VARIATION SELECTOR" in unicodedata.name(character, "")

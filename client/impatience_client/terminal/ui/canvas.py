@@ -54,7 +54,9 @@ def cells(text: str) -> tuple[str, ...]:
     if text.isascii() and text.isprintable():
         return tuple(text)
     found: list[str] = []
-    for character in filter(str.isprintable, _UNSETTLED.sub("", text)):
+    for character in _UNSETTLED.sub("", text):
+        if not character.isprintable() and character != "\u200c":  # Persian spelling needs that one
+            continue
         size = get_character_cell_size(character)
         if size:
             found += [character, ""][:size]

@@ -2,6 +2,7 @@
 
 import re
 import time
+import unicodedata
 
 PAUSE_S = 0.5  # longer than a typist leaves between keys, and than it takes to see that something has changed
 
@@ -11,11 +12,16 @@ _MODIFIER = re.compile(
 _SAME_WITH_SHIFT = {f"shift+{key}": key for key in ("backspace", "delete", "enter", "escape", "space")}
 
 
+def is_text(character: str) -> bool:
+    """Printable, or a joiner as in Persian and emoji, or newer than this Python's tables."""
+    return character.isprintable() or character in "\u200c\u200d" or unicodedata.category(character) == "Cn"
+
+
 def key_names(key: str, character: str | None) -> list[str]:
     """The keys that an event stands for. Under kitty's protocol even a modifier is an event."""
     if _MODIFIER.fullmatch(key):
         return []
-    if character and character.isprintable() and character != " ":
+    if character and all(map(is_text, character)) and character != " ":
         # Escape reads as Alt when another key follows it quickly.
         return ["escape", character] if key.startswith("alt+") else [character]
     return [_SAME_WITH_SHIFT.get(key, key)]

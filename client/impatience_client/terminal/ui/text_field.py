@@ -1,6 +1,7 @@
 """A line of text being typed."""
 
 from impatience_client.terminal.ui.canvas import Canvas, Rect, cells
+from impatience_client.terminal.ui.keyboard import is_text
 
 
 class TextField:
@@ -10,7 +11,7 @@ class TextField:
         self._at = len(text)
 
     def insert(self, text: str) -> None:
-        text = "".join(filter(str.isprintable, text.replace("\n", " ")))[: self._limit - len(self.text)]
+        text = "".join(filter(is_text, text.replace("\n", " ")))[: self._limit - len(self.text)]
         self.text = self.text[: self._at] + text + self.text[self._at :]
         self._at += len(text)
 

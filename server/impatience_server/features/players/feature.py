@@ -68,6 +68,8 @@ class Accounts(Feature):
     async def claim_name(self, caller: Caller, request: requests.ClaimName) -> messages.You:
         actor, records = caller.actor, self.node.records
         caller.spend(self.node.rate_limits.new_players)
+        if request.name != actor.name:
+            actor.guard("name", request.name)
         record = await records.players.claim(actor.player, request.name)
         actor.name = record.name
         await self.node.notify(notices.Renamed(record.id, record.name, claimed=True))

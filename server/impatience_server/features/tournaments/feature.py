@@ -7,6 +7,7 @@ from impatience_protocol import messages, tournaments
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import TOURNAMENT_CODE_LENGTH, parse_tournament
 from impatience_protocol.players import Profile
+from impatience_protocol.text import plain
 from impatience_protocol.tournaments import TournamentView
 from impatience_protocol.views import Named
 from impatience_server.archive.lazy import Connection
@@ -105,8 +106,8 @@ class Tournaments(Feature):
     async def create(self, caller: Caller, request: tournaments.CreateTournament) -> Answer:
         node, actor = self.node, caller.actor
         settings = decide.settings_from(request.options, node.store.now_ms())
-        if node.limits.words.are_in(settings.title):
-            raise Refused(Code.NOT_ALLOWED, "That title has a word that this server keeps out.")
+        if plain(request.options.get("title", "")):
+            actor.guard("title", settings.title, taken=await schedules(node.store))
         self._check_room_for_another(caller, "")
         for _ in range(_ROOMS_WORTH):
             caller.spend(node.rate_limits.new_rooms)

@@ -21,7 +21,8 @@ from impatience_server.live.records.eras import Eras
 from impatience_server.live.records.outbox import Outbox
 from impatience_server.live.store.buckets import DAY_MS, Read, attempts, put, read
 from impatience_server.live.store.contract import Delete, Put, Store
-from impatience_server.room.likeness import Words, imitates_a_mark, likenesses
+from impatience_server.room.guard import TextKind, guard
+from impatience_server.room.likeness import Words, likenesses
 from impatience_server.room.names import BOT_NAMES, name_key
 
 DELETED_NAME = "(deleted)"
@@ -150,10 +151,6 @@ def hash_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def _label(typed: str | None) -> str:
-    return plain(typed or "")[:DEVICE_NAME_LENGTH]
-
-
 class Players:
     def __init__(self, store: Store, random: Random, outbox: Outbox, eras: Eras) -> None:
         self._store = store
@@ -167,7 +164,8 @@ class Players:
         player = self._random.randbytes(8).hex()
         token, today = self.new_token(player), self.today()
         record = PlayerRecord(player, guest_name(player), "", today, program=program)
-        record.put_device(DeviceRecord(FIRST_DEVICE, hash_of(token), today, today, _label(device_name)))
+        label = self._label(record, device_name)
+        record.put_device(DeviceRecord(FIRST_DEVICE, hash_of(token), today, today, label))
         record.name, notice = await self._usable_name(record, name)
         await self._store.commit(player_bucket(player), [self._put(record)])
         await self._outbox.post("player", player)
@@ -195,7 +193,8 @@ class Players:
             device = check(record)
             if hash_of(token) == device.next_token_hash:
                 device = replace(device, token_hash=hash_of(token), next_token_hash=None)
-            record.put_device(replace(device, seen_day=self.today(), name=_label(device_name) or device.name))
+            label = self._label(record, device_name) or device.name
+            record.put_device(replace(device, seen_day=self.today(), name=label))
             record.name = record.name if record.claimed else usable
             record.program |= program
             record.seen_day = self.today()
@@ -286,8 +285,7 @@ class Players:
         keys = [name_key(name), *likenesses(name)]
         if not name_key(name) or any(map(_RESERVED.fullmatch, keys)) or PLAYER_ID.fullmatch(name):
             raise Refused(Code.NOT_ALLOWED, "Names of bots, of guests and with brackets cannot be claimed.")
-        if fault := self._fault(name):
-            raise Refused(Code.NOT_ALLOWED, f"{fault}.")
+        guard("name", name, self.words)  # with no mute, since a moderator may be renaming them
         await self._eras.wait_for_copy(whole=True)
         before = await self.find(player)
         await self._claims.take(name, player, before.name if before.claimed else None)
@@ -323,16 +321,24 @@ class Players:
         name = name if name_key(name) else record.name
         if name == (guest := guest_name(record.id)):
             return name, None
-        if fault := self._fault(name):
-            return guest, f"{fault}, so you are {guest}."
+        try:
+            self._guard(record, "name", name, is_new=name != record.name)
+        except Refused as refusal:
+            kept = guest if name == record.name else record.name
+            return kept, f"{refusal.message.removesuffix('.')}, so you are {kept}."
         if await self._claims.is_anothers(name, record.id):
             return guest, f"Someone has claimed the name {name}, so you are {guest}."
         return name, None
 
-    def _fault(self, name: str) -> str | None:
-        if imitates_a_mark(name):
-            return "That name looks like one of this server's own marks"
-        return "That name has a word that this server does not allow" if self.words.are_in(name) else None
+    def _guard(self, record: PlayerRecord, kind: TextKind, text: str, *, is_new: bool = True) -> str:
+        """A mute stops a player from writing anything new, and leaves them the name that they have."""
+        muted = how_long(record.muted_until_ms, self._store.now_ms()) if is_new else None
+        return guard(kind, text, self.words, muted)
+
+    def _label(self, record: PlayerRecord, typed: str | None) -> str:
+        with suppress(Refused):  # the device signs in all the same, with no new name
+            return self._guard(record, "device name", (typed or "")[:DEVICE_NAME_LENGTH])
+        return ""
 
     def _put(self, record: PlayerRecord) -> Put:
         expiry = record.expires_at_ms
