@@ -58,7 +58,7 @@ BUGS = {
     ),
     "an outage is charged": (Race.excuse, "self.starts_at_ms += outage_ms", "pass", "outage was charged"),
     "a rating counts a race again": (Ratings.count, "if counted:", "if False:", "a rating from"),
-    "nobody takes up a dead node's race": (Leases.overdue, "due <= now_ms", "False", "never ended"),
+    "nobody takes up a dead node's race": (Leases.expired, "due <= now_ms", "False", "never ended"),
     "a match is forgotten on reconnecting": (
         Matchmaker.enter, "room and self._is_owed(room, actor.player)", "False", "matched again"
     ),
