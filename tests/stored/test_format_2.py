@@ -155,7 +155,9 @@ async def test_format_2_answers_as_its_release_did_and_play_goes_on(
             with refused("not_allowed", "muted"):
                 await rooms["daily"][0].say("hello")
             results = await end_races(rooms)
-            await asyncio.gather(check_results(players, then, results), check_tournaments_go_on(players, then))
+            await asyncio.gather(
+                check_results(players, then, results), check_tournaments_go_on(players, then)
+            )
             assert "Evening arena: munger for 45 min, every 1440 min" in await admin("arenas", *flags)
     async with connect(url, token=then["tokens"]["ann's phone"]) as phone:
         assert phone.id == then["ids"]["ann"]
