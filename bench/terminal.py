@@ -15,7 +15,6 @@ from pathlib import Path
 from impatience_client import connect
 from tests.processes import Server
 from tests.racing import game
-from tests.stored.releases import FIRST_RELEASE, Release
 from tests.terminal.console import Console
 from tests.terminal.slow_link import SlowLink
 from tests.terminal.typing_moves import keys_for
@@ -38,24 +37,18 @@ def shown_after(console, pattern, since):
 
 
 def starts(home):
-    """Today's code and the first release take turns, each on a new install."""
-    release = Release(FIRST_RELEASE, home)
-    versions = {"today": {}, FIRST_RELEASE: {"python": release.python, **release.variables}}
-    samples = {}
+    """Each start is on a new install. The first only warms the machine's caches."""
+    samples = {"first screen": [], "countdown": []}
     for number in range(1 + STARTS):
-        for version, options in versions.items():
-            began = time.monotonic()
-            console = Console(home / f"start-{number}-{version}", "play", **options)
-            for screen, pattern in ("first screen", r"\w"), ("countdown", "build down"):
-                samples.setdefault((screen, version), []).append(shown_after(console, pattern, began))
-            console.process.terminate()
-            console.wait_for_exit()
-            console.close()
-    for screen in "first screen", "countdown":
-        ours, theirs = (samples[screen, version][1:] for version in versions)
-        report(f"`play` to the {screen}", ours)
-        report(f"the same in {FIRST_RELEASE}", theirs)
-        print(f"{'':48} {statistics.median(ours) / statistics.median(theirs):.2f} times as long")
+        began = time.monotonic()
+        console = Console(home / f"start-{number}", "play")
+        for screen, pattern in ("first screen", r"\w"), ("countdown", "build down"):
+            samples[screen].append(shown_after(console, pattern, began))
+        console.process.terminate()
+        console.wait_for_exit()
+        console.close()
+    for screen, times_s in samples.items():
+        report(f"`play` to the {screen}", times_s[1:])
 
 
 def keys(home, size):

@@ -18,8 +18,6 @@ RATIOS = [
     ("steady", "redis", "colyseus", "µs"),
     ("steady", "redis", "colyseus", "with Redis µs"),
     ("steady", "redis", "floor", "µs"),
-    ("release", "redis", "release", "µs"),
-    ("release", "redis", "release", "with Redis µs"),
     ("saturation", "redis", "floor", "moves/s"),
     ("crowd", "10,000", "1,000", "µs"),
     ("two-nodes", "two", "one", "µs"),
@@ -50,7 +48,6 @@ def loads(scale, with_colyseus):
     matches = {f"{n:,}": partial(crowds.matched, 2 * size(n // 2)) for n in (50, 500)}
     return {
         "steady": partial(paced, {"redis": redis, "floor": floor, **colyseus}),
-        "release": partial(paced, {"redis": redis, "release": Entrant("release", size(250))}),
         "sqlite": partial(paced, {"sqlite": Entrant("sqlite", size(250))}),
         "saturation": partial(paced, {"redis": redis, "floor": floor}, rate=None, turns=size(10)),
         "crowd": partial(paced, {"10,000": Entrant("redis", size(2500)), "1,000": redis}),

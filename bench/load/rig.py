@@ -11,7 +11,6 @@ from pathlib import Path
 
 from impatience_server.archive.data import Locations
 from tests.processes import PostgresServer, RedisServer, free_port, own_environment
-from tests.stored.releases import FIRST_RELEASE, Release
 
 CORES = sorted(os.sched_getaffinity(0))
 SERVER_CORE, GENERATOR_CORE = CORES[0], CORES[-1]
@@ -31,7 +30,7 @@ def flags_for(places):
 
 
 class Rig(ExitStack):
-    """`kind` is floor, colyseus, redis (with PostgreSQL), sqlite, or release: the first one, on Redis."""
+    """`kind` is floor, colyseus, redis (with PostgreSQL), or sqlite."""
 
     def __init__(self, kind, nodes=1, cores=(SERVER_CORE,)):
         super().__init__()
@@ -43,11 +42,9 @@ class Rig(ExitStack):
 
     def __enter__(self):
         try:
-            if self.kind in ("redis", "release"):
+            if self.kind == "redis":
                 self.redis = RedisServer(self.folder, "--appendonly", "yes")
                 self.callback(self.redis.kill)
-                self.places = Locations(self.redis.url)
-            if self.kind == "redis":
                 postgres = PostgresServer("fsync=on")
                 self.callback(postgres.remove)
                 self.places = Locations(self.redis.url, database=postgres.url())
@@ -75,20 +72,16 @@ class Rig(ExitStack):
         return sum(int(status.partition("VmRSS:")[2].split()[0]) for status in statuses)
 
     def _start(self, port):
-        python, variables = [sys.executable], {}
-        if self.kind == "release":
-            release = Release(FIRST_RELEASE, self.folder)
-            python, variables = release.python, release.variables
         serve = "-m", "impatience_server", "serve", "--port", port, "--limits", "off", "--exit-with-stdin"
         command = {
-            "floor": [*python, Path(__file__).parent / "floor.py", port],
+            "floor": [sys.executable, Path(__file__).parent / "floor.py", port],
             "colyseus": ["node", _COLYSEUS / "room.js", port],
-        }.get(self.kind, [*python, *serve, *flags_for(self.places)])
+        }.get(self.kind, [sys.executable, *serve, *flags_for(self.places)])
         process = subprocess.Popen(
             ["taskset", "--cpu-list", self.cores, *map(str, command)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=own_environment(NODE_ENV="production", **variables),
+            env=own_environment(NODE_ENV="production"),
         )
         self.callback(process.wait)
         self.callback(process.kill)

@@ -26,7 +26,6 @@ _FIRST_PAUSE_S = 0.05
 _LONGEST_PAUSE_S = 2.0
 _STEADY_S = 3.0  # a socket that lasted this long, or got an answer after its greeting, resets the pause
 _PASSING = (Code.UNAVAILABLE, Code.LIMIT)
-_CLOSE_CODES: dict[int, str] = {Close.REPLACED: Code.REPLACED, Close.BANNED: Code.BANNED}
 
 
 class Disconnected(Refused, ConnectionError):
@@ -188,7 +187,7 @@ class Link:
                     self._deliver(message)
         except ConnectionClosed as closed:
             if closed.rcvd and is_final(closed.rcvd.code):
-                code = _CLOSE_CODES.get(closed.rcvd.code, "closed")
+                code = Code.BANNED if closed.rcvd.code == Close.BANNED else "closed"
                 self._end(Disconnected(code, plain(closed.rcvd.reason)))
         except Unreadable as error:
             self._end(Disconnected(Code.MALFORMED, f"The server sent something unreadable. {error}"))

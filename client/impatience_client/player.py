@@ -23,7 +23,15 @@ from impatience_protocol.invites import (
     web_url,
 )
 from impatience_protocol.moderation import Reason
-from impatience_protocol.players import DailyTable, Device, History, Leaderboard, LinkCode, Profile
+from impatience_protocol.players import (
+    DailyTable,
+    Device,
+    History,
+    Leaderboard,
+    LinkCode,
+    PlayerView,
+    Profile,
+)
 from impatience_protocol.replay import Replay
 from impatience_protocol.requests import RoomOptions
 from impatience_protocol.text import plain
@@ -42,20 +50,19 @@ async def connect(
     bot: bool = False,
     code: str | None = None,
     device: str | None = None,
-    alongside: bool = False,
 ) -> AsyncIterator["Player"]:
     """Connects to a server, or to the first of its nodes that answers. With no token, as a new player.
 
-    A link code or a recovery key, as `code`, gets this `device` a token of its own. The connection replaces
-    the player's others, unless it is `alongside` them.
+    A link code or a recovery key, as `code`, gets this `device` a token of its own. The connection stands
+    beside the player's others.
 
     Leaving the block closes the connection and keeps the player's seats, as a lost connection would.
     """
     urls = [socket_url(address) for address in ([url] if isinstance(url, str) else url)]
     if not urls:
         raise ValueError("connect() needs at least one URL")
-    client, code = new_key() if alongside else None, None if code is None else parse_link_code(code)[1]
-    player = Player(urls, requests.Hello(0, name or None, token or None, bot, client, code, device))
+    code = None if code is None else parse_link_code(code)[1]
+    player = Player(urls, requests.Hello(0, name or None, token or None, bot, new_key(), code, device))
     try:
         await player._link.open()
         yield player
@@ -241,8 +248,6 @@ class Player(Observable):
     async def claim(self, name: str) -> str | None:
         """Returns a recovery key to save, unless the player has one already."""
         you = await self._ask(requests.ClaimName(0, name, new_key()), messages.You)
-        self.name, self.claimed = you.player.name, you.player.claimed
-        self._changed()
         return you.recovery_key
 
     async def new_recovery_key(self) -> str:
@@ -352,10 +357,12 @@ class Player(Observable):
 
     def _hear_of_player(self, message: messages.Message) -> None:
         match message:
+            case messages.You(player=you) | messages.YouChanged(player=you):
+                self._become(you)
             case messages.Welcome(player=you):
-                self.id, self.name, self.claimed = you.id, you.name, you.claimed
+                self._become(you)
                 self.token, self.racing, self._public_url = message.token, message.racing, message.public_url
-                self.moderator, self._server_waits = you.moderator, False
+                self._server_waits = False
                 if message.notice:
                     self.notices.append(plain(message.notice))
             case messages.Matched():
@@ -374,6 +381,9 @@ class Player(Observable):
             case _:
                 return
         self._changed()
+
+    def _become(self, you: PlayerView) -> None:
+        self.id, self.name, self.claimed, self.moderator = you.id, you.name, you.claimed, you.moderator
 
     def _forget(self, code: str, reason: Refused) -> None:
         if room := self._rooms.pop(code, None):

@@ -13,7 +13,8 @@ from impatience_protocol.boards import BoardView, Hint, Strength
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import RETRY, SWEEP, UNDO
 from impatience_protocol.requests import RoomOptions
-from impatience_protocol.views import Result, RoomView
+from impatience_protocol.text import plain
+from impatience_protocol.views import ChatLine, MemberView, Result, RoomView
 
 Options = TypeVar("Options", bound=Mapping[str, object])
 
@@ -140,7 +141,7 @@ class Room(Observable):
 
     async def kick(self, name: str = "", *, player: str | None = None) -> None:
         """Removes a member, or a spectator who has spoken, by name or by id."""
-        await self._link.send(requests.Kick(0, self.code, name, new_key(), player))
+        await self._link.send(requests.Kick(0, self.code, player or self._id_of(name), new_key()))
 
     async def silence(self, player: str, silenced: bool = True) -> None:
         """Mutes one member or spectator, by id, or lets them speak again."""
@@ -211,6 +212,14 @@ class Room(Observable):
         answer = await self._link.send(requests.GetHint(0, self.code))
         assert isinstance(answer, messages.HintAnswer)
         return answer.hint
+
+    def _id_of(self, name: str) -> str:
+        """Finds a player's id by their name, among the members first and then in the chat."""
+        people: list[MemberView | ChatLine] = [*self.view.members, *self.view.chat]
+        for one in people:
+            if one.player and one.name.casefold() == plain(name).casefold():
+                return one.player
+        raise Refused(Code.NOT_FOUND, "Nobody else in the room has that name.")
 
     def _race_id(self) -> str:
         if self.view.race is None:

@@ -1,8 +1,9 @@
 """Messages as bytes: msgpack in binary frames, or the same as JSON in text frames."""
 
 import re
-from types import ModuleType
-from typing import Any, get_args
+from functools import cache
+from types import ModuleType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
@@ -10,7 +11,7 @@ from msgspec import Struct
 from impatience_protocol.asking import Number
 from impatience_protocol.boards import Grade, Strength, VariantId
 from impatience_protocol.errors import Code, Refused
-from impatience_protocol.messages import AnyMessage, Message
+from impatience_protocol.messages import Answer, AnyMessage, Message
 from impatience_protocol.requests import AnyRequest, Request
 from impatience_protocol.text import plain
 from impatience_protocol.tournaments import Action, Format
@@ -48,6 +49,7 @@ class Codec:
         self.is_text = is_text
         self.encode = dialect.Encoder().encode
         self._name = name
+        self._decode = dialect.decode
         self._request = dialect.Decoder(AnyRequest).decode
         self._message = dialect.Decoder(AnyMessage).decode
         self._envelope = dialect.Decoder(_Envelope).decode
@@ -69,13 +71,22 @@ class Codec:
         return request
 
     def read_message(self, data: bytes | str) -> Message | None:
-        """None for a type of message that is newer than this code."""
+        """Reads a message, also from a newer server.
+
+        An enum value that this code does not know is kept as it came. News of an unknown type gives None, and
+        an answer of an unknown type gives a bare `Answer`, so that its request does not wait for ever.
+        """
+        message: Message
         try:
-            message: Message = self._message(data)
-        except _BAD_BYTES as error:
-            if self._open(data)[0] in _MESSAGE_TYPES:
+            message = self._message(data)
+        except _BAD_BYTES:
+            kind, request_id = self._open(data)
+            if kind not in _MESSAGE_TYPES:
+                return None if request_id is None else Answer(request_id)
+            try:
+                message = self._decode(data, type=_with_open_enums(AnyMessage))
+            except _BAD_BYTES as error:
                 raise Unreadable(_explain(error)) from None
-            return None
         return message
 
     def _open(self, data: bytes | str) -> tuple[str | None, int | None]:
@@ -104,6 +115,27 @@ def json_schema() -> dict[str, Any]:
         "anyOf": [{"$ref": "#/$defs/AnyRequest"}, {"$ref": "#/$defs/AnyMessage"}],
         "$defs": {"AnyRequest": request, "AnyMessage": message, **definitions},
     }
+
+
+@cache
+def _with_open_enums(kind: Any) -> Any:
+    """The same type with each `Literal` widened, as to `str`. A struct that holds one becomes a subclass."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return type(arguments[0])
+    if origin is Annotated:
+        return Annotated[_with_open_enums(arguments[0]), *arguments[1:]]
+    if origin:
+        generic: Any = Union if origin is UnionType else origin
+        return generic[tuple(map(_with_open_enums, arguments))]
+    if not (isinstance(kind, type) and issubclass(kind, Struct)):
+        return kind
+    widened = []
+    for field in msgspec.structs.fields(kind):
+        if (wide := _with_open_enums(field.type)) != field.type:
+            default = msgspec.field(default=field.default, default_factory=field.default_factory)  # type: ignore[call-overload]
+            widened.append((field.name, wide, default))
+    return msgspec.defstruct(kind.__name__, widened, bases=(kind,), kw_only=True) if widened else kind
 
 
 def _explain(error: Exception) -> str:

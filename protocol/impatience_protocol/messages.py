@@ -207,6 +207,12 @@ class Removed(RoomNews, tag="removed"):
     code: str = Code.NO_SUCH_ROOM.value
 
 
+class YouChanged(Message, tag="you_changed"):
+    """The player's name or role has changed, here or elsewhere. It replaces the `player` of `welcome`."""
+
+    player: PlayerView
+
+
 class Matched(Message, tag="matched"):
     """A quick match is made. Join the room and say ready."""
 
@@ -253,5 +259,5 @@ AnyMessage = (
     | LessonAnswer | LinkCodeAnswer | DevicesAnswer | Requeue | Unqueued
     | BlockedAnswer | ReportsAnswer | DossierAnswer | ActionsAnswer
     | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Notice
-    | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged
+    | YouChanged | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged
 )  # fmt: skip

@@ -1,5 +1,6 @@
 """The replay file: a finished race as JSON."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,7 +57,7 @@ def dump_replay(replay: Replay) -> bytes:
 
 
 def load_replay(path: Path | str) -> Replay:
-    """Reads a replay file, however an editor has saved it since. Raises Refused if it cannot."""
+    """Reads a replay file, which is JSON in UTF-8 or UTF-16. Raises Refused if it cannot."""
     name = plain(str(path))
     try:
         with open(path, "rb") as file:
@@ -72,18 +73,14 @@ def load_replay(path: Path | str) -> Replay:
 def _parse(data: bytes) -> Replay:
     if len(data) > MAX_BYTES:
         raise ValueError("is too large to be a replay.")
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        # What older Windows editors save. Only names can hold letters outside ASCII.
-        text = data.decode("cp1252", errors="replace")
-    if not text.strip():
+    if not data.strip():
         raise ValueError("is empty.")
     try:
-        document: Any = msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
-        if FORMAT in text:
+        document: Any = json.loads(data)
+    except UnicodeDecodeError:
+        raise ValueError("is not an Impatience replay: it is not UTF-8 text.") from None
+    except (ValueError, RecursionError) as error:
+        if FORMAT.encode() in data:
             raise ValueError(f"is a replay that is cut short or damaged: {error}.") from None
         raise ValueError("is not an Impatience replay: it is not JSON.") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -94,8 +91,9 @@ def _parse(data: bytes) -> Replay:
     if version != VERSION:
         raise ValueError("is a damaged replay: it has no valid version.")
     try:
-        replay = msgspec.convert(document, Replay)
-    except msgspec.ValidationError as error:
+        # Encoding it again refuses half a surrogate pair, which `json` lets through.
+        replay = msgspec.json.decode(msgspec.json.encode(document), type=Replay)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"is a damaged replay: {error}.") from None
     if any(len(run.moves) != len(run.times_ms) for run in replay.racers):
         raise ValueError("is a damaged replay: a racer's moves and times differ in number.")

@@ -47,8 +47,8 @@ class RoomOptions(TypedDict, total=False):
 class Hello(Request, tag="hello"):
     """The first request. With no token it makes a new player. A program sets `bot` to be marked as one.
 
-    `client` is a random word that one tab or program keeps while it runs. With it, this connection stands
-    beside the player's others. Without it, it replaces them. `code` is a link code or a recovery key, in
+    `client` is a random word that one tab or program keeps while it runs. This connection replaces an older
+    one of the same client, and stands beside the player's others. `code` is a link code or a recovery key, in
     place of a token. `device` names this one in the player's list.
     """
 
@@ -152,14 +152,13 @@ class AddBot(RoomRequest, tag="add_bot"):
 
 
 class Kick(RoomRequest, tag="kick"):
-    """The host removes a player, a bot or a spectator who has spoken, by `name` or by `player` id.
+    """The host removes a player, a bot or a spectator who has spoken, by id.
 
     Sent again with the same `key`, it removes nobody else.
     """
 
-    name: Word
+    player: Word
     key: Word | None = None
-    player: Word | None = None
 
 
 class Silence(RoomRequest, tag="silence"):

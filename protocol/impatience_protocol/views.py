@@ -84,7 +84,7 @@ class RacerView(Struct):
 
 
 class RaceView(Struct):
-    """A racer's seat is their index in `racers`. It is called off unless all move by `first_move_at_ms`.
+    """A racer's seat is their index in `racers`.
 
     The viewer's scores, boards and feed are all `delay_ms` old.
     """
@@ -95,7 +95,6 @@ class RaceView(Struct):
     starts_at_ms: int
     ends_at_ms: int
     racers: list[RacerView]
-    first_move_at_ms: int | None = None
     delay_ms: int = 0
 
 
@@ -183,8 +182,8 @@ class RoomView(Struct):
     `code` is the code that the viewer came in by, and names the room in messages. `seat`, `n` and `board` are
     the viewer's own in `race`: `n` counts their commands so far. `result` stays until the next deal.
     `away` lists the players who have a seat and no connection. `pings_ms` has the others' round trips.
-    The room closes unless all have said ready by `ready_by_at_ms`. `others_can` is as a member's `can`, for
-    someone who has no seat and is not among the `removed`, and `no_seat` says why they cannot take one.
+    `others_can` is as a member's `can`, for someone who has no seat and is not among the `removed`, and
+    `no_seat` says why they cannot take one.
     The `silenced` cannot chat, whatever `others_can` says. Show `note`, which is about the next race's terms.
     """
 
@@ -206,8 +205,6 @@ class RoomView(Struct):
     result: Result | None
     chat: list[ChatLine]
     pings_ms: dict[str, int] = field(default_factory=dict)
-    ready_by_at_ms: int | None = None
-    series_winner_id: str | None = None
     waiting: Wait | None = None
     others_can: list[str] = field(default_factory=list)
     no_seat: str | None = None

@@ -91,7 +91,7 @@ async def test_losing_all_of_redis_keeps_tokens_names_ratings_and_the_days_deal(
 
     async with connect(server.url) as ann, connect(server.url) as bob:
         key = await ann.claim("Ann")
-        async with connect(server.url, code=(await ann.link_code()).code, alongside=True) as phone:
+        async with connect(server.url, code=(await ann.link_code()).code) as phone:
             pass
         before, attempt = await asyncio.gather(rated_race(ann, bob), daily(ann))
         await ann.profile()

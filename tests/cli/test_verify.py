@@ -31,12 +31,23 @@ async def test_a_race_just_saved_verifies(players, tmp_path):
     assert (done.returncode, done.stdout[:9]) == (0, "Verified:")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_saved_again_by_an_editor_is_the_same_replay(tmp_path, encoding):
     text = json.dumps(json.loads(VERSION_1.read_bytes()), indent="\t", ensure_ascii=False, sort_keys=True)
     (tmp_path / "race.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert load_replay(tmp_path / "race.json") == load_replay(VERSION_1)
     assert faults(load_replay(VERSION_1)) == []
+
+
+def test_text_that_is_not_unicode_is_named_and_not_guessed_at(tmp_path):
+    text = json.dumps(json.loads(VERSION_1.read_bytes()), ensure_ascii=False)
+    for data, cause in (
+        (text.encode("cp1252"), "not UTF-8"),
+        (text.replace("ë", r"\ud800").encode(), "damaged"),
+    ):
+        (tmp_path / "race.json").write_bytes(data)
+        with pytest.raises(Refused, match=cause):
+            load_replay(tmp_path / "race.json")
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ async def test_every_request_that_takes_a_key_is_sent_with_one_of_its_own(sqlite
         calls = ann.create(), ann.race_ghost("0"), ann.play_daily(), ann.practise("munger", "a")
         calls += ann.claim("ann"), ann.create_tournament(), ann.report("bob", "name")
         calls += (ann.moderation.act("dismiss", "why"),)
-        for call in *calls, room.add_bot(), room.say("hi"), room.kick("bob"):
+        for call in *calls, room.add_bot(), room.say("hi"), room.kick(player="bob"):
             with refused("intercepted"):
                 await call
     keyed = {kind for kind in get_args(AnyRequest) if "key" in kind.__struct_fields__}

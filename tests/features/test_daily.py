@@ -20,7 +20,7 @@ async def test_the_days_deal_is_the_same_on_every_node(players):
 
 
 async def test_only_a_first_attempt_goes_on_the_table(clocked):
-    async with connect(clocked.url, name="ann") as ann, connect(clocked.url, name="bob") as bob:
+    async with connect(clocked.url, name="ann", bot=True) as ann, connect(clocked.url, name="bob") as bob:
         unfinished = await attempt(ann, clocked.skip)
         for player in ann, bob:
             room = await attempt(player, clocked.skip)

@@ -14,12 +14,12 @@ from tests.racing import refused
 
 
 async def who(url, **way_in):
-    async with connect(url, alongside=True, **way_in) as player:
+    async with connect(url, **way_in) as player:
         return player
 
 
 async def test_a_link_code_gives_one_device_a_token_of_its_own(players, urls):
-    [ann] = await players("ann", alongside=True, device="laptop")
+    [ann] = await players("ann", device="laptop")
     await once_available(ann.profile)  # a server that has just started may still be loading its players
     link = await ann.link_code()
     assert link.url == f"{ann.site}/link#{link.code}"
@@ -54,8 +54,8 @@ async def test_a_code_or_a_claim_whose_answer_was_lost_can_be_sent_again(clocked
 
 
 async def test_a_device_that_is_signed_out_is_cut_off_with_no_way_back(players, urls):
-    [ann] = await players("ann", alongside=True)
-    async with connect(urls[1], code=(await ann.link_code()).code, alongside=True) as thief:
+    [ann] = await players("ann")
+    async with connect(urls[1], code=(await ann.link_code()).code) as thief:
         spare = await thief.link_code()
         own, stolen = await ann.devices()
         with refused("not_allowed"):
@@ -70,14 +70,14 @@ async def test_a_device_that_is_signed_out_is_cut_off_with_no_way_back(players, 
 
 
 async def test_a_new_token_shuts_out_whoever_is_connected_with_the_old(players, urls):
-    [ann] = await players("ann", alongside=True)
-    async with connect(urls[1], token=ann.token, alongside=True) as thief:
+    [ann] = await players("ann")
+    async with connect(urls[1], token=ann.token) as thief:
         await ann.replace_token()
         assert (await thief.until(lambda: thief.error)).code == "bad_token"
 
 
 async def test_a_recovery_key_brings_the_player_back_until_it_is_replaced(players, urls):
-    [ann] = await players("ann", alongside=True)
+    [ann] = await players("ann")
     with refused("not_allowed", "Claim a name"):
         await ann.new_recovery_key()
     key = await ann.claim(secrets.token_hex(4))

@@ -184,7 +184,7 @@ async def test_blocked_players_are_not_matched(clocked, trio):
 async def test_a_block_made_in_another_tab_while_entering_the_queue_is_heeded(clocked, trio, monkeypatch):
     ann, bob, _ = trio
     waiters = clocked.node.features["matchmaking"].matchmaker.waiters
-    async with connect(clocked.url, token=ann.token, alongside=True) as tab:
+    async with connect(clocked.url, token=ann.token) as tab:
 
         async def block_meanwhile(*_):
             await tab.block(bob.id)

@@ -60,7 +60,7 @@ async def test_a_blocked_players_chat_is_not_sent_and_others_still_get_it(clocke
     await other.say("hello")
     await own.until(lambda: "hello" in said(own))
     assert (said(own), said(other)) == (["hello"], ["before", "after", "hello"])
-    async with connect(clocked.url, token=ann.token, alongside=True) as again:
+    async with connect(clocked.url, token=ann.token) as again:
         assert said(await again.watch(own.code)) == ["hello"]
         assert [named.name for named in await again.blocked()] == ["bob"]
         await again.block(bob.id, False)
@@ -219,15 +219,21 @@ async def test_the_operators_words_are_kept_out_of_names_and_chat(start_server, 
         await room.say("idiotic, rude and bad")
 
 
-@pytest.mark.parametrize(
-    "data", [b"\xef\xbb\xbfa b\r\n\r\n*c\r\n", "a b\n*c".encode("utf-16"), b'"A  b";"*c";', b"a b, *c # d"]
-)
+@pytest.mark.parametrize("data", [b"\xef\xbb\xbfa b\r\n\r\n*c\r\n", b'"A  b";"*c";', b"a b, *c # d"])
 def test_a_word_list_is_read_however_it_was_saved(tmp_path, data):
     (tmp_path / "words").write_bytes(data)
     assert read_words(tmp_path / "words").needles == {" a b ", "c "}
 
 
-@pytest.mark.parametrize(("data", "fault"), [(b"caf\xe9", "not UTF-8"), (b"# none\n*", "must hold 1 to")])
+@pytest.mark.parametrize(
+    ("data", "fault"),
+    [
+        (b"caf\xe9", "not UTF-8"),
+        ("a".encode("utf-16"), "not UTF-8"),
+        (b"a\0", "NUL"),
+        (b"# none\n*", "must hold 1 to"),
+    ],
+)
 def test_a_word_list_that_cannot_be_used_is_named(tmp_path, data, fault):
     (tmp_path / "words").write_bytes(data)
     with refused("malformed", fault):

@@ -8,11 +8,11 @@ from tests.racing import refused, start_race
 
 
 def tab(url, player):
-    return connect(url, token=player.token, alongside=True)
+    return connect(url, token=player.token)
 
 
 async def test_a_tab_that_only_looks_learns_of_the_race_and_leaves_it_alone(players, urls):
-    [ann] = await players("ann", alongside=True)
+    [ann] = await players("ann")
     [race] = await start_race(ann, grade="any")
     await ann.create()  # a later room does not hide it
     async with tab(urls[1], ann) as looker:
@@ -23,7 +23,7 @@ async def test_a_tab_that_only_looks_learns_of_the_race_and_leaves_it_alone(play
 
 
 async def test_a_race_moves_to_the_tab_that_opens_it_and_can_be_taken_back(players, urls):
-    [ann] = await players("ann", alongside=True)
+    [ann] = await players("ann")
     [first] = await start_race(ann, grade="any")
     await first.play("d")
     async with tab(urls[1], ann) as other:
@@ -38,7 +38,7 @@ async def test_a_race_moves_to_the_tab_that_opens_it_and_can_be_taken_back(playe
 
 async def test_a_tab_that_wakes_does_not_take_back_a_race_that_moved_while_it_slept(clocked, monkeypatch):
     monkeypatch.setattr(clocked.node, "noticed", lambda notice: None)
-    async with connect(clocked.url, alongside=True) as ann, tab(clocked.url, ann) as other:
+    async with connect(clocked.url) as ann, tab(clocked.url, ann) as other:
         one, two = [(await start_race(ann, grade="any"))[0] for _ in range(2)]
         taken = [await other.join(room.code) for room in (one, two)]
         with refused("moved"):
@@ -50,25 +50,28 @@ async def test_a_tab_that_wakes_does_not_take_back_a_race_that_moved_while_it_sl
             assert await room.play("d") == ["d"]
 
 
-async def test_a_connection_that_does_not_ask_to_stand_beside_others_replaces_them(players, urls):
-    [ann] = await players("ann", alongside=True)
-    async with connect(urls[1], token=ann.token):
-        assert (await ann.until(lambda: ann.error)).code == "replaced"
+async def test_a_script_leaves_its_players_other_connections_alone(players, urls):
+    [ann] = await players("ann")
+    [race] = await start_race(ann, grade="any")
+    async with tab(urls[1], ann) as script:
+        await script.create()
+        assert await race.play("d") == ["d"]
+    assert ann.error is None
 
 
 async def test_asking_for_a_second_race_leads_back_to_the_first_but_not_to_practice(clocked):
-    async with connect(clocked.url, alongside=True) as ann, connect(clocked.url) as bob:
+    async with connect(clocked.url) as ann, connect(clocked.url) as bob:
         [practice] = await start_race(ann, grade="any")
         race, rivals = await rated_start(clocked, ann, bob)
         assert race.code != practice.code
         async with tab(clocked.url, ann) as other:
             assert (await other.play_daily()).code == (await other.quick_match()).code == race.code
-        assert (await bob.play_daily()).code != rivals.code
+        assert (await bob.play_daily()).code == rivals.code
 
 
 async def test_the_queue_outlasts_another_tab_and_moves_to_one_that_asks(clocked):
     waiters = clocked.node.features["matchmaking"].matchmaker.waiters
-    async with connect(clocked.url, alongside=True) as ann, connect(clocked.url) as bob:
+    async with connect(clocked.url) as ann, connect(clocked.url) as bob:
         waiting = asyncio.create_task(ann.quick_match())
         async with tab(clocked.url, ann):
             await ann.rooms()
@@ -81,14 +84,14 @@ async def test_the_queue_outlasts_another_tab_and_moves_to_one_that_asks(clocked
 
 
 async def test_a_name_that_is_typed_in_one_tab_holds_in_the_others(clocked):
-    async with connect(clocked.url, name="old", alongside=True) as first:
-        async with connect(clocked.url, name="Dana", token=first.token, alongside=True) as second:
+    async with connect(clocked.url, name="old") as first:
+        async with connect(clocked.url, name="Dana", token=first.token) as second:
             await second.profile()
         assert (await first.create()).view.members[0].name == "Dana"
 
 
 async def test_deleting_a_player_ends_every_connection(players, urls):
-    [ann] = await players("ann", alongside=True)
+    [ann] = await players("ann")
     async with tab(urls[1], ann) as other:
         await other.delete()
     assert "deleted" in (await ann.until(lambda: ann.error)).message

@@ -73,13 +73,13 @@ async def test_a_removal_can_be_undone(trio):
 async def test_a_score_waits_for_a_player_who_has_lost_their_seat(trio):
     ann, bob, _ = trio
     stayer, leader = await start_race(ann, bob, first_to=2)
-    for series_winner in None, bob.id:
+    for series_winner in None, "bob":
         await score_one(leader)
         await leader.leave()
         await stayer.resign()
         await stayer.finished()
         leader = await bob.join(stayer.code)
-        assert leader.view.series_winner_id == series_winner
+        assert leader.view.series_winner == series_winner
         await leader.leave()
         leader = await bob.join(stayer.code)
         assert [member.wins for member in leader.view.members] == [0, 2 if series_winner else 1]
@@ -109,7 +109,8 @@ async def test_whoever_said_ready_in_vain_is_told_why_and_heads_the_queue(clocke
     ann, bob, _ = trio
     keen, idle = await match(ann, bob)
     await keen.ready()
-    assert (keen.view.waiting.players, keen.view.waiting.until_at_ms) == ([bob.id], keen.view.ready_by_at_ms)
+    assert keen.view.waiting.players == [bob.id]
+    assert 0 < keen.view.waiting.until_at_ms - keen.view.now_ms <= 30_000
     for player, room in (ann, keen), (bob, idle):
         assert room.can == ["say", "ready", "leave"]
         await check_what_is_not_offered_is_refused(player, room)
@@ -129,7 +130,7 @@ async def test_whoever_said_ready_in_vain_is_told_why_and_heads_the_queue(clocke
 async def test_a_race_that_is_called_off_says_why_and_sends_the_mover_back_to_the_queue(clocked, trio):
     ann, bob, _ = trio
     mover, idle = await rated_start(clocked, ann, bob)
-    assert mover.view.waiting.until_at_ms == mover.view.race.first_move_at_ms
+    assert mover.view.waiting.until_at_ms == mover.view.race.starts_at_ms + 20_000
     await mover.play("d")
     await clocked.skip(21)
     assert (await idle.finished()).why_off == "bob made no move in the first 20 s."

@@ -79,7 +79,7 @@ async def test_a_device_is_linked_by_a_code_that_is_also_a_picture_and_is_signed
             "".join(str(int(cell in dark)) for cell in row) for row in drawn if row for dark in ("▀█", "▄█")
         ]
         assert modules[:-1] == link.qr and link.code in ann.text
-        async with connect(url, code=link.code, device="A phone", alongside=True) as phone:
+        async with connect(url, code=link.code, device="A phone") as phone:
             assert phone.id == ann.player.id
             ann.type(["escape"])
             await choose(ann, "See my devices")
@@ -93,7 +93,7 @@ async def test_a_device_is_linked_by_a_code_that_is_also_a_picture_and_is_signed
 async def test_a_race_moves_to_another_device_and_back(path, url, bob):
     async with (
         at_table(path, url, bob, seed=SEED) as (ann, theirs),
-        connect(url, token=ann.player.token, alongside=True) as phone,
+        connect(url, token=ann.player.token) as phone,
     ):
         await phone.profile()
         ann.type(MOVES[0])

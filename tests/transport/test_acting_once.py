@@ -24,13 +24,15 @@ async def test_a_room_that_is_asked_for_again_through_another_node_is_the_same(u
         assert (await other.ask(kind, key="once", **fields))["view"]["code"] != code
 
 
-async def test_a_kick_that_is_sent_again_spares_whoever_has_taken_the_name(sqlite_server):
-    async with wire(sqlite_server.url) as host, connect(sqlite_server.url) as guest:
+async def test_a_kick_that_is_sent_again_spares_a_player_who_has_been_let_back(sqlite_server):
+    async with wire(sqlite_server.url) as host, connect(sqlite_server.url, name="bob") as guest:
         code = (await host.ask("create", options={"seats": 3}))["view"]["code"]
-        for key in "one", "two":
-            await host.ask("add_bot", room=code, strength="gentle", key=key)
-            assert (await host.ask("kick", room=code, name="Tortoise", key="kick"))["type"] == "done"
-        assert "Tortoise" in (await guest.watch(code)).progress
+        await guest.join(code)
+        assert (await host.ask("kick", room=code, player=guest.id, key="kick"))["type"] == "done"
+        await host.ask("readmit", room=code, player=guest.id)
+        await guest.join(code)
+        assert (await host.ask("kick", room=code, player=guest.id, key="kick"))["type"] == "done"
+        assert "bob" in [one["name"] for one in (await host.ask("join", room=code))["view"]["members"]]
 
 
 async def test_a_fault_in_the_fold_is_answered_and_the_room_goes_on(clocked, monkeypatch, caplog):

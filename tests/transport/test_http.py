@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import itertools
 import json
 import re
 import socket
@@ -48,37 +49,52 @@ def ask_once(server, sent):
         return ask(connection, sent)
 
 
-def test_each_request_gets_what_the_first_release_gave(sqlite_server, start_server, first_release):
-    released = start_server(release=first_release)
-    targets = """
-        / /?a=1 /healthz /healthz?x /readyz /metrics /nowhere /r/ /r/ACDEFG /r/ACDEFG/ /r/%ff /r/a/b
-        /static/older/main.js /static/older/icon.svg /static/older/none.js /static/ /replay/0a /replay/0a.json
-        /replay/x /ghost/0a /ghost/0a/1 /api/leaderboard/munger /api/leaderboard/munger?by=time
-        /api/leaderboard/munger?by= /api/leaderboard/munger?by=luck /api/leaderboard/munger?after=-1
-        /api/leaderboard/chess /api/leaderboard/munger/x
-    """.split()  # noqa: SIM905
-    for sent in [
-        *(request(target, method=method) for target in targets for method in ("GET", "HEAD")),
-        "GET /readyz HTTP/1.0\r\n\r\n",
-        "\x16\x03\x01 not http\r\n",
-        request("/", method="DELETE"),
-        request("/", "Content-Length: 2\r\n", "POST") + "hi",
-        request("/", "Transfer-Encoding: chunked\r\n") + "0\r\n\r\n",
-        request("/", "".join(f"Padding-{n}: {'x' * 4000}\r\n" for n in range(9))),
-        request("/metrics", "X-Forwarded-For: 192.0.2.7\r\n"),
-        request("/any/path", HANDSHAKE),
-        request("/healthz", HANDSHAKE),
-        request("/", HANDSHAKE, "POST"),
-        request("/", HANDSHAKE.replace("Version: 13", "Version: 8")),
-        request("/", HANDSHAKE.replace("Connection: Upgrade\r\n", "")),
-        request("/", HANDSHAKE.replace("v1", "v2")),
+TARGETS = {
+    (200, "text/html"): "/ /?a=1",
+    (200, "text/plain"): "/healthz /healthz?x /readyz /metrics",
+    (200, "text/javascript"): "/static/older/main.js",
+    (200, "image/svg+xml"): "/static/older/icon.svg",
+    (200, "application/json"): "/api/leaderboard/munger /api/leaderboard/munger?by=time"
+    " /api/leaderboard/munger?by=",
+    (400, "text/plain"): "/api/leaderboard/munger?by=luck /api/leaderboard/munger?after=-1",
+    (404, "text/plain"): "/api/leaderboard/chess /api/leaderboard/munger/x",
+    (404, "text/html"): "/nowhere /r/ /r/ACDEFG /r/ACDEFG/ /r/%ff /r/a/b /static/older/none.js /static/"
+    " /replay/0a /replay/0a.json /replay/x /ghost/0a /ghost/0a/1",
+}
+
+
+def test_each_path_gets_its_status_type_and_headers(sqlite_server):
+    for (status, kind), targets in TARGETS.items():
+        for target, method in itertools.product(targets.split(), ("GET", "HEAD")):
+            got, headers, body = ask_once(sqlite_server, request(target, method=method))
+            assert (got, headers.get_content_type(), bool(body)) == (status, kind, method == "GET"), target
+            assert (headers["Cache-Control"], headers["X-Content-Type-Options"]) == ("no-store", "nosniff")
+            if kind == "application/json":
+                assert headers["Access-Control-Allow-Origin"] == "*"
+            if kind == "text/html":
+                assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
+                assert headers["Referrer-Policy"] == "no-referrer"
+
+
+def test_an_odd_request_gets_its_status_and_a_sentence(sqlite_server):
+    only_get, bad_handshake = "answers GET requests", "not a valid WebSocket handshake"
+    for sent, status, words in [
+        ("GET /readyz HTTP/1.0\r\n\r\n", 200, "ok"),
+        ("\x16\x03\x01 not http\r\n", 400, only_get),
+        (request("/", method="DELETE"), 405, only_get),
+        (request("/", "Content-Length: 2\r\n", "POST") + "hi", 400, only_get),
+        (request("/", "Transfer-Encoding: chunked\r\n") + "0\r\n\r\n", 400, only_get),
+        (request("/", "".join(f"Padding-{n}: {'x' * 4000}\r\n" for n in range(9))), 431, "too large"),
+        (request("/metrics", "X-Forwarded-For: 192.0.2.7\r\n"), 404, "not served through a proxy"),
+        (request("/any/path", HANDSHAKE), 101, ""),
+        (request("/healthz", HANDSHAKE), 200, "ok"),
+        (request("/", HANDSHAKE, "POST"), 405, bad_handshake),
+        (request("/", HANDSHAKE.replace("Version: 13", "Version: 8")), 400, bad_handshake),
+        (request("/", HANDSHAKE.replace("Connection: Upgrade\r\n", "")), 426, bad_handshake),
+        (request("/", HANDSHAKE.replace("v1", "v2")), 400, "speaks version 1"),
     ]:
-        (status, headers, body), (was, had, said) = ask_once(sqlite_server, sent), ask_once(released, sent)
-        assert (status, bool(body)) == (was, bool(said)), sent[:200]
-        for name in set(had) - {"Connection", "Content-Length", "Date"}:
-            assert headers[name] == had[name], (name, sent[:200])
-        if status >= 400 and had.get_content_type() == "text/plain":
-            assert body == said
+        got, _, body = ask_once(sqlite_server, sent)
+        assert (got, words in body.decode()) == (status, True), sent[:200]
 
 
 @pytest.mark.parametrize(

@@ -42,14 +42,14 @@ async def test_a_resent_command_is_applied_once(urls):
         assert len((await ann.ask("join", room=race["room"]))["view"]["chat"]) == 1
 
 
-async def test_a_second_connection_replaces_the_first_which_does_not_fight_back(urls):
-    async with connect(urls[0]) as first:
-        [room] = await start_race(first, seed=SEED)
-        async with connect(urls[1], token=first.token) as second:
-            with refused("replaced"):
-                await room.finished()
-            assert first.connection == "closed"
-            assert await (await second.join(room.code)).play("d") == ["d"]
+async def test_of_two_hellos_with_no_client_the_second_replaces_the_first(urls):
+    async with wire(urls[0]) as first:
+        race = await first.solo()
+        async with wire(urls[1], token=first.welcome["token"]) as second:
+            await first.socket.wait_closed()
+            assert first.socket.close_code == 4001
+            await second.ask("join", room=race["room"])
+            assert (await second.ask("play", **race, n=1, move="d"))["moves"] == ["d"]
 
 
 async def test_a_wrong_token_disturbs_nobody(urls):

@@ -1,10 +1,6 @@
 """Lag, as the server measures it, and a race that its credit decides."""
 
-import asyncio
-import json
-from pathlib import Path
-
-from impatience_client import connect
+from impatience_client import connect, dump_replay
 from impatience_server.transport.websocket.round_trips import RoundTrips
 from tests.processes import run_server_command
 from tests.racing import game, play_all, start_race
@@ -27,7 +23,7 @@ def test_a_wobble_counts_for_credit_and_is_not_told_to_the_room():
     assert (told, trips.ms) == ([True, False, False, False, True], 200)
 
 
-async def test_both_releases_verify_a_race_that_credit_decided(sqlite_server, first_release, tmp_path):
+async def test_a_race_that_credit_decided_is_verified(sqlite_server, tmp_path):
     seed, moves = game("won")
     async with (
         SlowLink(sqlite_server.port, 0.25) as link,
@@ -45,11 +41,8 @@ async def test_both_releases_verify_a_race_that_credit_decided(sqlite_server, fi
         first, second = result.standings
         assert (first.name, result.winner) == ("far", first.seat)
         assert first.home_ms + first.credit_ms > second.home_ms + second.credit_ms
+        replay = await near.replay(result.race)
 
     saved = tmp_path / "saved.json"
-    program = Path(__file__).parents[1] / "stored" / "first_release_saver.py"
-    done = await asyncio.to_thread(first_release.run, program, sqlite_server.url, result.race, saved)
-    assert done.returncode == 0, done.stderr
-    assert "credit_ms" not in json.loads(saved.read_text())["standings"][0]
-    assert first_release.run("-m", "impatience_server", "verify", saved).returncode == 0
+    saved.write_bytes(dump_replay(replay))
     assert run_server_command("verify", saved).returncode == 0

@@ -89,7 +89,7 @@ async def test_a_hold_and_a_cap_are_told_and_a_moderator_acts_on_a_report(
         await page.goto(f"/r/{again.code}")
         await expect(page.get_by_role("region", name="Seats")).to_contain_text(again.view.note)
 
-    async with connect(clocked.url, name="Judy", alongside=True) as judy:
+    async with connect(clocked.url, name="Judy") as judy:
         await page.close()
         page = await visit("/moderate", through=clocked, prepare=as_player(judy))
         await expect(page.get_by_text("Only a moderator")).to_be_visible()

@@ -64,7 +64,7 @@ async def test_other_tabs_are_the_same_player_and_only_the_race_itself_moves(vis
     await expect(replay.get_by_role("link", name=f"Back to room {room.code}")).to_be_visible()
 
 
-async def test_players_from_the_first_release_are_kept_and_a_second_is_asked_for(visit, server):
+async def test_stored_players_are_kept_and_a_second_is_asked_for(visit, server):
     kept = {}
     for slot, name in enumerate(["Dana", "Spare"]):
         async with connect(server.url, name=name) as player:
@@ -73,9 +73,9 @@ async def test_players_from_the_first_release_are_kept_and_a_second_is_asked_for
             )
 
     async def inherit(page):
-        await page.add_init_script(f"""
-            if (!localStorage.length) Object.assign(localStorage, {json.dumps(kept)});
-            sessionStorage["impatience.v1.tab"] = "1";""")
+        await page.add_init_script(
+            f"if (!localStorage.length) Object.assign(localStorage, {json.dumps(kept)})"
+        )
 
     page = await visit("/", prepare=inherit)
     await is_player(page, "Dana")

@@ -211,6 +211,5 @@ async def test_what_players_write_stays_text_and_a_program_can_take_a_seat_over(
 
     token = json.loads(await first.evaluate("localStorage['impatience.v1.player.0']"))["token"]
     async with connect(ann.site, token=token):
-        await button(first, "Play here").click()
-    await button(first, "Ready").click()
-    await room.until(lambda: room.view.members[1].ready)
+        await button(first, "Ready").click()  # a script does not throw its player's tab out
+        await room.until(lambda: room.view.members[1].ready)

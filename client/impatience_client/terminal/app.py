@@ -242,9 +242,7 @@ class Terminal(App[None], inherit_bindings=False):
     def _looks(self) -> Looks:
         values = self.login.settings.values
         ascii_only = values.glyphs == "ascii" or (values.glyphs == "auto" and not self._utf8)
-        return Looks(
-            self.forced_theme or values.theme, self._forced_ascii or ascii_only, values.four_colours is True
-        )
+        return Looks(self.forced_theme or values.theme, self._forced_ascii or ascii_only, values.four_colours)
 
     def _draw(self) -> None:
         self._redraw_due = False

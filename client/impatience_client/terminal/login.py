@@ -133,7 +133,7 @@ class Login:
         notices = []
         while True:
             try:
-                connection = connect(url, name=name, token=token, code=code, device=_DEVICE, alongside=True)
+                connection = connect(url, name=name, token=token, code=code, device=_DEVICE)
                 player = await stack.enter_async_context(connection)
             except Refused as refusal:
                 if refusal.code == Code.BAD_TOKEN and token and not new_token:

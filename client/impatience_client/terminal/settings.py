@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import msgspec
 import platformdirs
 from filelock import FileLock, Timeout
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import Meta, Struct, field
 
 from impatience_protocol.boards import Grade, Strength, VariantId
 from impatience_protocol.text import NAME_LENGTH, plain
@@ -44,7 +44,7 @@ class SavedSettings(Struct, forbid_unknown_fields=True):
     bot: Strength = "gentle"
     theme: Theme = "felt"
     glyphs: Glyphs = "auto"
-    four_colours: bool | UnsetType = UNSET  # written only if chosen, as the first release refuses it
+    four_colours: bool = False
     players: list[Identity] = field(default_factory=list)
 
 

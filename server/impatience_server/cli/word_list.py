@@ -1,4 +1,4 @@
-"""Reads the operator's list of words, as an editor or a spreadsheet saved it."""
+"""Reads the operator's list of words, which is UTF-8 text."""
 
 import re
 from pathlib import Path
@@ -22,11 +22,11 @@ def read_words(path: Path) -> Words:
     if len(data) > _MOST_BYTES:
         raise bad("is larger than 1 MB.")
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        text = "\0"
+        raise bad("is not UTF-8 text. Save it as that.") from None
     if "\0" in text:
-        raise bad("is not UTF-8 text. Save it as that.")
+        raise bad("holds a NUL character, which no word does. Save it as UTF-8 text.")
     lines = [line.partition("#")[0] for line in text.splitlines()]
     words = Words(plain(cell).strip("\"'“”‘’ ") for line in lines for cell in re.split("[,;\t]", line))
     if not 0 < len(words.needles) <= MOST_WORDS:

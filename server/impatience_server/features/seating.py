@@ -96,7 +96,9 @@ async def unfinished_races(node: Node, player: str) -> list[RoomState]:
 
 async def race_to_finish_first(caller: Caller) -> str | None:
     """The room of a race that a second one must wait for. Practice is none, and a program may run several."""
-    for room in await unfinished_races(caller.node, caller.actor.player) if caller.actor.client else ():
+    if caller.actor.kind == "program":
+        return None
+    for room in await unfinished_races(caller.node, caller.actor.player):
         if room.race and (len(room.race.racers) > 1 or room.race.deal.contest or room.race.deal.shared):
             return room.lobby.code
     return None

@@ -15,7 +15,7 @@ from impatience_server.room import events
 from impatience_server.room.credit import lag_allowed_ms, turned
 from impatience_server.room.events import CHAT_LANE, ROOM_LANE, Event, Member
 from impatience_server.room.guard import guard
-from impatience_server.room.names import BOT_NAMES, name_key, unused_name
+from impatience_server.room.names import BOT_NAMES, unused_name
 from impatience_server.room.options import with_options
 from impatience_server.room.race import Race, Racer
 from impatience_server.room.state import RoomState
@@ -253,19 +253,10 @@ def _as_host(room: RoomState, host: Member, command: requests.Request) -> Event 
     raise AssertionError(f"{type(command).__name__} is not a command to a room")
 
 
-def whom_to_kick(room: RoomState, command: requests.Kick) -> str | None:
-    """A name means a member before it means a spectator."""
-    names = room.known_names()
-    if command.player:
-        return command.player if command.player in names else None
-    named = [player for player, name in names.items() if name_key(name) == name_key(command.name)]
-    return min(named, key=lambda player: room.member(player) is None, default=None)
-
-
 def _kick(room: RoomState, command: requests.Kick) -> Event | None:
-    player = whom_to_kick(room, command)
-    if player is None or player == room.lobby.host:
-        raise Refused(Code.NOT_FOUND, "Nobody else in the room has that name.")
+    player = command.player
+    if player == room.lobby.host or player not in room.known_names():
+        raise Refused(Code.NOT_FOUND, "Nobody else with that id has a seat here, or has spoken.")
     if member := room.member(player):
         _between_races(room)
     elif player in room.lobby.kicked:

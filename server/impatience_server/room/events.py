@@ -54,7 +54,6 @@ class Lobby(Struct, omit_defaults=True):
     chat: list[tuple[str | None, ChatLine]] = field(default_factory=list)  # each line with its key
     result: Result | None = None
     series_winner: str | None = None
-    series_winner_id: str | None = None
     kicked_names: dict[str, str] = field(default_factory=dict)
     absent_wins: dict[str, int] = field(default_factory=dict)  # by player, for when they sit down again
     ready_only: bool = False  # the next race is among those who are ready

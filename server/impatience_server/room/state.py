@@ -251,7 +251,7 @@ class RoomState:
         else:
             self._keep_score(winner.player, wins := lobby.absent_wins.get(winner.player, 0) + 1)
         if 0 < lobby.settings.first_to <= wins:
-            lobby.series_winner, lobby.series_winner_id = winner.name, winner.player
+            lobby.series_winner = winner.name
 
     def _begin_race(self, dealt: events.Deal, at_ms: int) -> None:
         lobby = self.lobby
@@ -279,7 +279,7 @@ class RoomState:
             member.ready = False
 
     def _reset_score(self) -> None:
-        self.lobby.series_winner = self.lobby.series_winner_id = None
+        self.lobby.series_winner = None
         self.lobby.absent_wins = {}
         for member in self.lobby.members:
             member.wins = 0

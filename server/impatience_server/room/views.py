@@ -159,7 +159,6 @@ def room_view(
             for m in lobby.members
         ],
         series_winner=lobby.series_winner,
-        series_winner_id=lobby.series_winner_id,
         waiting=waiting,
         others_can=allowed_actions.others_can(room) if has_voice else [],
         no_seat=str(no_seat) if no_seat else None,
@@ -169,7 +168,6 @@ def room_view(
         away=attendance.away,
         spectators=attendance.spectators,
         pings_ms=attendance.pings_ms,
-        ready_by_at_ms=room.confirm_by_ms,
         race=race_view,
         seat=own.seat if own else None,
         n=own.n if own else 0,
@@ -231,6 +229,5 @@ def _race_view(race: Race, gallery: Gallery | None) -> RaceView:
         race.starts_at_ms,
         ends_at_ms,
         racers,
-        race.first_move_at_ms,
         DELAY_MS if is_delayed else 0,
     )

@@ -2,8 +2,6 @@
 
 from typing import get_args
 
-from msgspec import UNSET
-
 from impatience_client.terminal.hosting import PRIVATE
 from impatience_client.terminal.settings import Glyphs
 from impatience_client.terminal.ui.form import Form, Pick, Typed
@@ -34,7 +32,7 @@ class SettingsPage(Form):
                 blank="this machine",
             ),
             "theme": Pick("Theme", {theme: theme for theme in _THEMES}, values.theme, _THEMES),
-            "suits": Pick("Suit colours", {False: "two", True: "four"}, values.four_colours is True, _SUITS),
+            "suits": Pick("Suit colours", {False: "two", True: "four"}, values.four_colours, _SUITS),
             "glyphs": Pick("Characters", glyphs, values.glyphs, "Auto is ASCII unless the locale is UTF-8."),
         }
         super().__init__(app, "Settings", "save", fields)
@@ -52,7 +50,7 @@ class SettingsPage(Form):
         values = self.values()
         server = socket_url(values["server"]) if values["server"] else None
         self.login.settings.change(
-            theme=values["theme"], glyphs=values["glyphs"], four_colours=values["suits"] or UNSET
+            theme=values["theme"], glyphs=values["glyphs"], four_colours=values["suits"]
         )
         name = values["name"] if values["name"] != self._name else None
         self.app.wait_for("Saving…", self._save(server, name))

@@ -86,7 +86,7 @@ def rules(variant: str) -> list[str]:
 
 def terms(settings: Settings) -> str:
     """What a racer should know of a room before saying ready."""
-    deal = "a known deal, which someone chose" if settings.known_deal else GRADES[settings.grade]
+    deal = "a known deal, which someone chose" if settings.known_deal else GRADES.get(settings.grade)
     house = [name for name, on in (("undo", settings.undo), ("retries", settings.retries)) if on]
     series = f"first to {settings.first_to} wins" + (", games alternating" if settings.alternate else "")
     told = [
@@ -96,11 +96,11 @@ def terms(settings: Settings) -> str:
         (f"{clock(settings.time_limit_s * 1000)} time limit", True),
         (f"house rules: {' and '.join(house)}", house),
         ("public" if settings.public else "private", True),
-        (WATCHING[settings.watching], True),
+        (WATCHING.get(settings.watching), True),
         ("seats locked", settings.locked),
         ("chat muted", settings.muted),
     ]
-    return " · ".join(term for term, holds in told if holds).capitalize()
+    return " · ".join(term for term, holds in told if term and holds).capitalize()
 
 
 def tournament_title(settings: TournamentSettings) -> str:

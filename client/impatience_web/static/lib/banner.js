@@ -79,7 +79,7 @@ export function showConnection(player) {
 		const { trouble, error } = player;
 		redraw(banner, trouble, () => [
 			trouble,
-			error && button(error.code === "replaced" ? "Play here" : "Try again", () => player.link.dial()),
+			error && button("Try again", () => player.link.dial()),
 		]);
 		for (const notice of player.notices.splice(0)) toast(notice);
 	});

@@ -8,7 +8,6 @@ import { load, save } from "./storage.js";
 const MAX_PLAYERS = 16;
 const DEFAULT_KEY = "impatience.v1.default";
 const CHOSEN_KEY = "impatience.v1.chosen";
-const LENT_KEY = "impatience.v1.tab"; // the first release lent each tab a player, unasked
 
 /** @param {number} slot */
 const keyOf = (slot) => `impatience.v1.player.${slot}`;
@@ -35,13 +34,9 @@ export class Identity {
 		return Identity.#slots.find((identity) => identity.slot === slot) ?? new Identity(0);
 	}
 
-	/** A tab that was lent a player stays that player in the `room` where they sit. @param {string} [room] */
-	static ofTab(room) {
-		const slots = Identity.#slots;
-		const [chosen, lent] = [CHOSEN_KEY, LENT_KEY].map((key) =>
-			slots.find(({ slot }) => slot === load("sessionStorage", key)),
-		);
-		return chosen ?? (room && lent?.kept.room === room ? lent : Identity.usual);
+	static ofTab() {
+		const slot = load("sessionStorage", CHOSEN_KEY);
+		return Identity.#slots.find((identity) => identity.slot === slot) ?? Identity.usual;
 	}
 
 	/** A place for one more player. */

@@ -96,8 +96,7 @@ export class Player extends EventTarget {
 
 	/** A sentence for as long as the connection is not well. */
 	get trouble() {
-		if (this.error)
-			return this.error.code === "replaced" ? "You are now playing in another window." : this.error.message;
+		if (this.error) return this.error.message;
 		if (this.link.state === "reconnecting" && !this.link.error) return "Connection lost. Reconnecting…";
 		if (this.#serverWaits && this.room?.isPlaying) return `${WAITING} Your moves are held, not lost.`;
 		const refusal = this.link.state === "reconnecting" ? this.link.error : this.#delay;
@@ -257,7 +256,7 @@ export class Player extends EventTarget {
 	#hear(message, request) {
 		if (request?.type === "play") this.room?.settle(request, message);
 		else if (message.type === "welcome") this.#welcomed(message);
-		else if (message.type === "you") this.#become(message.player);
+		else if (message.type === "you" || message.type === "you_changed") this.#become(message.player);
 		else if (message.type === "entered") {
 			if (this.room?.code !== message.view.code || this.room.removed) this.room = new Room(this, message.view);
 			this.room.replace(message.view);

@@ -55,7 +55,8 @@ export class Room {
 
 	/** How long the racer has to make a first move, while the race hangs on one. */
 	get firstMoveLeftMs() {
-		const atMs = this.view.race?.first_move_at_ms;
+		const { waiting } = this.view;
+		const atMs = waiting?.reason === "first_move" && waiting.until_at_ms;
 		return atMs && this.isPlaying && this.view.n === 0 ? atMs - this.nowMs : null;
 	}
 

@@ -16,7 +16,6 @@ from impatience_server.live.notices import Notice
 from impatience_server.live.records.players import hash_of, player_bucket
 from impatience_server.live.store.buckets import DAY_MS, put, read
 from impatience_server.live.store.contract import StoreDown
-from impatience_server.room.decide import whom_to_kick
 from impatience_server.room.options import with_options
 from impatience_server.room.policy import Policy
 
@@ -95,10 +94,10 @@ class Rooms(Feature):
         room, viewer = caller.room(request.room)
         if viewer.code != room.log.code:
             raise Refused(Code.NOT_ALLOWED, "That code is for watching only.")
-        player = whom_to_kick(room.log.room, request)
-        is_spectator = player not in room.log.room.lobby.kicked and not room.log.room.member(player or "")
+        player = request.player
+        is_spectator = player not in room.log.room.lobby.kicked and not room.log.room.member(player)
         await execute(caller, room, request)
-        if player and is_spectator and player in room.log.room.lobby.kicked:
+        if is_spectator and player in room.log.room.lobby.kicked:
             with suppress(StoreDown):  # they have lost their voice in any case
                 await self.node.notify(PutOut(player, room.log.code))
         return messages.Done(request.id)

@@ -81,7 +81,7 @@ class LobbyScene(Scene):
         if me is None:
             instead = self.awaited() if view.tournament else self.room.no_seat
             return [(instead or "You are watching. Press enter to take a seat.", "")]
-        left = self.time_until(view.ready_by_at_ms) if view.ready_by_at_ms else ""
+        left = self.time_left("ready")
         if not (me.ready or me.seatless):
             deadline = f" {'You sit it out' if view.tournament else 'The match is off'} in {left}." * bool(
                 left

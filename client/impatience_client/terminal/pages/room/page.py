@@ -119,10 +119,10 @@ class RoomPage(Page):
 
     def deadline(self) -> str:
         view, scene = self.room.view, self.scene
-        if view.ready_by_at_ms and scene.me and not scene.me.ready:
-            return f"Say ready within {scene.time_until(view.ready_by_at_ms)}"
-        if self.racing and view.race and view.race.first_move_at_ms and view.board and not view.n:
-            return f"Move within {scene.time_until(view.race.first_move_at_ms)}"
+        if (left := scene.time_left("ready")) and scene.me and not scene.me.ready:
+            return f"Say ready within {left}"
+        if (left := scene.time_left("first_move")) and self.racing and view.board and not view.n:
+            return f"Move within {left}"
         return ""
 
     def controls(self) -> list[Key]:
@@ -163,7 +163,7 @@ class RoomPage(Page):
                 raced = any(entry.player == self.player.id for entry in view.result.standings)
                 was_there = raced or self._race_id == view.result.race or self.scene.me is None
                 self._show(self._results if was_there else self.lobby)
-        elif view.phase != "closed":
+        elif view.phase in ("lobby", "dealing", "finished"):
             self._show(self.lobby)
 
     def _begin(self, race: RaceView) -> None:

@@ -79,8 +79,7 @@ class RaceScene(PlayingScene):
 
     def idle_note(self) -> list[Span]:
         view = self.view
-        if view.race and view.race.first_move_at_ms and not (view.n or self.hand.sent):
-            left = self.time_until(view.race.first_move_at_ms)
+        if (left := self.time_left("first_move")) and not (view.n or self.hand.sent):
             return [(f"Make a move within {left}, or the race is called off.", "bad strong")]
         if view.n < _COACHED_COMMANDS:
             return self.fresh_chat() or [

@@ -97,6 +97,13 @@ class Scene(Page):
             (f"  {words.clock(left_ms + 999)} left", "bad strong" if left_ms < 30_000 else "dim"),
         ]
 
+    def time_left(self, reason: str) -> str:
+        """The time until the room's deadline, if it has one and is waiting for this `reason`."""
+        wait = self.view.waiting
+        return (
+            self.time_until(wait.until_at_ms) if wait and wait.reason == reason and wait.until_at_ms else ""
+        )
+
     def time_until(self, at_ms: int) -> str:
         return words.clock(at_ms - self.room.now_ms + 999)
 

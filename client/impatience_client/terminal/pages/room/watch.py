@@ -151,7 +151,8 @@ class WatchScene(Scene):
             canvas.target(cell, partial(self._follow, seen.seat if len(boards) > 1 else "fitting"))
 
     def _draw_progress(self, canvas: Canvas, area: Rect, race: RaceView) -> None:
-        why = f"In this room, {words.WATCHING[self.view.settings.watching]}."
+        rule = words.WATCHING.get(self.view.settings.watching)
+        why = f"In this room, {rule}." if rule else ""
         if self.view.settings.watching == "live":
             why = "The boards stay hidden while others may yet play this deal."
         y = canvas.paragraph(area, why, "dim")

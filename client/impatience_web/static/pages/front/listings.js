@@ -27,7 +27,7 @@ const nothing = (text) => el("p", "nothing", text);
 
 /** @param {Listing} listing */
 function roomRow({ code, phase, settings, names, players, spectators, joinable, best }) {
-	const facts = [gameName(settings.variant), `${names.length} of ${settings.seats}`, PHASES[phase]];
+	const facts = [gameName(settings.variant), `${names.length} of ${settings.seats}`, PHASES[phase] ?? phase];
 	if (spectators) facts.push(`${spectators} watching`);
 	const named = names.slice(0, NAMES).map((name, index) => nameplate({ name, player: players[index], kind: "person" }));
 	const who = el(

@@ -8,11 +8,11 @@ import { celebrate } from "./celebration.js";
 
 /** @param {Room} room */
 function momentOf({ view, racer, isPlaying, removed, seated }) {
-	const { phase, result, seat, ready_by_at_ms } = view;
+	const { phase, result, seat, waiting } = view;
 	const isHeld = result?.standings.some((standing) => standing.seat === seat && standing.held);
 	return {
 		stage: removed ? "out" : isPlaying ? "playing" : phase,
-		isMatched: seated && ready_by_at_ms !== null,
+		isMatched: seated && waiting?.reason === "ready" && waiting.until_at_ms !== null,
 		hasWon: !isHeld && (racer?.status === "won" || (racer !== undefined && result?.winner === seat)),
 	};
 }

@@ -7,7 +7,6 @@ import { goTo, roomCode } from "../../lib/addresses.js";
 import { showConnection, showProblem, toast } from "../../lib/banner.js";
 import { button, el, fillPage, isTyping, panel, redraw, write } from "../../lib/dom.js";
 import { Gallery } from "../../lib/gallery.js";
-import { Identity } from "../../lib/identity.js";
 import { Player } from "../../lib/player.js";
 import { switches } from "../../lib/preferences.js";
 import { queueUp } from "../../lib/queue.js";
@@ -38,7 +37,7 @@ export async function open(typed) {
 	const code = roomCode(typed);
 	const go = location.hash === "#go";
 	history.replaceState(history.state, "", `/r/${code}${location.search}`);
-	const player = new Player(Identity.ofTab(code));
+	const player = new Player();
 	showConnection(player);
 	/** @param {"join" | "watch"} type */
 	const enter = (type) => player.insist({ type, room: code }, "entered");

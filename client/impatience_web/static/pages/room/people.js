@@ -52,7 +52,7 @@ export class People {
 
 	/** @param {Named} who @param {string} detail */
 	askRemoval({ player, name }, detail = "They can neither sit nor chat, until you let them back.") {
-		const kick = () => this.#send({ type: "kick", room: this.#room.code, name, player });
+		const kick = () => this.#send({ type: "kick", room: this.#room.code, player });
 		confirmFirst(`Remove ${name}?`, detail, "Keep", "Remove", kick);
 	}
 
