@@ -58,6 +58,7 @@ class Caller:
             self.actor.player,
             code,
             seated,
+            self.address,
         )
         self.rooms[code] = room, viewer
         view = room.admit(viewer, partial(self._put_out, code))

@@ -22,6 +22,8 @@ def _least(default: int, meaning: str, *, most: int) -> Any:
 
 @dataclass(frozen=True)
 class Limits:
+    """Those for an address hold a school of 200, each with a browser."""
+
     frame_bytes: int = _limit(16_384, "A larger message closes the connection.")
     unread_bytes: int = _limit(2_000_000, "A client that leaves more than this unread is dropped.")
     hello_s: int = _limit(10, "A connection that has not said hello by then is closed.")
@@ -30,24 +32,30 @@ class Limits:
     )
     unanswered: int = _limit(64, "With so many requests unanswered, a connection's next ones wait.")
     rooms_per_connection: int = _limit(16, "Entering another room is refused.", lifted=True)
-    connections_per_address: int = _limit(200, "More are refused with HTTP 429.", lifted=True)
+    connections_per_address: int = _limit(2000, "More are refused with HTTP 429.", lifted=True)
     dials_per_minute: int = _limit(
-        3000, "More HTTP requests and connections from an address get HTTP 429.", lifted=True
+        5000, "More pages, API requests and WebSockets for an address get HTTP 429.", lifted=True
     )
-    new_players_per_hour: int = _limit(300, "More from an address are refused.", lifted=True)
-    new_rooms_per_hour: int = _limit(600, "More from an address are refused.", lifted=True)
+    files_per_minute: int = _limit(
+        20_000, "More scripts and styles for an address get HTTP 429.", lifted=True
+    )
+    new_players_per_hour: int = _limit(
+        1200, "More guests, claims and link codes for an address are refused.", lifted=True
+    )
+    new_rooms_per_hour: int = _limit(3000, "More from an address are refused.", lifted=True)
     wrong_codes_per_minute: int = _limit(
-        40, "After so many, an address may try only the rooms that it has a seat in.", lifted=True
+        600, "After so many, an address may try only the rooms that it has a seat in.", lifted=True
     )
+    wrong_codes_per_hour: int = _limit(1200, "Likewise, so that steady guessing stays slow.", lifted=True)
     chat_per_minute: int = _limit(30, "More lines from a player are refused.", lifted=True)
     lookups_per_minute: int = _limit(
-        1200, "More replays, profiles, tables and lists for an address are refused.", lifted=True
+        9000, "More replays, profiles, tables and lists for an address are refused.", lifted=True
     )
-    reviews_per_minute: int = _limit(60, "More reviews and hints for an address are refused.", lifted=True)
+    reviews_per_minute: int = _limit(800, "More reviews and hints for an address are refused.", lifted=True)
     waiting_reviews: int = _limit(
         40, "With so many reviews (or hints) waiting on a node, a player's second is refused."
     )
-    reports_per_hour: int = _limit(20, "More reports from an address are refused.", lifted=True)
+    reports_per_hour: int = _limit(200, "More reports from an address are refused.", lifted=True)
     least_pace_ms: int = _least(130, "A run whose commands average less is held.", most=1000)
     held_runs: int = _limit(
         3, "So many in 30 days send a player to the programs' queue.", lifted=True, most=10
@@ -83,21 +91,29 @@ class Limits:
 
 
 class RateLimit:
-    """Lets each key do something `count` times in `period_s`, all at once if it has been quiet."""
+    """Lets each key do something `count` times in `period_s`, all at once if it has been quiet.
 
-    def __init__(self, count: int, period_s: float, what: str) -> None:
+    It must keep `within` another limit too, if one is given.
+    """
+
+    def __init__(self, count: int, period_s: float, what: str, within: "RateLimit | None" = None) -> None:
+        self._within = within
         self._cost_s = period_s / count
         self._period_s = period_s
         self._what = what
         self._paid_until: OrderedDict[str, float] = OrderedDict()
 
     def check(self, key: str, now_s: float) -> None:
+        if self._within:
+            self._within.check(key, now_s)
         wait_s = self._paid_until.get(key, now_s) + self._cost_s - self._period_s - now_s
         if wait_s > 1e-6:
             raise Refused(Code.LIMIT, f"Too many {self._what}. Try again in {math.ceil(wait_s)} s.")
 
     def spend(self, key: str, now_s: float) -> None:
         self.check(key, now_s)
+        if self._within:
+            self._within.spend(key, now_s)
         self._paid_until[key] = max(self._paid_until.pop(key, now_s), now_s) + self._cost_s
         while len(self._paid_until) > _REMEMBERED or next(iter(self._paid_until.values()), now_s) < now_s:
             self._paid_until.popitem(last=False)
@@ -106,11 +122,12 @@ class RateLimit:
 class RateLimits:
     def __init__(self, limits: Limits) -> None:
         self.dials = RateLimit(limits.dials_per_minute, 60, "requests from your address")
+        self.files = RateLimit(limits.files_per_minute, 60, "files for your address")
         self.new_players = RateLimit(limits.new_players_per_hour, 3600, "new players from your address")
         self.new_rooms = RateLimit(limits.new_rooms_per_hour, 3600, "new rooms from your address")
-        self.wrong_codes = RateLimit(
-            limits.wrong_codes_per_minute, 60, "wrong room codes or link codes from your address"
-        )
+        codes = "wrong room codes or link codes from your address"
+        hourly = RateLimit(limits.wrong_codes_per_hour, 3600, codes)
+        self.wrong_codes = RateLimit(limits.wrong_codes_per_minute, 60, codes, within=hourly)
         self.chat = RateLimit(limits.chat_per_minute, 60, "lines of chat")
         self.reports = RateLimit(limits.reports_per_hour, 3600, "reports from your address")
         self.lookups = RateLimit(limits.lookups_per_minute, 60, "lookups from your address")

@@ -1,10 +1,12 @@
 import asyncio
+from collections import Counter
+from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from impatience_client import connect
-from impatience_server.limits import RateLimit
+from impatience_client import Refused, connect
+from impatience_server.limits import Limits, RateLimit, RateLimits
 from tests.racing import game, play_all, refused, start_race
 from tests.wires import dial, wire
 
@@ -23,6 +25,25 @@ def test_an_allowance_permits_a_burst_and_then_refills_evenly():
         rate_limit.spend("ann", 100)
     rate_limit.spend("bob", 100)
     rate_limit.spend("ann", 120)
+
+
+def test_a_crowd_may_mistype_at_once_but_nobody_may_guess_for_long():
+    wrong_codes, tried = RateLimits(Limits()).wrong_codes, Counter()
+    for second in range(2 * 3600):
+        with suppress(Refused):
+            while True:
+                wrong_codes.spend("school", second)
+                tried[second // 3600] += 1
+        assert tried[0] >= 600
+    assert tried[1] <= 1200
+
+
+async def test_files_have_a_rate_of_their_own_which_no_websocket_can_use(start_server):
+    server = start_server(*flags(dials_per_minute=1, files_per_minute=3))
+    async with wire(server.url):
+        with pytest.raises(InvalidStatus, match="429"):
+            await dial(f"{server.url}/static/any/main.js")
+    assert [server.get("/static/any/main.js")[0] for _ in range(4)] == [200, 200, 200, 429]
 
 
 async def test_fast_moves_are_slowed_and_not_lost(start_server):

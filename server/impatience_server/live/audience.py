@@ -30,9 +30,10 @@ class Peer(Protocol):
 
 
 class Viewer:
-    __slots__ = ("code", "is_seated", "peer", "player")
+    __slots__ = ("address", "code", "is_seated", "peer", "player")
 
-    def __init__(self, peer: Peer, player: str, code: str, is_seated: bool) -> None:
+    def __init__(self, peer: Peer, player: str, code: str, is_seated: bool, address: str) -> None:
+        self.address = address
         self.peer = peer
         self.player = player
         self.code = code

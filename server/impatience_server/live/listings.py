@@ -5,8 +5,9 @@ from contextlib import suppress
 from random import Random
 
 from impatience_protocol.views import Listing
-from impatience_server.live.audience import Audience
+from impatience_server.live.audience import Audience, Viewer
 from impatience_server.live.log import RoomLog
+from impatience_server.live.shares import Shares
 from impatience_server.live.store.buckets import put, read_many
 from impatience_server.live.store.contract import Change, Delete, Rank, Store, StoreDown, Unrank
 from impatience_server.live.tasks import Tasks
@@ -17,15 +18,28 @@ LISTING_TTL_MS = 45_000
 
 _CHUNK = 200
 _RETRY_S = 0.3
+_UNDER_WAY = ("dealing", "countdown", "racing")
+_FAIR_TURNS = 8  # a room with a later turn is shown after all the rest, even if it is racing
+_LAST_TURN = 1000  # so that a score keeps within the 14 digits of Redis's Lua
+_ERA_S = 2**32  # longer than any Unix time
 
 
 async def listed(store: Store) -> list[Listing]:
-    codes = [code for code, _ in await store.ranked("public", "rooms", 2 * LISTED_ROOMS)]
-    found = await read_many(store, "public", codes, Listing)
-    listings = [listing for listing, _ in found if listing][:LISTED_ROOMS]
+    """The rooms with the earliest turns, showing first those that are racing or about to."""
+    ranked = await store.ranked("public", "rooms", 2 * LISTED_ROOMS)
+    found = await read_many(store, "public", [code for code, _ in ranked], Listing)
+    chosen = [(listing, score) for (listing, _), (_, score) in zip(found, ranked, strict=True) if listing]
+    unfair = _score(_FAIR_TURNS, is_under_way=True, opened_at_s=_ERA_S - 1)
+    chosen = sorted(chosen[:LISTED_ROOMS], key=lambda one: (one[1] >= unfair, one[0].phase not in _UNDER_WAY))
+    listings = [listing for listing, _ in chosen]
     if races := [listing for listing in listings if listing.phase in ("countdown", "racing")]:
         max(races, key=_appeal).best = True
     return listings
+
+
+def _score(turn: int, is_under_way: bool, opened_at_s: float) -> float:
+    """Orders rooms by turn, then those under way, then the newest."""
+    return (2 * min(turn, _LAST_TURN) + (not is_under_way)) * _ERA_S - opened_at_s
 
 
 def _appeal(listing: Listing) -> tuple[bool, bool, int, int]:
@@ -44,13 +58,14 @@ async def tidy_list(store: Store, random: Random) -> None:
 
 
 class Lister:
-    __slots__ = ("_audience", "_is_writing", "_log", "_store", "_tasks", "_written")
+    __slots__ = ("_audience", "_is_writing", "_log", "_shares", "_store", "_tasks", "_written")
 
-    def __init__(self, log: RoomLog, audience: Audience, store: Store, tasks: Tasks) -> None:
+    def __init__(self, log: RoomLog, audience: Audience, store: Store, tasks: Tasks, shares: Shares) -> None:
         self._log = log
         self._audience = audience
         self._store = store
         self._tasks = tasks
+        self._shares = shares
         self._written: Listing | None = None
         self._is_writing = False
 
@@ -59,17 +74,32 @@ class Lister:
             self._is_writing = True
             self._tasks.start(self._write())
 
-    def _wanted(self) -> Listing | None:
-        if self._log.is_gone or not (self._log.room.lobby.settings.public and self._audience.viewers):
+    def _holder(self) -> Viewer | None:
+        """Whose share of the list the room takes, if it is public and they are on this node.
+
+        That is the host, or else the first member who is there, or else a spectator. So nobody lowers a
+        room in the list by coming into it.
+        """
+        if self._log.is_gone or not (room := self._log.room).lobby.settings.public:
             return None
-        return views.listing(self._log.room, self._audience.attendance.spectators)
+        present = [one.player for one in room.people() if one.player not in self._audience.attendance.away]
+        player = room.lobby.host if room.lobby.host in present else next(iter(present), None)
+        return next((viewer for viewer in self._audience.viewers if player in (None, viewer.player)), None)
+
+    def _wanted(self) -> Listing | None:
+        return views.listing(self._log.room, self._audience.attendance.spectators) if self._holder() else None
 
     async def _write(self) -> None:
-        listing, room, code = self._wanted(), self._log.room, self._log.code
+        listing, holder, room, code = self._wanted(), self._holder(), self._log.room, self._log.code
         changes: list[Change] = [Delete(code), Unrank("rooms", code)]
-        if listing:
-            changes = [put(code, listing, LISTING_TTL_MS), Rank("rooms", code, -room.opened_at_ms)]
-        # A node that has merely lost its viewers leaves the listing to those that still have some.
+        if listing and holder:
+            is_under_way = listing.phase in _UNDER_WAY
+            turn = self._shares.turn(code, holder.player, holder.address, group=is_under_way)
+            score = _score(turn, is_under_way, room.opened_at_ms / 1000)
+            changes = [put(code, listing, LISTING_TTL_MS), Rank("rooms", code, score)]
+        else:
+            self._shares.release(code)
+        # A node that has merely lost the room's holder leaves the listing to the node that has the next.
         others = len(self._audience.attendance.away) < len(room.people()) and room.lobby.settings.public
         with suppress(StoreDown):
             if listing or room.closed is not None or not others:

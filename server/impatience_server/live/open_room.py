@@ -32,7 +32,7 @@ class OpenRoom(Follower):
         self.log = RoomLog(code, services.store, services.tasks, services.random, self)
         self.audience = Audience()
         self.presence = Roster(services.store.node, services.heartbeat)
-        self.lister = Lister(self.log, self.audience, services.store, services.tasks)
+        self.lister = Lister(self.log, self.audience, services.store, services.tasks, services.shares)
         self.holds = 0  # requests that are on their way in
         self._scheduler = Scheduler(self.log, self.presence, services)
         self._services = services

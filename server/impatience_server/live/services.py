@@ -1,7 +1,7 @@
 """What every open room on a node works with."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from impatience_server.jobs.pool import Pool
@@ -10,6 +10,7 @@ from impatience_server.live.heartbeat import Heartbeat
 from impatience_server.live.leases import RaceLeases
 from impatience_server.live.owner import RoomOwner
 from impatience_server.live.records.records import Records
+from impatience_server.live.shares import Shares
 from impatience_server.live.store.contract import Store
 from impatience_server.live.tasks import Tasks
 
@@ -25,3 +26,4 @@ class Services:
     records: Records
     pool: Pool
     owners: Mapping[str, RoomOwner]
+    shares: Shares = field(default_factory=Shares)  # of the list of public rooms

@@ -7,7 +7,7 @@ from typing import Protocol
 from impatience_protocol.errors import Code, Refused
 from impatience_server.node import Node
 
-MOST_IDLE = 1000
+MOST_IDLE = 3000
 
 _SPARE = 100  # connections beyond a limit, so that a node can still say that it is full, and answer probes
 _CROWDED = "Too many connections from your address."
@@ -29,7 +29,7 @@ class Admission:
 
     def __init__(self, node: Node) -> None:
         self._limits = node.limits
-        self._dials = node.rate_limits.dials
+        self._rates = node.rate_limits
         self._busy: dict[Admitted, str | None] = {}  # with the address that each counts against, once known
         self._idle: dict[Admitted, None] = {}  # oldest first
         self._by_address: Counter[str | None] = Counter()
@@ -52,8 +52,10 @@ class Admission:
         if address and self._by_address[address] > self._limits.connections_per_address + _SPARE:
             raise Refused(Code.LIMIT, _CROWDED)
 
-    def check_request(self, address: str) -> None:
-        self._dials.spend(address, asyncio.get_running_loop().time())
+    def check_request(self, address: str, *, is_file: bool) -> None:
+        """Static files have a rate of their own, since one page needs dozens and each costs little."""
+        rate = self._rates.files if is_file else self._rates.dials
+        rate.spend(address, asyncio.get_running_loop().time())
         if self._by_address[address] > self._limits.connections_per_address:
             raise Refused(Code.LIMIT, _CROWDED)
         if len(self._busy) > self._limits.node_connections:

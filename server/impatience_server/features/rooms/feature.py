@@ -74,7 +74,7 @@ class Rooms(Feature):
             wrong_codes.check(caller.address, asyncio.get_running_loop().time())
         except Refused:
             # Someone else's guessing, behind the same address, must not keep a racer from their seat.
-            if request.room not in await self.node.records.players.last_rooms(caller.actor.player):
+            if not await self._is_own(caller.actor.player, request.room):
                 raise
         try:
             return messages.Entered(request.id, await self._enter(caller, request))
@@ -104,6 +104,13 @@ class Rooms(Feature):
 
     async def public_rooms(self, caller: Caller, request: requests.GetRooms) -> messages.RoomsAnswer:
         return messages.RoomsAnswer(request.id, await listed(self.node.store))
+
+    async def _is_own(self, player: str, code: str) -> bool:
+        """Whether the player has lately sat in the room, or has been given a seat there, as for a match."""
+        recent, room = await asyncio.gather(
+            self.node.records.players.last_rooms(player), self.node.peek(code)
+        )
+        return code in recent or bool(room and room.member(player))
 
     async def _enter(self, caller: Caller, request: requests.Join | requests.Watch) -> RoomView:
         code, leads_to = await self.node.directory.resolve(request.room)

@@ -138,7 +138,7 @@ class HttpConnection(HttpToolsProtocol):
         if self.url.partition(b"?")[0] in _PROBES:
             self.headers[:] = [header for header in self.headers if header[0] != b"upgrade"]
         else:
-            self._admit(address)
+            self._admit(address, is_file=self.url.startswith(b"/static/") and b"upgrade" not in named)
             if named.get(b"upgrade", b"").lower() == b"websocket" and not self._should_upgrade():
                 self._stop(426, BAD_HANDSHAKE)  # as from a proxy that drops the Connection header
         super().on_headers_complete()
@@ -177,10 +177,10 @@ class HttpConnection(HttpToolsProtocol):
         except Refused as refusal:
             self._turn_away(status_of(refusal), refusal.message)
 
-    def _admit(self, address: str) -> None:
+    def _admit(self, address: str, *, is_file: bool) -> None:
         self._http.admission.count(self, address)
         try:
-            self._http.admission.check_request(address)
+            self._http.admission.check_request(address, is_file=is_file)
         except Refused as refusal:
             self._stop(status_of(refusal), refusal.message)
 

@@ -80,10 +80,10 @@ async def static_file(fetch: Fetch) -> Response:
     return reply(200, _STATIC[name], _TYPES[name.rpartition(".")[2]], PAGE_HEADERS | keep)
 
 
-def page_reply(page: Page) -> Response:
+def page_reply(page: Page, status: int = 200) -> Response:
     scripts = [f'<link rel="modulepreload" href="{_ROOT}/{name}">' for name in scripts_of(page.folder)]
     scripts.append(f'<script type="module" src="{_ROOT}/main.js"></script>')
-    return _html(200, page.title, _NO_SCRIPT, scripts)
+    return _html(status, page.title, _NO_SCRIPT, scripts)
 
 
 def problem_reply(refusal: Refused) -> Response:

@@ -5,13 +5,15 @@ import re
 from contextlib import suppress
 from functools import partial
 
+from starlette.responses import Response
+
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import invite_path, parse_invite
 from impatience_protocol.replay import dump_replay
 from impatience_server.features.feature import Feature
 from impatience_server.features.routes import Download, Fetch, Fetcher, Page, Redirect, Routes
 from impatience_server.node import Node
-from impatience_server.transport.http.pages import static_file
+from impatience_server.transport.http.pages import page_reply, static_file
 from impatience_server.transport.refusals import NO_PAGE
 
 _RACE = re.compile(r"[0-9a-f]{1,64}")
@@ -59,16 +61,21 @@ async def _join(fetch: Fetch) -> Redirect:
     return Redirect(invite_path(parse_invite(fetch.params.get("invite", "")[:_INVITE_CHARS])))
 
 
-async def _room(node: Node, fetch: Fetch) -> Page:
+async def _room(node: Node, fetch: Fetch) -> Page | Response:
+    page = Page("Come and race · Impatience", "overlay" if "overlay" in fetch.params else "room")
     wrong_codes, now = node.rate_limits.wrong_codes, asyncio.get_running_loop().time
-    wrong_codes.check(fetch.address, now())
+    try:
+        wrong_codes.check(fetch.address, now())
+    except Refused:
+        # The same for any code, so a guesser learns nothing. The page still lets in whoever has a seat.
+        return page_reply(page, status=429)
     try:
         await node.check_code(fetch.params["code"])
     except Refused as refusal:
         if refusal.code in (Code.NO_SUCH_ROOM, Code.NOT_FOUND):
             wrong_codes.spend(fetch.address, now())
         raise
-    return Page("Come and race · Impatience", "overlay" if "overlay" in fetch.params else "room")
+    return page
 
 
 async def _replay(node: Node, fetch: Fetch) -> Page:
