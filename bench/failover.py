@@ -7,6 +7,7 @@ import asyncio
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import Annotated
@@ -16,11 +17,25 @@ import typer
 import uvloop
 
 from bench.ledger import Ledger, Node, percentile
-from tests.hosting.topologies import QUICK_SYNC, Sentinel, role, wait_until_copied
+from tests.hosting.topologies import (
+    QUICK_SYNC,
+    Sentinel,
+    can_promote,
+    cluster_member,
+    cut_off,
+    form_cluster,
+    is_whole,
+    let_back_in,
+    master_ports,
+    role,
+    wait_until_copied,
+)
 from tests.processes import RedisServer, wait_for
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
+FAILOVERS = "planned", "killed", "cut-off"  # in the last, the master is killed while its replica is cut off
+FAULTS = *FAILOVERS, "replica-killed"
 EVERY_SECOND = "--appendonly", "yes"
 SETTINGS = {  # Redis's, and how many replicas are waited for
     "everysec": (EVERY_SECOND, 0),
@@ -44,69 +59,107 @@ def replicated(*settings):
 
 
 def start_nodes(folder, stack, url, replicas):
-    nodes = [Node(folder, "--redis", url, "--replicas", replicas) for _ in range(2)]
+    flags = () if replicas is None else ("--replicas", replicas)
+    nodes = [Node(folder, "--redis", url, *flags) for _ in range(2)]
     for node in nodes:
         node.start()
         stack.callback(node.kill)
     return nodes
 
 
-def fail_over(master, replica, sentinel, *, kills):
-    """The replica is cut off for a moment first, so the master always holds writes that it has not had."""
+class WithSentinel:
+    """A master, its replica and a Sentinel."""
 
-    def is_known():
-        return any(
-            (known["port"], known["flags"], known["master-link-status"]) == (replica.port, "slave", "ok")
-            for known in sentinel.client.sentinel_slaves("main")
-        )
+    def __init__(self, stack):
+        self.pair, self.folder, _ = stack.enter_context(replicated(*EVERY_SECOND))
+        watch = f"monitor main 127.0.0.1 {self.pair[0].port} 1", "down-after-milliseconds main 2000"
+        lines = [f"sentinel {line}" for line in (*watch, "failover-timeout main 5000")]
+        self._sentinel = Sentinel(self.folder / "sentinel", *lines)
+        stack.callback(self._sentinel.kill)
+        self.url = f"redis+sentinel://127.0.0.1:{self._sentinel.port}/main"
 
-    def is_ordered():
-        with suppress(redis.ResponseError):  # the last one is not quite over
-            return sentinel.client.execute_command("SENTINEL", "FAILOVER", "main")
+    def can_promote(self, replica):
+        return can_promote(self._sentinel, replica)
 
-    wait_for(is_known, 60)
-    replica.client.config_set("masteruser", "nobody", "masterauth", "wrong")
-    replica.client.client_kill_filter(_type="master")
-    time.sleep(0.5)
-    if kills:
-        master.kill()
+    def promote(self, replica):
+        with suppress(redis.ResponseError):  # the last failover is not quite over
+            return self._sentinel.client.execute_command("SENTINEL", "FAILOVER", "main")
+
+    def restart(self, server, master):
+        server.arguments = *EVERY_SECOND, *QUICK_SYNC, "--replicaof", "127.0.0.1", master.port
+        server.start()
+
+
+class Cluster:
+    """Three masters. The first has a replica, and a third of the rooms."""
+
+    def __init__(self, stack):
+        self.folder, self._members = Path(stack.enter_context(tempfile.TemporaryDirectory())), []
+        for name in "abcd":
+            self._members.append(cluster_member(self.folder / name, *EVERY_SECOND))
+            stack.callback(self._members[-1].kill)
+        form_cluster(self._members[:3], self._members[3:])
+        self.pair, self.url = [self._members[0], self._members[3]], self._members[1].url
+        wait_until_copied(*self.pair)
+
+    def can_promote(self, replica):
+        return all(is_whole(one) and self.pair[0].port in master_ports(one) for one in self._members)
+
+    def promote(self, replica):
+        return replica.client.execute_command("CLUSTER", "FAILOVER")
+
+    def restart(self, server, master):
+        server.start()
+
+
+def cause(fault, site):
+    """Causes the fault, and returns once there is a master with a replica again."""
+    master, replica = site.pair
+    wait_for(lambda: site.can_promote(replica), 60)
+    if fault == "replica-killed":
+        replica.kill()
+        time.sleep(12)  # longer than play may pause
+        site.restart(replica, master)
+        return wait_until_copied(master, replica)
+    if fault == "cut-off":
+        cut_off(replica)
+        time.sleep(2)
+    if fault == "planned":
+        wait_for(lambda: site.promote(replica))
     else:
-        wait_for(is_ordered)
-    wait_for(lambda: sentinel.client.sentinel_get_master_addr_by_name("main")[1] == replica.port, 60)
-    replica.client.config_set("masteruser", "", "masterauth", "")
-    if kills:
-        master.arguments = *EVERY_SECOND, *QUICK_SYNC, "--replicaof", "127.0.0.1", replica.port
-        master.start()
-    else:  # as the Sentinel would after some seconds
-        master.client.replicaof("127.0.0.1", replica.port)
+        master.kill()
+    wait_for(lambda: role(replica) == "master", 60)
+    let_back_in(replica)
+    if fault != "planned":
+        site.restart(master, replica)
     wait_until_copied(replica, master)
-    assert role(replica) == "master"
+    site.pair.reverse()
 
 
 @app.command()
 def losses(
-    failovers: Annotated[int, typer.Option(min=1)] = 20,
-    replicas: Annotated[int, typer.Option(min=0, max=1, help="With 0, moves are lost.")] = 1,
+    fault: Annotated[list[str], typer.Option(help=f"By turns, any of: {', '.join(FAULTS)}.")] = FAILOVERS,
+    count: Annotated[int, typer.Option(min=1, help="How many faults to cause.")] = 21,
+    cluster: Annotated[bool, typer.Option("--cluster", help="In place of Sentinel.")] = False,
+    replicas: Annotated[int | None, typer.Option(min=0, max=1, help="For the nodes. 0 loses moves.")] = None,
     rooms: int = 12,
     pace: float = 5,
 ):
-    """By turns, the master is killed, and is deposed while it still runs. It fails if a move is lost."""
+    """Causes faults of Redis while people race. It fails if an answered move is lost."""
+    if not set(fault) <= set(FAULTS):
+        raise typer.BadParameter(f"A fault is one of: {', '.join(FAULTS)}.")
 
     async def keep_failing():
-        for number in range(failovers):
-            await asyncio.sleep(1)
-            await asyncio.to_thread(fail_over, *pair, sentinel, kills=number % 2 == 0)
+        for each in islice(cycle(fault), count):
+            await asyncio.sleep(2)
+            await asyncio.to_thread(cause, each, site)
             await ledger.outlast(ledger.racers)
-            pair.reverse()
-            ledger.counts["failovers"] += 1
+            ledger.counts[f"faults, {each}"] += 1
+        ledger.pace = 1000  # to be done with the races that have begun
 
-    with replicated(*EVERY_SECOND) as (pair, folder, stack):
-        watch = f"monitor main 127.0.0.1 {pair[0].port} 1", "down-after-milliseconds main 2000"
-        lines = [f"sentinel {line}" for line in (*watch, "failover-timeout main 5000")]
-        sentinel = Sentinel(folder / "sentinel", *lines)
-        stack.callback(sentinel.kill)
-        url = f"redis+sentinel://127.0.0.1:{sentinel.port}/main"
-        ledger = Ledger(start_nodes(folder, stack, url, replicas), pace, seed=1)
+    with ExitStack() as stack:
+        site = Cluster(stack) if cluster else WithSentinel(stack)
+        ledger = Ledger(start_nodes(site.folder, stack, site.url, replicas), pace, seed=1)
         uvloop.run(ledger.run(rooms, 4, keep_failing))
     raise typer.Exit(0 if ledger.report() else 1)
 

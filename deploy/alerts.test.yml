@@ -7,6 +7,7 @@ tests:
       - {series: 'up{job="impatience", instance="well"}', values: 1x5 0 1x20}
       - {series: 'impatience_store_up{instance="well"}', values: 1x30}
       - {series: 'impatience_store_fullness_ratio{job="well"}', values: 0.79x30}
+      - {series: 'impatience_store_masters_without_spare{job="well"}', values: 0x18 1 0}
       - {series: 'impatience_archive_up{instance="well"}', values: 1x17 0 0 0}
       - {series: 'impatience_archive_behind_seconds{instance="well"}', values: 2x30}
       - {series: 'impatience_rooms_dealing{instance="well"}', values: 1x14 0 1x10}
@@ -18,6 +19,7 @@ tests:
       - {series: 'up{job="impatience", instance="ill"}', values: 0x30}
       - {series: 'impatience_store_up{instance="ill"}', values: 0x30}
       - {series: 'impatience_store_fullness_ratio{job="ill"}', values: 0.85x30}
+      - {series: 'impatience_store_masters_without_spare{job="ill"}', values: 1x30}
       - {series: 'impatience_archive_up{instance="ill"}', values: 0x30}
       - {series: 'impatience_archive_behind_seconds{instance="ill"}', values: 1500+60x30}
       - {series: 'impatience_rooms_dealing{instance="ill"}', values: 1x30}
@@ -32,6 +34,7 @@ tests:
           - {labels: '{alertname="ImpatienceNodeDown", instance="ill", job="impatience"}', value: 1}
           - {labels: '{alertname="ImpatienceStoreDown", instance="ill"}', value: 1}
           - {labels: '{alertname="ImpatienceStoreNearlyFull", job="ill"}', value: 1}
+          - {labels: '{alertname="ImpatienceNoSpare", job="ill"}', value: 1}
           - {labels: '{alertname="ImpatienceArchiveDown", instance="ill"}', value: 1}
           - {labels: '{alertname="ImpatienceArchiveBehind", instance="ill"}', value: 1}
           - {labels: '{alertname="ImpatienceSlowAnswers", instance="ill"}', value: 1}

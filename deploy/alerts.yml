@@ -23,6 +23,13 @@ groups:
         annotations:
           summary: The store is {{ $value | humanizePercentage }} full. Run `admin free`, or give it more room.
 
+      - alert: ImpatienceNoSpare
+        expr: max by (job) (impatience_store_masters_without_spare) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Redis has no spare, so a failure of it may lose moves. `admin status` names the master.
+
       - alert: ImpatienceArchiveDown
         expr: impatience_archive_up == 0
         for: 5m

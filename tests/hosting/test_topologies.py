@@ -8,22 +8,35 @@ import redis
 from impatience_client import connect
 from tests.faults.witness import eventually, witnessed
 from tests.hosting import topologies
-from tests.hosting.topologies import PASSWORD, QUICK_SYNC, QUOTED_PASSWORD, is_whole, role, wait_until_copied
+from tests.hosting.topologies import (
+    PASSWORD,
+    QUICK_SYNC,
+    QUOTED_PASSWORD,
+    can_promote,
+    cut_off,
+    is_whole,
+    master_ports,
+    role,
+    wait_until_copied,
+)
 from tests.processes import RedisServer, free_port, run_server_command, wait_for
 from tests.racing import begin
 
 
 @pytest.fixture
 def two_nodes(own, start_server):
-    return lambda url: [start_server("--redis", url, "--limits", "off").url for _ in range(2)]
+    return lambda url, *flags: [start_server("--redis", url, "--limits", "off", *flags).url for _ in range(2)]
 
 
 async def fail_over(race, master, replica):
-    """Kills the master once its replica has the race so far, and plays on."""
+    """Kills the master while it holds moves that its replica has not had, and plays on."""
+    log = f"impatience:log:{{{race.code}}}:events"
     await race.play_to(40)
-    wait_until_copied(master, replica)
-    master.kill()
+    cut_off(replica)
+    copied = master.client.xlen(log)
     playing = race.play_to(60)
+    await eventually(lambda: master.client.xlen(log) > copied)
+    master.kill()
     await race.all_are("waiting")
     await playing
     assert role(replica) == "master"
@@ -67,6 +80,7 @@ def watched_pair(own, tmp_path):
     master = own(topologies.with_password(tmp_path / "master", *QUICK_SYNC))
     replica = own(topologies.with_password(tmp_path / "replica", "--replicaof", "127.0.0.1", master.port))
     wait_until_copied(master, replica)
+    master.client = redis.Redis("127.0.0.1", master.port, db=1, password=PASSWORD)
     settings = (
         "requirepass watchword",
         f"sentinel monitor main 127.0.0.1 {master.port} 1",
@@ -75,7 +89,7 @@ def watched_pair(own, tmp_path):
     )
     sentinel = own(topologies.Sentinel(tmp_path / "sentinel", *settings))
     sentinel.client = redis.Redis("127.0.0.1", sentinel.port, password="watchword")
-    wait_for(lambda: [r for r in sentinel.client.sentinel_slaves("main") if r["master-link-status"] == "ok"])
+    wait_for(lambda: can_promote(sentinel, replica))
     gone = own(RedisServer(tmp_path / "gone"))
     gone.kill()
     hosts = f"127.0.0.1:{gone.port},127.0.0.1:{sentinel.port}"
@@ -90,16 +104,23 @@ async def test_a_race_outlives_a_master_that_sentinel_replaces(watched_pair, two
         await race.finish()
 
 
+async def test_a_planned_failover_loses_no_move(watched_pair, two_nodes):
+    _, replica, sentinel, url = watched_pair
+    async with witnessed(*two_nodes(url)) as race:
+        await race.play_to(20)
+        sentinel.client.execute_command("SENTINEL", "FAILOVER", "main")
+        await eventually(lambda: role(replica) == "master")  # and the old one still takes writes
+        await race.finish()
+
+
 async def test_nodes_leave_a_deposed_master_and_racers_go_back_to_what_the_new_one_has(
     watched_pair, two_nodes
 ):
     master, replica, sentinel, url = watched_pair
-    async with witnessed(*two_nodes(url)) as race:
+    async with witnessed(*two_nodes(url, "--replicas", 0)) as race:
         await race.play_to(20)
         wait_until_copied(master, replica)
-        # The replica keeps its place, but can no longer log in to hear of these moves.
-        replica.client.config_set("masterauth", "wrong")
-        replica.client.client_kill_filter(_type="master")
+        cut_off(replica)
         await race.play_to(40)
         sentinel.client.execute_command("SENTINEL", "FAILOVER", "main")
         for racer in race.racers:
@@ -113,7 +134,12 @@ async def test_a_cluster_serves_every_kind_of_key_and_a_race_outlives_its_master
     members = [own(topologies.cluster_member(tmp_path / str(number))) for number in range(6)]
     masters, replicas = members[:3], members[3:]
     topologies.form_cluster(masters, replicas)
+    for master, replica in zip(masters, replicas, strict=True):
+        wait_until_copied(master, replica)
     urls = two_nodes(masters[0].url)
+
+    def status():
+        return run_server_command("admin", "status", "--redis", masters[0].url).stdout
 
     async with connect(urls[0]) as ann, connect(urls[1]) as bob:
         await ann.claim("ann")
@@ -130,11 +156,16 @@ async def test_a_cluster_serves_every_kind_of_key_and_a_race_outlives_its_master
     async with witnessed(*urls) as race:
         assert race.code in run_server_command("admin", "rooms", "--redis", masters[1].url).stdout
         holder = next(n for n, master in enumerate(masters) if master.client.keys(f"*{race.code}*"))
-        for master, replica in zip(masters, replicas, strict=True):
-            wait_until_copied(master, replica)
-        await fail_over(race, masters[holder], replicas[holder])
-        await eventually(lambda: all(is_whole(member) for member in members if member is not masters[holder]))
+        playing = await race.in_mid_flight(20)
+        replicas[holder].client.execute_command("CLUSTER", "FAILOVER")
+        await playing
+        await eventually(lambda: role(masters[holder]) == "slave")
+        wait_until_copied(replicas[holder], masters[holder])
+        await eventually(lambda: all(replicas[holder].port in master_ports(member) for member in members))
+        await eventually(lambda: f"Spares: 1 for Redis at 127.0.0.1:{replicas[holder].port}" in status())
+        await fail_over(race, replicas[holder], masters[holder])
+        await eventually(lambda: all(is_whole(one) for one in members if one is not replicas[holder]))
         await race.finish()
 
-    exported = run_server_command("admin", "export", "-", "--redis", replicas[holder].url)
+    exported = run_server_command("admin", "export", "-", "--redis", masters[holder].url)
     assert f'"race":"{race.id}"' in exported.stdout and '"type":"rating"' in exported.stdout

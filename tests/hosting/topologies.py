@@ -42,13 +42,39 @@ def role(server):
 def wait_until_copied(master, replica):
     """Until the replica has all that the master has now."""
     wait_for(lambda: replica.client.info("replication").get("master_link_status") == "up")
+    master.client.publish("copied", "")  # so that there is something to copy
     offset = master.client.info("replication")["master_repl_offset"]
     wait_for(lambda: replica.client.info("replication")["slave_repl_offset"] >= offset)
+
+
+def cut_off(replica):
+    """It keeps its data and its place, but can no longer log in to hear of more."""
+    replica.client.config_set("masteruser", "nobody")
+    if not replica.client.config_get("masterauth")["masterauth"]:
+        replica.client.config_set("masterauth", "wrong")
+    replica.client.client_kill_filter(_type="master")
+
+
+def let_back_in(replica):
+    replica.client.config_set("masteruser", "")
+    if replica.client.config_get("masterauth")["masterauth"] == "wrong":
+        replica.client.config_set("masterauth", "")
+
+
+def can_promote(sentinel, replica):
+    return any(
+        (known["port"], known["flags"], known["master-link-status"]) == (replica.port, "slave", "ok")
+        for known in sentinel.client.sentinel_slaves("main")
+    )
 
 
 def is_whole(member):
     with suppress(redis.RedisError):
         return b"cluster_state:ok" in member.client.execute_command("CLUSTER", "INFO")
+
+
+def master_ports(member):
+    return {master[1] for _, _, master, *_ in member.client.execute_command("CLUSTER", "SLOTS")}
 
 
 def cluster_member(folder, *more):

@@ -19,6 +19,7 @@ from impatience_server.cli.running import Plan, run_node
 from impatience_server.cli.word_list import read_words
 from impatience_server.cli.workers import run_workers
 from impatience_server.limits import Limits
+from impatience_server.live.store.contract import EVERY_REPLICA
 
 
 class Switch(StrEnum):
@@ -48,14 +49,15 @@ def serve(
     database: DatabaseOption = None,
     data_dir: DataDirOption = None,
     replicas: Annotated[
-        int,
+        int | None,
         typer.Option(
             envvar="IMPATIENCE_REPLICAS",
             min=0,
             max=16,
             help="Answer only once so many of Redis's replicas have a write.",
+            show_default="all that it has",
         ),
-    ] = 0,
+    ] = None,
     public_url: Annotated[
         str | None,
         typer.Option(envvar="IMPATIENCE_PUBLIC_URL", metavar="URL", help="The address to put in invites."),
@@ -104,7 +106,7 @@ def serve(
     plan = Plan(
         host,
         _port(port),
-        Locations(redis, data_dir, database, replicas),
+        Locations(redis, data_dir, database, EVERY_REPLICA if replicas is None else replicas),
         chosen,
         site,
         proxies,

@@ -29,6 +29,7 @@ class Heartbeat:
         self.last_error: str | None = None
         self.is_full = False  # whether that is why
         self.fullness: float | None = None
+        self.without_spare = 0  # how many of the store's servers have lost their last replica
         self._store = store
         self._changed = changed
         self._alive: frozenset[str] = frozenset()
@@ -55,9 +56,11 @@ class Heartbeat:
                 self._changed()
 
     async def check_fullness(self) -> None:
+        """Learns how full the store is, and whether it has lost its spares."""
         was, self.fullness = self.fullness, await self._store.fullness()
         if self.fullness and (was or 0) < NEARLY_FULL <= self.fullness:
             log.warning("The store is %.0f%% full. %s", 100 * self.fullness, MAKE_ROOM)
+        self.without_spare = sum(count == 0 for count in (await self._store.spares()).values())
 
     async def beat(self) -> None:
         try:

@@ -48,11 +48,22 @@ async def status(
 async def _examine(data: Data) -> AsyncIterator[Finding]:
     store, takes_writes = await _store(data)
     yield store
+    for address, count in (await data.store.spares()).items():
+        yield _spares(address, count)
     if nodes := len(await live_nodes(data.store, when_last_heard=not takes_writes)):
         yield Finding(f"Nodes: {nodes} running." if takes_writes else f"Nodes: {nodes} when last heard from.")
     else:
         yield Finding("Nodes: none is heard from.", "Start one, or read its log.")
     yield await _archive(data)
+
+
+def _spares(address: str, count: int) -> Finding:
+    if count:
+        return Finding(f"Spares: {count} for Redis at {address}, with every answered move.")
+    return Finding(
+        f"Spares: Redis at {address} has no spare, so a failure of it may lose moves.",
+        "Bring its replica back. If that is gone for good, start the nodes with --replicas 0.",
+    )
 
 
 def _store_down(error: StoreDown) -> Finding:

@@ -23,6 +23,7 @@ LOG_TTL_MS = 7 * 86_400_000  # from the last append to the room's lane, or chang
 DESERTED_TTL_MS = 3_600_000
 
 SCAN_BATCH = 500
+EVERY_REPLICA = -1  # in place of a number of replicas to wait for
 
 _LINGER_S = 0.01
 _BATCH = 500
@@ -220,6 +221,10 @@ class Store(ABC):
     @abstractmethod
     async def fullness(self) -> float | None:
         """From 0 to 1, or None if the store has no limit."""
+
+    async def spares(self) -> dict[str, int]:
+        """For each server that has had replicas, by its address: how many could take over with no loss."""
+        return {}
 
     # Logs
 

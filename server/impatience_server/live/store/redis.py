@@ -14,6 +14,7 @@ from redis.asyncio.client import PubSub
 from redis.exceptions import OutOfMemoryError
 
 from impatience_server.live.store.contract import (
+    EVERY_REPLICA,
     SCAN_BATCH,
     Append,
     Change,
@@ -28,7 +29,9 @@ from impatience_server.live.store.contract import (
 from impatience_server.live.store.format import FORMAT_BUCKET
 from impatience_server.live.store.pulse import Pulse
 from impatience_server.live.store.redis_address import TIMEOUT_S, RedisAddress
+from impatience_server.live.store.redis_link import FAILURES, parse_info
 from impatience_server.live.store.redis_masters import Cluster, Master
+from impatience_server.live.store.redis_replicas import count_spares
 from impatience_server.live.store.redis_scripts import (
     COMMIT,
     COMMIT_WHEN_FULL,
@@ -39,9 +42,10 @@ from impatience_server.live.store.redis_scripts import (
     REWRITE,
     Command,
     bucket_key,
+    replicas_key,
     room_keys,
 )
-from impatience_server.live.store.redis_shard import FAILURES, Shard
+from impatience_server.live.store.redis_shard import Shard
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +57,7 @@ _read_entry = msgspec.msgpack.Decoder(Entry).decode
 
 
 async def _facts(shard: Shard, *sections: str) -> dict[str, str]:
-    lines = (await shard.call("INFO", *sections)).decode(errors="replace").splitlines()
-    return dict(line.partition(":")[::2] for line in lines)
+    return parse_info(await shard.call("INFO", *sections))
 
 
 class RedisStore(Store):
@@ -81,6 +84,12 @@ class RedisStore(Store):
             self._masters = Cluster(self._address, self.node, self._masters.replicas, self._masters_changed)
             await self._masters.open()
         await self.set_clock()
+        if self._masters.replicas == EVERY_REPLICA:
+            await self._masters.watch_replicas()
+        elif subscriber:  # a node that is told how many to wait for misses no other
+            for shard in self._masters.shards:
+                with suppress(StoreDown):
+                    await shard.call("DEL", replicas_key(shard.pulse_key))
         if subscriber:
             subscribed = asyncio.Event()
             self._listening = asyncio.create_task(self._listen(subscriber, subscribed))
@@ -118,6 +127,13 @@ class RedisStore(Store):
             if (most := int(facts.get("maxmemory", 0)))
         ]
         return min(max(shares), 1) if shares else None
+
+    async def spares(self) -> dict[str, int]:
+        found = {}
+        for shard in self._masters.shards:
+            if stored := await shard.call("GET", replicas_key(shard.pulse_key)):
+                found[shard.shown] = count_spares(await _facts(shard, "replication"), stored)
+        return found
 
     def append(self, append: Append, done: Callable[[Outcome], None]) -> None:
         self._masters.of(append.room).batches.add(append, done)  # the room is its keys' hash tag

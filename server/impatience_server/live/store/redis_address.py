@@ -1,10 +1,11 @@
 """Turns a Redis URL into connections: to one server, a master that Sentinels name, or a cluster's member."""
 
+import asyncio
 import re
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from redis.asyncio import ConnectionPool, Sentinel
+from redis.asyncio import ConnectionPool, Redis, Sentinel
 from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -75,6 +76,31 @@ class RedisAddress:
         if member:
             settings["host"], settings["port"] = member
         return ConnectionPool(**settings)
+
+    async def may_be_deposed(self, run_id: str, missing_s: float) -> bool:
+        """Returns whether Sentinels may be replacing the master with this run id, or may have done so.
+
+        A promotion takes the votes of most Sentinels. One that is cut off from so many cannot rule it out.
+        """
+        if not self._sentinel:
+            return False
+
+        async def ask(sentinel: Redis) -> tuple[Any, Any]:
+            async with asyncio.timeout(TIMEOUT_S / 4):
+                master = await sentinel.sentinel_master(self._master)
+                return master, await sentinel.sentinel_sentinels(self._master)
+
+        answers = await asyncio.gather(*map(ask, self._sentinel.sentinels), return_exceptions=True)
+        views = [answer for answer in answers if not isinstance(answer, BaseException)]
+        if any("failover_in_progress" in master["flags"] for master, _ in views):
+            return True
+        newest = max((master["config-epoch"] for master, _ in views), default=0)
+        for master, peers in views:
+            unheard = sum(peer["last-ok-ping-reply"] >= (missing_s - 1) * 1000 for peer in peers)
+            is_cut_off = unheard > (len(peers) + 1) / 2
+            if master["config-epoch"] == newest and master["runid"] == run_id and not is_cut_off:
+                return False
+        return True
 
     async def close(self) -> None:
         for sentinel in self._sentinel.sentinels if self._sentinel else ():

@@ -8,27 +8,32 @@ from weakref import WeakKeyDictionary
 from hiredis import pack_command
 from redis.asyncio import ConnectionPool
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import NoScriptError, ResponseError
+from redis.exceptions import NoScriptError, RedisError, ResponseError
 
 from impatience_server.live.store.redis_address import CONNECTIONS, TIMEOUT_S
 from impatience_server.live.store.redis_scripts import FENCE, Command, with_source
+
+FAILURES = (RedisError, OSError)
 
 _WAIT_MS = int(TIMEOUT_S * 1000 / 2)
 _IDLE_S = 0.1  # after which a connection is checked, as the pool's always are
 
 
 class TooFewReplicas(ResponseError):
-    pass
+    def __init__(self, confirmed: int) -> None:
+        super().__init__(f"{confirmed} of its replicas confirm writes")
+        self.confirmed = confirmed
 
 
 class RedisLink:
     """Each exchange returns its commands' replies, and in place of one the error that Redis gave for it.
 
-    With `replicas`, it raises unless so many have all that its connection has written.
+    One that `waits` raises unless `replicas` replicas have all that its connection has written.
     """
 
-    def __init__(self, pool: ConnectionPool) -> None:
+    def __init__(self, pool: ConnectionPool, replicas: int = 0) -> None:
         self.pool = pool
+        self.replicas = replicas
         self._turns = asyncio.Semaphore(CONNECTIONS)
         self._line: AbstractConnection = pool.make_connection()  # type: ignore[no-untyped-call]
         self._line_turn = asyncio.Lock()
@@ -44,25 +49,30 @@ class RedisLink:
         await self._line.disconnect(nowait=True)
         await self.pool.disconnect()
 
-    async def exchange(self, commands: Sequence[Command], replicas: int, asking: bool) -> list[Any]:
+    async def exchange(
+        self, commands: Sequence[Command], *, waits: bool = False, asking: bool = False
+    ) -> list[Any]:
         async with asyncio.timeout(3 * TIMEOUT_S), self._turns:
             connection = await self.pool.get_connection()  # type: ignore[no-untyped-call]
             try:
-                return await self._exchange(connection, commands, replicas, asking)
+                return await self._exchange(connection, commands, waits, asking)
             finally:
                 await self.pool.release(connection)
 
-    async def exchange_at_once(self, commands: Sequence[Command], replicas: int, asking: bool) -> list[Any]:
+    async def exchange_at_once(
+        self, commands: Sequence[Command], *, waits: bool = False, asking: bool = False
+    ) -> list[Any]:
         """On a connection that is kept for appends, so that they never queue behind other work."""
         async with self._line_turn:
             used_at, self._line_used_at = self._line_used_at, asyncio.get_running_loop().time()
             if self._line_used_at > used_at + _IDLE_S:
                 await self.pool.ensure_connection(self._line)
-            return await self._exchange(self._line, commands, replicas, asking)
+            return await self._exchange(self._line, commands, waits, asking)
 
     async def _exchange(
-        self, connection: AbstractConnection, commands: Sequence[Command], replicas: int, asking: bool
+        self, connection: AbstractConnection, commands: Sequence[Command], waits: bool, asking: bool
     ) -> list[Any]:
+        replicas = self.replicas if waits else 0
         if self._dialled.setdefault(connection, self._redials) != self._redials:
             self._dialled[connection] = self._redials
             await connection.disconnect(nowait=True)
@@ -78,10 +88,22 @@ class RedisLink:
                 replies[at] = reply
         if replicas:
             if isinstance(copies := replies.pop(), ResponseError):
-                raise copies
+                checked([*replies, copies])
             if copies < replicas:
-                raise TooFewReplicas(f"{copies} of its replicas confirm writes, and --replicas is {replicas}")
+                raise TooFewReplicas(copies)
         return replies
+
+
+def checked(replies: list[Any]) -> list[Any]:
+    """Raises the first error among an exchange's replies."""
+    for reply in replies:
+        if isinstance(reply, ResponseError):
+            raise reply
+    return replies
+
+
+def parse_info(reply: bytes) -> dict[str, str]:
+    return dict(line.partition(":")[::2] for line in reply.decode(errors="replace").splitlines())
 
 
 async def _send(connection: AbstractConnection, commands: Sequence[Command], asking: bool) -> list[Any]:

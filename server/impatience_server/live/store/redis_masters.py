@@ -14,14 +14,16 @@ from redis.exceptions import AskError
 
 from impatience_server.live.store.contract import StoreDown
 from impatience_server.live.store.redis_address import Member, RedisAddress
-from impatience_server.live.store.redis_scripts import pulse_key
-from impatience_server.live.store.redis_shard import FAILURES, Shard
+from impatience_server.live.store.redis_link import FAILURES
+from impatience_server.live.store.redis_scripts import pulse_key, replicas_key
+from impatience_server.live.store.redis_shard import Shard
 from impatience_server.live.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
 _LOOK_S = 0.5
 _BEAT_S = 1.0
+_SETTLE_S = 10
 _ROUTINE_LOOKS = 20  # a shard that joins with no room of ours is noticed after so many
 
 
@@ -38,6 +40,7 @@ class Master:
         self._address = address
         self._changed = changed
         self._tasks = Tasks()
+        self._checking: set[Shard] = set()
 
     def of(self, key: str) -> Shard:
         return self.entrance
@@ -48,6 +51,18 @@ class Master:
     def watch(self) -> None:
         if isinstance(pool := self.entrance.link.pool, SentinelConnectionPool):
             self._tasks.start(self._follow_sentinels(pool))
+
+    async def watch_replicas(self) -> None:
+        """Waits for each master's replicas from now on. It returns once none of them is missing."""
+
+        async def settle(shard: Shard) -> None:
+            await self._check_replicas(shard)
+            while shard.replica_watch.is_missing_one:
+                await self._check_replicas(shard)
+
+        with suppress(TimeoutError):  # the next write will say what is wrong
+            await asyncio.wait_for(asyncio.gather(*map(settle, self.shards)), _SETTLE_S)
+        self._tasks.repeat(_LOOK_S, self._check_each)
 
     async def beat(self) -> None:
         await self.entrance.beat()
@@ -65,6 +80,20 @@ class Master:
     def redirected(self, error: AskError, by: Shard) -> Shard:
         return by
 
+    async def may_be_deposed(self, shard: Shard, run_id: str, missing_s: float) -> bool:
+        return await self._address.may_be_deposed(run_id, missing_s)
+
+    async def _check_each(self) -> None:
+        for shard in set(self.shards) - self._checking:
+            self._tasks.start(self._check_replicas(shard))
+
+    async def _check_replicas(self, shard: Shard) -> None:
+        self._checking.add(shard)
+        try:
+            await shard.replica_watch.check(replicas_key(shard.pulse_key))
+        finally:
+            self._checking.discard(shard)
+
     async def _follow_sentinels(self, pool: SentinelConnectionPool) -> None:
         """A deposed master takes writes for some seconds more, all of them doomed, so leave it at once."""
         master = pool.master_address
@@ -74,7 +103,7 @@ class Master:
                 was, master = master, await pool.get_master_address()  # type: ignore[no-untyped-call]
                 if master != was:
                     log.warning("The Sentinels name a new master")
-                    self.entrance.link.redial()
+                    self.entrance.redial()
                     self._changed()
 
 
@@ -129,7 +158,18 @@ class Cluster(Master):
 
     def redirected(self, error: AskError, by: Shard) -> Shard:
         self._is_doubted = True
-        return self._member((error.host or _host(by), error.port))
+        target = self._member((error.host or _host(by), error.port))
+        if target not in self.shards:
+            target.link.replicas = by.link.replicas  # until it is in the map, and its own are counted
+        return target
+
+    async def may_be_deposed(self, shard: Shard, run_id: str, missing_s: float) -> bool:
+        """Returns whether it is cut off from most masters, whose votes could promote its replica."""
+        since_ms = (int((await shard.call("TIME"))[0]) + 1 - missing_s) * 1000
+        rows = [line.split() for line in (await shard.call("CLUSTER", "NODES")).splitlines()]
+        voters = [(flags, int(heard_at_ms)) for _, _, flags, _, _, heard_at_ms, _, _, *slots in rows if slots]
+        unheard = sum(b"myself" not in flags and heard_at_ms < since_ms for flags, heard_at_ms in voters)
+        return unheard > len(voters) / 2
 
     def _member(self, member: Member) -> Shard:
         if member not in self._members:
@@ -159,7 +199,7 @@ class Cluster(Master):
                     await self._read_map(member)
                     break
         for key in list(self._old_pulses):  # or one that came back into use would tell of a long outage
-            await self.of(key).ask(key, ("DEL", key))
+            await self.of(key).ask(key, ("DEL", key, replicas_key(key)))
             self._old_pulses.discard(key)
 
     async def _read_map(self, member: Shard) -> None:
@@ -181,7 +221,10 @@ class Cluster(Master):
     def _lay_out(self, ranges: list[tuple[int, int, Member]]) -> None:
         old_pulses = {shard.pulse_key for shard in self.shards} if self._ranges else set()
         self._ranges = ranges
+        old_shards = self.shards
         self.shards = list(dict.fromkeys(self._members[master] for _, _, master in ranges))
+        for shard in set(self.shards) - set(old_shards):  # until its own replicas are counted
+            shard.link.replicas = max(old.link.replicas for old in old_shards)
         self._slots = self.shards[:1] * REDIS_CLUSTER_HASH_SLOTS  # which refuses a slot that nobody serves
         for first, last, master in ranges:
             self._slots[first : last + 1] = [self._members[master]] * (last + 1 - first)

@@ -51,3 +51,8 @@ def room_keys(room: str) -> tuple[str, str]:
 
 def pulse_key(number: int) -> str:
     return f"impatience:pulse:{{{number}}}"
+
+
+def replicas_key(pulse: str) -> str:
+    """Where the master that keeps this pulse keeps its count of replicas."""
+    return f"{pulse}:replicas"

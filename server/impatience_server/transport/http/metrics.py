@@ -40,6 +40,7 @@ def metrics_of(node: Node, connections: int) -> Metrics:
     gauges["store_up"] = int(not node.heartbeat.is_waiting)
     if node.heartbeat.fullness is not None:
         gauges["store_fullness_ratio"] = node.heartbeat.fullness
+    gauges["store_masters_without_spare"] = node.heartbeat.without_spare
     gauges["archive_up"] = int(node.archive.last_error is None)
     gauges["archive_behind_changes"] = node.archive.behind
     gauges["archive_behind_seconds"] = node.archive.behind_s
