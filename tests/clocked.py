@@ -4,8 +4,8 @@ import time
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
-from impatience_server.archive.data import Data, Locations
-from impatience_server.features.registry import install
+from impatience_server.data import Data, Locations
+from impatience_server.features.registry import install, schemas
 from impatience_server.limits import Limits
 from impatience_server.live.store import sqlite
 from impatience_server.node import Node
@@ -22,7 +22,7 @@ async def clocked_server(folder, monkeypatch):
         sleep=time.sleep,
     )
     monkeypatch.setattr(sqlite, "time", clock)
-    node = Node(data := Data.at(Locations(data_dir=folder)), Limits().lifted())
+    node = Node(data := Data.at(Locations(data_dir=folder), schemas()), Limits().lifted())
     install(node)
     listener = Listener(node, [])
 

@@ -15,12 +15,10 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)  # every test module is loaded, which makes each collection slow
 
 
-@pytest.fixture(scope="session", autouse=True)
-def own_data_folder(tmp_path_factory):
-    """A node that is given only a Redis keeps its index in the user's data folder."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("user-data")))
-        yield
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path, monkeypatch):
+    """A node that is given only a Redis keeps its database in the user's data folder."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user-data"))
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +49,14 @@ def own():
 def redis_url(redis_server):
     """An empty database."""
     return f"{redis_server.url}/{next(redis_server.databases)}"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/history.db"
+    return request.getfixturevalue("postgres").new_database()
 
 
 @pytest.fixture(params=["sqlite", "redis"])

@@ -132,7 +132,7 @@ class Result(Struct):
 
     `winner` is the seat that came first alone, with a card home and a rival to beat. `outage_ms` is how long
     the server's store was out during the race, which no time in it counts. `why_off` says why it was
-    called off.
+    called off. While it is `pending`, the server waits for its database, and any rating is still to come.
     """
 
     race: str
@@ -145,6 +145,7 @@ class Result(Struct):
     winner: int | None = None
     outage_ms: int = 0
     why_off: str | None = None
+    pending: bool = False
 
 
 class ChatLine(Struct):

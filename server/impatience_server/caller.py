@@ -7,12 +7,13 @@ from functools import partial
 from impatience_protocol import messages
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import RoomView
+from impatience_server.database.transaction import Transaction
 from impatience_server.limits import RateLimit
 from impatience_server.live.audience import Peer, Viewer
 from impatience_server.live.chat_filter import ChatFilter, without_blocked
 from impatience_server.live.open_room import OpenRoom
-from impatience_server.live.records.players import how_long
 from impatience_server.node import Node
+from impatience_server.records.players import Account, find, how_long
 from impatience_server.room.decide import SEAT_MOVED, Actor
 from impatience_server.room.guard import TextKind, guard
 
@@ -38,6 +39,19 @@ class Caller:
 
     def spend(self, rate_limit: RateLimit) -> None:
         rate_limit.spend(self.address, asyncio.get_running_loop().time())
+
+    def account(self, tx: Transaction) -> Account:
+        """The player's account as it is now. Refuses if this device has been signed out."""
+        account = find(tx, self.actor.player)
+        account.device(self.actor.device)
+        return account
+
+    def moderator(self, tx: Transaction) -> Account:
+        """The caller's account, if they are a moderator now. Refuses anyone else."""
+        account = self.account(tx)
+        if not account.moderator or account.banned_until_ms > tx.now_ms:
+            raise Refused(Code.NOT_ALLOWED, "Only a moderator can do that.")
+        return account
 
     def room(self, code: str) -> tuple[OpenRoom, Viewer]:
         if entered := self.rooms.get(code):

@@ -43,7 +43,7 @@ def play(room, name, moves, at_ms=0):
 
 
 def standings(room):
-    return [(s.name, s.place, s.home, s.status) for s in room.race.result({}).standings]
+    return [(s.name, s.place, s.home, s.status) for s in room.race.result().standings]
 
 
 def test_no_card_is_shown_or_played_before_the_start():

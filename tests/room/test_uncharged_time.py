@@ -32,7 +32,7 @@ def test_an_outage_counts_against_neither_the_limit_nor_a_racers_time():
     room = race("ann", time_limit_s=60)
     play(room, "ann", WIN[:-1], 47_000)
     assert send(room, "ann", WIN[-1], 68_000, outage_ms=20_000)
-    result = room.race.result({})
+    result = room.race.result()
     assert (result.standings[0].status, result.standings[0].home_ms, result.outage_ms) == (
         "won", 48_000, 20_000,
     )  # fmt: skip
@@ -110,7 +110,7 @@ def win(room, name, think_ms, round_trip_ms):
 def test_each_turned_card_earns_the_round_trip_within_bounds(round_trip_ms, each_ms):
     room = race("ann")
     win(room, "ann", 1000, round_trip_ms)
-    [standing], cards = room.race.result({}).standings, sum(TURNS[:-1])
+    [standing], cards = room.race.result().standings, sum(TURNS[:-1])
     assert standing.credit_ms == each_ms * cards
     assert standing.home_ms + standing.credit_ms == 1000 * len(WIN) + round_trip_ms * cards
 
@@ -138,6 +138,6 @@ def test_places_go_by_credited_time_and_the_replay_agrees():
     room = race("near", "far")
     win(room, "near", 1010, 0)
     win(room, "far", 1000, 200)
-    first, second = room.race.result({}).standings
+    first, second = room.race.result().standings
     assert (first.name, first.home_ms + first.credit_ms > second.home_ms) == ("far", True)
     assert faults(room.race.replay()) == []

@@ -7,12 +7,14 @@ import typer
 
 RedisOption = Annotated[
     str | None,
-    typer.Option(envvar="IMPATIENCE_REDIS", metavar="URL", help="Keep rooms and players in this Redis."),
+    typer.Option(envvar="IMPATIENCE_REDIS", metavar="URL", help="Keep what is in play in this Redis."),
 ]
 DatabaseOption = Annotated[
     str | None,
     typer.Option(
-        envvar="IMPATIENCE_DATABASE", metavar="URL", help="Keep history here: postgresql://… or sqlite:///…"
+        envvar="IMPATIENCE_DATABASE",
+        metavar="URL",
+        help="Keep what lasts here: postgresql://… or sqlite:///…",
     ),
 ]
 DataDirOption = Annotated[

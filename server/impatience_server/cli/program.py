@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from impatience_protocol.errors import Refused
-from impatience_server.archive.database import ArchiveDown
-from impatience_server.live.store.contract import StoreDown
+from impatience_server.outage import Outage
 from impatience_server.version import version_line
 
 
@@ -28,7 +27,7 @@ def program_of(*commands: Callable[..., None]) -> typer.Typer:
 def run(app: typer.Typer) -> None:
     try:
         app(prog_name="impatience-server")
-    except (Refused, StoreDown, ArchiveDown) as error:
+    except (Refused, Outage) as error:
         sys.exit(str(error))
 
 

@@ -12,13 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from impatience_server.archive.data import Data, Locations
-from impatience_server.archive.database import ArchiveDown
 from impatience_server.cli.logs import LogFormat, start_logging
-from impatience_server.features.registry import install
+from impatience_server.data import Data, Locations
+from impatience_server.features.registry import install, schemas
 from impatience_server.limits import Limits
-from impatience_server.live.store.contract import StoreDown
 from impatience_server.node import Node
+from impatience_server.outage import Outage
 from impatience_server.transport.addresses import Network
 from impatience_server.transport.http.metrics import SharedMetrics
 from impatience_server.transport.listener import Listener
@@ -73,16 +72,15 @@ def _run(work: Coroutine[Any, Any, None]) -> None:
 
 async def _serve(plan: Plan, shared_metrics: SharedMetrics | None) -> None:
     stop = stop_event(plan.exit_with_stdin)
-    node = Node(data := Data.at(plan.locations), plan.limits, plan.public_url)
+    node = Node(data := Data.at(plan.locations, schemas()), plan.limits, plan.public_url)
     install(node)
     listener = Listener(node, plan.proxies, shared_metrics)
     try:
         await node.start()
-    except (StoreDown, ArchiveDown):
+    except Outage:
         await data.close()  # and no more: a store that was refused must not be written to
         raise
-    if not plan.locations.keeps:
-        log.warning("With no --database, finished races stay in Redis for good, and will fill it")
+    log.info("The database is %s", data.database.shown)
     try:
         say_listening(plan.host, await listener.open(plan.host, plan.port, shared=shared_metrics is not None))
         await stop.wait()

@@ -12,12 +12,12 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import DEFAULT_PORT, web_url
-from impatience_server.archive.data import Locations
 from impatience_server.cli.locations import DatabaseOption, DataDirOption, RedisOption
 from impatience_server.cli.logs import LogFormat
 from impatience_server.cli.running import Plan, run_node
 from impatience_server.cli.word_list import read_words
 from impatience_server.cli.workers import run_workers
+from impatience_server.data import Locations
 from impatience_server.limits import Limits
 from impatience_server.live.store.contract import EVERY_REPLICA
 

@@ -14,10 +14,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from impatience_protocol.errors import Code, Refused
-from impatience_server.archive.database import ArchiveDown
 from impatience_server.cli.logs import start_logging
 from impatience_server.cli.running import LISTENING, Plan, run_node, say_listening, stop_event
-from impatience_server.live.store.contract import StoreDown
+from impatience_server.outage import Outage
 from impatience_server.transport.http.metrics import SharedMetrics
 from impatience_server.transport.listener import cannot_listen
 
@@ -122,7 +121,7 @@ def _work() -> None:
     plan, number, metrics_fd = pickle.load(sys.stdin.buffer)
     try:
         run_node(plan, SharedMetrics(metrics_fd, number))
-    except (Refused, StoreDown, ArchiveDown) as error:
+    except (Refused, Outage) as error:
         print(error)
         sys.exit(1)
 

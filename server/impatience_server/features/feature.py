@@ -2,27 +2,24 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from enum import Enum, auto
-from typing import Any, NamedTuple, TypeVar
-
-import msgspec
+from typing import Any, ClassVar, NamedTuple
 
 from impatience_protocol.messages import Answer
 from impatience_protocol.players import Profile
 from impatience_protocol.requests import Request
-from impatience_server.archive.lazy import Connection
 from impatience_server.caller import Caller
+from impatience_server.database.schema import Schema
+from impatience_server.database.transaction import Transaction
+from impatience_server.features.commands import Command
 from impatience_server.features.routes import Routes
-from impatience_server.live.notices import Notice
-from impatience_server.node import Node, Part
-
-N = TypeVar("N", bound=Notice)
+from impatience_server.node import FeatureHooks, Node
 
 
 class Turn(Enum):
     """How a request stands to the later ones on its connection."""
 
     ALONE = auto()  # they wait for its answer
-    LOOKUP = auto()  # they go on, so that a slow archive holds up no move. It is dropped if its asker goes.
+    LOOKUP = auto()  # they go on, so that a slow database holds up no move. It is dropped if its asker goes.
     COMMAND = auto()  # they go on: it is decided in its lane of a room's log, and needs no `answer`
 
 
@@ -37,7 +34,10 @@ class Handler(NamedTuple):
 Handlers = Mapping[type[Request], Handler]
 
 
-class Feature(Part):
+class Feature(FeatureHooks):
+    schema: ClassVar[Schema | None] = None  # its tables, and its listeners
+    commands: ClassVar[tuple[Command, ...]] = ()  # of `impatience-server admin`
+
     def __init__(self, node: Node) -> None:
         self.node = node
 
@@ -47,13 +47,5 @@ class Feature(Part):
     def routes(self) -> Routes:
         return {}
 
-    def add_to_profile(self, db: Connection, profile: Profile, viewer: str, now_ms: float) -> None:
+    def add_to_profile(self, tx: Transaction, profile: Profile, viewer: str) -> None:
         """Fills in the feature's own part. It runs off the event loop."""
-
-
-def notice_of(kind: type[N], text: str) -> N | None:
-    """None for a notice of another kind."""
-    try:
-        return msgspec.json.decode(text, type=kind)
-    except msgspec.DecodeError:
-        return None

@@ -1,9 +1,11 @@
-"""Every feature. To remove one, remove its folder and its line here."""
+"""Every feature. To remove one, remove its folder and its line here. Racing needs only the first two."""
 
 from importlib import import_module
 
+from impatience_server.database.schema import Schema
 from impatience_server.features.feature import Feature
 from impatience_server.node import Node
+from impatience_server.records import tables
 
 FEATURES = (
     "rooms",
@@ -14,13 +16,18 @@ FEATURES = (
     "replays",
     "advice",
     "practice",
-    "tournaments",
     "moderation",
 )
 
 
-def install(node: Node) -> None:
+def features() -> dict[str, type[Feature]]:
     """A folder's `feature.py` names its Feature as FEATURE. A room's policy names it by the folder."""
-    for name in FEATURES:
-        feature: type[Feature] = import_module(f"{__package__}.{name}.feature").FEATURE
-        node.features[name] = feature(node)
+    return {name: import_module(f"{__package__}.{name}.feature").FEATURE for name in FEATURES}
+
+
+def schemas() -> list[Schema]:
+    return [tables.SCHEMA, *(feature.schema for feature in features().values() if feature.schema)]
+
+
+def install(node: Node) -> None:
+    node.features |= {name: feature(node) for name, feature in features().items()}

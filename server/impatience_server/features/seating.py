@@ -10,12 +10,12 @@ from impatience_protocol import requests
 from impatience_protocol.errors import Close, Code, Refused
 from impatience_protocol.views import RoomView, Settings
 from impatience_server.caller import Caller
-from impatience_server.live.notices import Notice
+from impatience_server.live.last_rooms import add_last_room, edit_last_rooms, last_rooms
 from impatience_server.live.open_room import OpenRoom
-from impatience_server.live.records.players import player_bucket
-from impatience_server.live.store.buckets import first_put
+from impatience_server.live.store.buckets import first_put, player_bucket
 from impatience_server.live.store.contract import DESERTED_TTL_MS, StoreDown
 from impatience_server.node import Node
+from impatience_server.notices import Notice
 from impatience_server.room.decide import decide
 from impatience_server.room.events import ROOM_LANE, Member
 from impatience_server.room.policy import Policy
@@ -67,9 +67,9 @@ async def take_seat(caller: Caller, room: OpenRoom, *, resume: bool = False, wai
             caller.close(Close.MOVE_ON, "Please connect again.")
         raise
     with suppress(StoreDown):  # the seat is taken, so a refusal would be untrue
-        await node.records.players.add_last_room(actor.player, code)
+        await add_last_room(node.store, actor.player, code)
         if moves_seat:
-            await node.notify(SeatTaken(actor.player, code, actor.connection))
+            await node.notices.publish(SeatTaken(actor.player, code, actor.connection))
     return caller.enter(room, code, seated=room.log.room.member(actor.player) is not None)
 
 
@@ -82,14 +82,14 @@ async def return_to(caller: Caller, code: str) -> RoomView:
 
 async def unfinished_races(node: Node, player: str) -> list[RoomState]:
     """The rooms in which the player is still racing, the one last entered first."""
-    codes = await node.records.players.last_rooms(player)
+    codes = await last_rooms(node.store, player)
     rooms = await asyncio.gather(*map(node.peek, codes))
     # The newest stays, since this node's fold may not show its seat yet.
     if left := {
         code for code, room in zip(codes[1:], rooms[1:], strict=True) if not (room and room.member(player))
     }:
-        await node.records.players.edit_last_rooms(
-            player, lambda now: [*now[:1], *(code for code in now[1:] if code not in left)]
+        await edit_last_rooms(
+            node.store, player, lambda now: [*now[:1], *(code for code in now[1:] if code not in left)]
         )
     return [room for room in rooms if room and room.still_racing(player)]
 

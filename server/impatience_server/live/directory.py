@@ -28,11 +28,6 @@ def fold(entries: Iterable[Entry]) -> RoomState | None:
     return room
 
 
-async def room_codes(store: Store) -> list[str]:
-    """Every room that has a log. A feature's own logs are named `feature:key`."""
-    return [name for name in await store.rooms() if ":" not in name]
-
-
 class Directory:
     def __init__(self, store: Store, random: Random) -> None:
         self._store = store

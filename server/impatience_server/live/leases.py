@@ -1,9 +1,9 @@
 """Leases on work that must be finished, such as races. If a node dies, another takes its work over."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from impatience_protocol.invites import ROOM_CODE_LENGTH
-from impatience_server.live.directory import fold, room_codes
+from impatience_server.live.directory import fold
 from impatience_server.live.store.buckets import put, read
 from impatience_server.live.store.contract import Rank, Store, Unrank
 
@@ -50,15 +50,22 @@ class RaceLeases:
     async def expired(self) -> list[tuple[str, str]]:
         return [(key[:ROOM_CODE_LENGTH], key[ROOM_CODE_LENGTH + 1 :]) for key in await self._leases.expired()]
 
-    async def reindex(self) -> None:
-        """A rollback can leave a race in its log and out of the index, so one node then reads every room."""
+    async def reindex(self, found: Callable[[dict[str, str]], Awaitable[None]]) -> None:
+        """After a rollback, has one node read every room, to find races that have no lease.
+
+        `found` is given the rooms that have a race on, by the race.
+        """
         store, epoch = self._store, await self._store.epoch()
         swept, unchanged = await read(store, "due", "swept", str)
         claim = put("swept", epoch, LEASE_MS)  # which lapses if this node dies on the way
         if swept == epoch or not await store.commit("due", [unchanged, claim]):
             return
-        for code in await room_codes(store):
+        rooms = {}
+        for code in await store.rooms():
             if (room := fold((await store.read(code)).entries)) and room.live_race:
                 await self.renew([(code, room.live_race.id)])
+                rooms[room.live_race.id] = code
             await store.commit("due", [claim])
+        if rooms:
+            await found(rooms)
         await store.commit("due", [put("swept", epoch)])

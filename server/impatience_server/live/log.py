@@ -53,6 +53,9 @@ class Follower:
 
     def store_failed(self, error: StoreDown) -> None: ...
 
+    def lost(self, lanes: set[str]) -> None:
+        """A rollback has lost events of these lanes that this node answered for, or else the WHOLE_LOG."""
+
 
 class Command(Generic[S]):
     __slots__ = ("decide", "done", "fresh_from", "ids", "is_writing", "resume_at", "tries")
@@ -80,7 +83,9 @@ class Log(Generic[S]):
         self._ids_used = 0
         self._n = self._n_when_asked = 0
         self._last = ""
+        self._first: Entry | None = None
         self._heads: dict[str, str] = {}
+        self._answered: dict[str, str] = {}  # by lane: the last event since the first that was this node's
         self._lanes: dict[str, list[Command[S]]] = {}
         self._early: dict[str, Entry] = {}  # entries that came before their turn, by the id that they follow
         self._reads_begun = self._reads_done = self._reads_wanted = 0
@@ -215,6 +220,8 @@ class Log(Generic[S]):
         """The entry's event, if it took effect. One that the fold fails on is passed over."""
         self._n, self._last = entry.n, entry.id
         if entry.lane == WHOLE_LOG:
+            if self._first is None or self._first.id != entry.id:
+                self._first, self._answered = entry, {}
             self._heads = {ROOM_LANE: entry.id}
         else:
             self._heads[entry.lane] = entry.id
@@ -232,6 +239,7 @@ class Log(Generic[S]):
         if queue and entry.id in queue[0].ids:
             queue[0].ids, queue[0].resume_at = [], 0
             if outcome is not None:  # or else it came too late, and deciding it again will say so
+                self._answered[entry.lane] = entry.id
                 self._answer(entry.lane, outcome)
 
     def _apply_early(self) -> None:
@@ -272,17 +280,30 @@ class Log(Generic[S]):
         if self.is_gone:
             return
         self.is_gone = not entries
+        lost = self._lost_from(entries) if entries and not follows_on else set()
         folded = [] if follows_on else [(entry, self._fold(entry)) for entry in entries]
         self.is_gone |= not hasattr(self, "state")
         for entry in entries[1:] if follows_on else ():
             self._apply(entry)
         self._follower.caught_up(presence, refolded=not follows_on)
+        if lost:
+            self._follower.lost(lost)
         for entry, outcome in folded:
             self._settle(entry, outcome)
         for entry in entries:
             if (early := self._early.get(entry.previous)) and early.id == entry.id:
                 del self._early[entry.previous]
         self._reads_done = self._reads_begun
+
+    def _lost_from(self, entries: list[Entry]) -> set[str]:
+        if self._first and self._first.id != entries[0].id:
+            return (
+                {WHOLE_LOG}
+                if entries[0].at_ms <= self._first.at_ms and entries[0].n < self._first.n
+                else set()
+            )
+        stored = {entry.id for entry in entries}
+        return {lane for lane, answered in self._answered.items() if answered not in stored}
 
 
 class RoomLog(Log[RoomState]):

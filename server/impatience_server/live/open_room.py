@@ -14,11 +14,13 @@ from impatience_server.live.log import GONE, Follower, RoomLog
 from impatience_server.live.presence import Roster
 from impatience_server.live.scheduler import Scheduler
 from impatience_server.live.services import Services
-from impatience_server.live.store.contract import StoreDown
+from impatience_server.live.store.contract import WHOLE_LOG, StoreDown
 from impatience_server.room import events
+from impatience_server.room.race import LOST
 from impatience_server.room.state import RoomState
 
 _LINGER_S = 0.3  # before a room that nobody uses is closed here
+_WENT_BACK = "The server's store failed, and this room has gone back. An unfinished race counts for nothing."
 
 
 class Keeper(Protocol):
@@ -79,6 +81,15 @@ class OpenRoom(Follower):
         self.presence.refreshes += self.presence.is_shared
         self.log.catch_up()
 
+    def call_off(self, race: str) -> None:
+        """Ends a race that a rollback has revived or lost moves of. A recorded result stands."""
+
+        def decide(room: RoomState) -> events.Event | None:
+            live = room.live_race
+            return events.Lost(race) if live and live.id == race and not live.was_lost else None
+
+        self.log.submit(events.ROOM_LANE, decide, lambda _: None)
+
     def look_around(self) -> None:
         """Works out who is present, what is due, and whether the room need stay open here."""
         if self.log.is_gone:
@@ -124,12 +135,22 @@ class OpenRoom(Follower):
         if self._waits_alone and not self.log.has_commands():
             self._tell_waiting(False)
         if self.log.is_gone:
-            self._close(GONE.message)
+            self._close(LOST if self._told[0] and self._told[0].live_race else GONE.message)
         elif refolded:
             self.presence.forgive()
             self._tell_all()
         else:
             self.look_around()
+
+    def lost(self, lanes: set[str]) -> None:
+        race = self.log.room.live_race
+        if race is None and WHOLE_LOG in lanes:
+            broadcast([viewer.peer for viewer in self.audience.viewers], [messages.Notice(_WENT_BACK)])
+        elif race and lanes & {
+            WHOLE_LOG,
+            *(r.member.player for r in race.racers if not r.member.is_played_by_server),
+        }:
+            self.call_off(race.id)
 
     def own_presence(self) -> str:
         return msgspec.json.encode(self.presence.own_presence()).decode()

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from impatience_protocol.errors import Code, Refused
 from impatience_server.live.audience import NEWS_S
@@ -11,9 +11,11 @@ from impatience_server.live.directory import NO_ROOM
 from impatience_server.live.leases import LEASE_MS
 from impatience_server.live.listings import LISTING_TTL_MS, tidy_list
 from impatience_server.live.open_room import OpenRoom
+from impatience_server.live.room_jobs import recorded
 from impatience_server.live.services import Services
 from impatience_server.live.store.contract import Entry, StoreDown
-from impatience_server.room.events import CLOCK_LANE, Event, Ticked
+from impatience_server.records.race_record import RaceRecord
+from impatience_server.room.events import CLOCK_LANE, ROOM_LANE, Event, Ticked
 from impatience_server.room.state import RoomState
 
 log = logging.getLogger(__name__)
@@ -39,7 +41,8 @@ class OpenRooms:
     def start(self) -> None:
         repeat = self._services.tasks.repeat
         repeat(LEASE_MS / 3000, self._renew_leases)
-        repeat(LEASE_MS / 3000, self._services.leases.reindex, at_once=True)
+        repeat(LEASE_MS / 3000, lambda: self._services.leases.reindex(self._end_revived), at_once=True)
+        repeat(1, lambda: self._services.recorder.flush(self._show_recorded), at_once=True)
         repeat(2, self._take_over_expired)
         repeat(LISTING_TTL_MS / 3000, self._relist)
         repeat(_CHECK_S, self._check_for_lost_events)
@@ -156,6 +159,25 @@ class OpenRooms:
                     return
                 live = None
             await (leases.renew([(code, race)]) if live and live.id == race else leases.release(code, race))
+
+    async def _end_revived(self, rooms: dict[str, str]) -> None:
+        """Of these rooms, by their races, ends each whose race was recorded before a rollback."""
+        for race in sorted(await self._services.recorder.known(list(rooms))):
+            with suppress(Refused):
+                async with self.hold(rooms[race]) as room:
+                    room.call_off(race)
+
+    async def _show_recorded(self, stored: RaceRecord) -> None:
+        """Gives a race that was queued its ratings, if its room still shows it."""
+
+        def decide(room: RoomState) -> Event | None:
+            shown = room.lobby.result
+            is_due = shown and shown.race == stored.id and shown.pending and room.closed is None
+            return recorded(stored, with_result=True) if is_due else None
+
+        with suppress(Refused):
+            async with self.hold(stored.room) as room:
+                await room.log.execute(ROOM_LANE, decide)
 
     async def _relist(self) -> None:
         for room in self.loaded():

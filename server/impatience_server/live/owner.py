@@ -14,4 +14,4 @@ class RoomOwner:
         return Deal(race, lobby.seed or await fresh_seed())
 
     async def ended(self, race: Race) -> None:
-        """The race is over. Its result is shown once this has returned."""
+        """The race is recorded, or in the queue for that. Its result is shown once this has returned."""

@@ -7,6 +7,7 @@ from impatience_server.live.log import RoomLog
 from impatience_server.live.owner import RoomOwner
 from impatience_server.live.services import Services
 from impatience_server.live.store.contract import WHOLE_LOG
+from impatience_server.records.race_record import RaceRecord
 from impatience_server.room.events import CLOCK_LANE, ROOM_LANE, Event, Opened, Recorded
 from impatience_server.room.policy import Policy
 from impatience_server.room.state import RoomState
@@ -38,25 +39,25 @@ async def deal_race(log: RoomLog, services: Services) -> None:
 
 
 async def record_race(log: RoomLog, services: Services) -> None:
-    race, seen_at_ms = log.room.live_race, services.store.now_ms()
+    race = log.room.live_race
     assert race and race.over
-    if race.policy.rated:
-        # That a race was counted is forgotten an hour after it is recorded, and this fold may be older.
-        await log.execute(CLOCK_LANE, lambda _: None)
-        if log.room.live_race is not race:
-            return
+    await log.execute(ROOM_LANE, lambda _: None)  # a read, and a call-off that is on its way comes first
+    if log.room.live_race is not race:
+        return
+    own = RaceRecord.of(race, int(services.store.now_ms()))
+    stored = await services.recorder.record(own)
     await _owner(race.policy, services).ended(race)
-    ratings = await services.records.record(log.code, race, seen_at_ms)
-
-    def mark(room: RoomState) -> Event | None:
-        return Recorded(ratings) if room.live_race is race else None
-
-    if await log.execute(ROOM_LANE, mark):
+    is_revived = stored is not None and stored.outcome() != own.outcome()
+    event = recorded(stored, with_result=is_revived) if stored else Recorded({}, race.id, is_queued=True)
+    if await log.execute(ROOM_LANE, lambda room: event if room.live_race is race else None):
         await services.leases.release(log.code, race.id)
         # A rollback just before that would leave a race that is live and not indexed. Only a read can tell.
         await log.execute(CLOCK_LANE, lambda _: None)
-        if ratings:
-            await services.records.ratings.settle(race.settings.variant, race.id)
+
+
+def recorded(stored: RaceRecord, *, with_result: bool) -> Recorded:
+    ratings = {seat: share.change for seat, share in stored.shares.items()}
+    return Recorded(ratings, stored.id, result=stored.result if with_result else None)
 
 
 def _owner(policy: Policy, services: Services) -> RoomOwner:

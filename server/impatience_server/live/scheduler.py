@@ -9,7 +9,8 @@ from impatience_server.live import room_jobs
 from impatience_server.live.log import RoomLog
 from impatience_server.live.presence import Roster
 from impatience_server.live.services import Services
-from impatience_server.live.store.contract import WHOLE_LOG, StoreDown
+from impatience_server.live.store.contract import WHOLE_LOG
+from impatience_server.outage import Outage
 from impatience_server.room import due
 from impatience_server.room.events import Event
 from impatience_server.room.state import RoomState
@@ -109,7 +110,7 @@ class Scheduler:
         try:
             if not self._log.is_gone and (wanted := self._next_job()) and wanted[0] is job:
                 await job(self._log, self._services)
-        except (StoreDown, Refused):
+        except (Outage, Refused):
             await asyncio.sleep(_RETRY_S)
         except Exception:
             logger.exception("A room's job failed")

@@ -9,7 +9,7 @@ from impatience_server.live.directory import Directory
 from impatience_server.live.heartbeat import Heartbeat
 from impatience_server.live.leases import RaceLeases
 from impatience_server.live.owner import RoomOwner
-from impatience_server.live.records.records import Records
+from impatience_server.live.recorder import Recorder
 from impatience_server.live.shares import Shares
 from impatience_server.live.store.contract import Store
 from impatience_server.live.tasks import Tasks
@@ -23,7 +23,7 @@ class Services:
     heartbeat: Heartbeat
     directory: Directory
     leases: RaceLeases
-    records: Records
+    recorder: Recorder
     pool: Pool
     owners: Mapping[str, RoomOwner]
     shares: Shares = field(default_factory=Shares)  # of the list of public rooms

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
-from impatience_server.live.store.contract import StoreDown
+from impatience_server.outage import Outage
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Tasks:
                 await asyncio.sleep(interval_s)
             while True:
                 try:
-                    with suppress(StoreDown):
+                    with suppress(Outage):
                         await work()
                 except Exception:
                     log.exception("Periodic work failed")
@@ -62,5 +62,5 @@ class Tasks:
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         del self._running[task]
-        if not task.cancelled() and (error := task.exception()) and not isinstance(error, StoreDown):
+        if not task.cancelled() and (error := task.exception()) and not isinstance(error, Outage):
             log.error("Background work failed", exc_info=error)

@@ -40,12 +40,13 @@ class Actor:
     kind: Kind
     connection: int
     round_trip_ms: int = 0
-    client: str | None = None  # set for a connection that stands beside the player's others
+    client: str | None = None  # one tab or program, across its connections
     device: str = ""
+    token_hash: str = ""
     guard: Callable[..., str] = guard  # from hello on, it has the server's words and this player's mute
 
     def replaces(self, other: "Actor") -> bool:
-        return self.connection > other.connection and self.client in (None, other.client)
+        return self.connection > other.connection and self.client == other.client
 
     def as_member(self, name: str) -> Member:
         return Member(self.player, name, self.kind, self.connection, client=self.client)
@@ -91,7 +92,7 @@ def decide(room: RoomState, actor: Actor, command: requests.Request, max_steps: 
 
 def _check_other_connection(member: Member, actor: Actor, command: requests.Request) -> None:
     """The seat is not this connection's. It may be its own client's, from an earlier or a later socket."""
-    if actor.client and member.connection and member.client != actor.client:
+    if member.connection and member.client != actor.client:
         if isinstance(command, requests.Say):
             return
         if not isinstance(command, requests.Join) or command.resume:

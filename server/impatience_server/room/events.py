@@ -83,6 +83,7 @@ class Deal(Struct, omit_defaults=True):
     sealed_until_ms: int = 0
     shared: bool = False
     starts_at_ms: int = 0
+    is_practice: bool = False  # its racer has spent their try at the contest already
 
 
 class Event(Struct, tag=True, omit_defaults=True, gc=False):
@@ -178,10 +179,23 @@ class Ticked(Event):
     """Says nothing but the time, as every event does: the fold has no other clock."""
 
 
+class Lost(Event):
+    """The store has rolled back, and lost moves of this race that were answered. It is called off."""
+
+    race: str
+
+
 class Recorded(Event):
-    """The race that the fold found to be over is now stored for good. Rating changes are by seat."""
+    """The race that the fold found to be over is now stored for good. Rating changes are by seat.
+
+    If it `is_queued` for the database, this comes again once it is there. A `result`, with nobody named in
+    it, stands in place of the fold's: the race was recorded so before a rollback revived it.
+    """
 
     ratings: dict[int, RatingChange]
+    race: str = ""
+    is_queued: bool = False
+    result: Result | None = None
 
 
 class Closed(Event):
@@ -192,7 +206,7 @@ class Closed(Event):
 AnyEvent = (
     Opened | Joined | Returned | Left | Readied | Started | Configured | Said | Moved | Ended | Ticked
     | Recorded | Closed | Readmitted | Silenced
-    | Sat | Stopped
+    | Sat | Stopped | Lost
 )  # fmt: skip
 
 _encode = msgspec.json.Encoder().encode

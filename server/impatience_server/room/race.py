@@ -10,13 +10,15 @@ from itertools import product
 
 from impatience_protocol.notation import DRAW, commitment
 from impatience_protocol.replay import Placing, Replay, Run
-from impatience_protocol.views import RatingChange, Result, Standing, Status
+from impatience_protocol.views import Result, Standing, Status
 from impatience_server.engine.rules.attempt import Attempt
 from impatience_server.engine.rules.board import deal
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.room import stakes
 from impatience_server.room.events import Deal, Ended, Lobby, Member, Moved
 from impatience_server.room.pace import LEAST_COMMANDS, Command, is_faster
+
+LOST = "The server's store failed and lost some of the race, so it counts for nothing."
 
 
 class Racer:
@@ -90,7 +92,7 @@ class Race:
         self.outage_ms = 0  # with the cards showing
         self.started = False
         self.over = False
-        self.called_off = False
+        self.called_off = self.was_lost = False
         self._checks_first_moves = 0 < self.policy.first_move_ms < self.limit_ms
         self.was_stopped = False
         if len(self.racers) < self.policy.fewest:
@@ -147,6 +149,12 @@ class Race:
         self._checks_first_moves = False
         self._time_out(self.limit_ms)
 
+    def lose(self, at_ms: int) -> None:
+        """Calls the race off, since moves that were answered have been lost."""
+        self.called_off = self.was_lost = self.was_stopped = True
+        if not self.over:
+            self.stop(at_ms)
+
     def no_shows(self, status: Status = "timed-out") -> list[Racer]:
         return [racer for racer in self.racers if racer.status == status and not racer.steps]
 
@@ -198,11 +206,11 @@ class Race:
 
     def forfeit(self) -> Racer | None:
         """Whoever quit a rated race with nothing home, before their rival's absence called it off."""
-        if not (self.called_off and self.policy.least_moves):
+        if self.was_lost or not (self.called_off and self.policy.least_moves):
             return None
         return next((r for r in self.racers if r.status == "resigned" and not r.timeline), None)
 
-    def result(self, ratings: dict[int, RatingChange]) -> Result:
+    def result(self) -> Result:
         standings = [
             Standing(
                 seat=racer.seat,
@@ -215,7 +223,6 @@ class Race:
                 status=racer.status,
                 moves=len(racer.steps),
                 timeline=racer.timeline,
-                rating=ratings.get(racer.seat),
                 credit_ms=racer.home_credit_ms,
                 held=self.is_held(racer),
             )
@@ -248,7 +255,7 @@ class Race:
             racers=[Run(r.member.name, r.member.kind, r.steps, r.times_ms) for r in self.racers],
             standings=[
                 Placing(s.seat, s.name, s.place, s.home, s.home_ms, s.status, s.credit_ms)
-                for s in self.result({}).standings
+                for s in self.result().standings
             ],
         )
 
@@ -265,6 +272,8 @@ class Race:
             standing.note = stakes.FORFEIT if forfeit and forfeit.seat == standing.seat else usual
 
     def _why_off(self) -> str:
+        if self.was_lost:
+            return LOST
         if len(self.racers) < self.policy.fewest:
             return "No rival said ready in time."
         names = " and ".join(racer.member.name for racer in self.no_shows())

@@ -17,6 +17,7 @@ from impatience_server.room import events
 from impatience_server.room.events import Event, Lobby, Member
 from impatience_server.room.policy import Policy
 from impatience_server.room.race import Race, Racer
+from impatience_server.room.recorded import as_recorded
 
 IDLE_MS = 30 * 60_000
 CHAT_LINES = 40
@@ -123,6 +124,14 @@ class RoomState:
                 return self._apply_to_seat(event, at_ms)
             case events.Ticked():
                 return True
+            case events.Recorded(race=race) if (shown := self.lobby.result) and shown.race == race:
+                self.lobby.result = as_recorded(shown, event) if shown.pending else shown
+                self.edition += 1
+            case events.Lost(race):
+                if not (self.live_race and self.live_race.id == race):
+                    return False
+                self.live_race.lose(at_ms)
+                self.edition += 1
             case events.Recorded() if not (self.live_race and self.live_race.over):
                 return False  # the store rolled back the race's last moves, which lie in other lanes
             case events.Closed(unless_over=True) if self.race and self.race.over:
@@ -264,7 +273,7 @@ class RoomState:
 
     def _finish_race(self, race: Race, recorded: events.Recorded) -> None:
         lobby = self.lobby
-        lobby.result = race.result(recorded.ratings)
+        lobby.result = as_recorded(race.result(), recorded)
         self.events = 0  # so the race stays in the log, where a last move that is sent again is found
         if lobby.result.winner is not None:
             self._score(race.racers[lobby.result.winner].member)

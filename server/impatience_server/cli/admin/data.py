@@ -14,29 +14,33 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.text import plain
-from impatience_server.archive.data import Data, Locations
-from impatience_server.archive.exports import apply_export, check_export, write_export
-from impatience_server.cli.admin.command import command, connected, opened
+from impatience_server.cli.admin.command import command, connected
+from impatience_server.data import Data, Locations
+from impatience_server.database import migrations
+from impatience_server.database.exports import Export, check_export, insert_rows, tables_of, write_export
+from impatience_server.database.transaction import Transaction
+from impatience_server.live.store.format import is_behind
+from impatience_server.records.tables import players, races
 
 
-@command("export")
-async def export_data(
-    locations: Locations,
+@command
+async def export(
+    data: Data,
     file: Annotated[Path, typer.Argument(help="A new file, or - for standard output.", readable=False)],
 ) -> None:
-    """Write all lasting data to a file, as of one instant: players, finished races and ratings."""
-    async with opened(locations, needs_archive=True) as data:
-        try:
-            with nullcontext(sys.stdout.buffer) if str(file) == "-" else _new_file(file) as stream:
-                entries = await data.archive.look(partial(write_export, file=stream))
-                stream.flush()
-        except OSError as error:
-            raise Refused(Code.UNAVAILABLE, f"Cannot write {plain(str(file))}: {error.strerror}.") from None
+    """Write all lasting data to a file, as of one instant: every table of the database."""
+    await data.recorder.flush()
+    try:
+        with nullcontext(sys.stdout.buffer) if str(file) == "-" else _new_file(file) as stream:
+            entries = await data.database.read(partial(write_export, file=stream))
+            stream.flush()
+    except OSError as error:
+        raise Refused(Code.UNAVAILABLE, f"Cannot write {plain(str(file))}: {error.strerror}.") from None
     typer.echo(f"Exported {entries} entries.", err=True)
 
 
-@command("import")
-async def import_data(
+@command
+async def import_(
     locations: Locations,
     file: Annotated[Path, typer.Argument(help="An export, or - for standard input.", readable=False)],
 ) -> None:
@@ -44,29 +48,36 @@ async def import_data(
     name = "The input" if str(file) == "-" else plain(str(file))
     try:
         with _rereadable(file) as stream:
-            export = check_export(stream, name)
+            checked = check_export(stream, name, {})
             async with connected(locations) as data:
-                await apply_export(export, data)
-                await _settle(data)
+                await is_behind(data.store)
+                await data.read_binding()
+                await data.database.run(partial(_fill, checked, data.database.id), writes=True)
+                await data.open_database()
+                await data.bind()
     except OSError as error:
         raise Refused(Code.NOT_FOUND, f"Cannot read {name}: {error.strerror}.") from None
-    typer.echo(f"Imported {export.entries} entries.")
+    typer.echo(f"Imported {checked.entries} entries.")
 
 
-@command()
-async def upgrade(locations: Locations) -> None:
-    """Bring the store and the archive up to date, as a node does when it starts, and wait for the end."""
-    async with opened(locations, needs_archive=True) as data:
-        await _settle(data)
+@command
+async def upgrade(data: Data) -> None:
+    """Bring the live store and the database up to date, as a node does when it starts."""
+    await data.database.open()
+    await data.bind()
     typer.echo("The data is up to date.")
 
 
-async def _settle(data: Data) -> None:
-    """Does now what the first node would have to."""
-    copier = data.archive.copier
-    era = await copier.catch_up()
-    if copier.keeps and era.copy != "whole":
-        await copier.load_working_copy(era)
+def _fill(checked: Export, expected_id: str | None, tx: Transaction) -> None:
+    """Imports in one transaction. A new database takes the id of the store's own, to replace that."""
+    found_id = migrations.migrate(tx, expected_id)
+    if any(tx.execute(table.select().limit(1)).first() for table in (players, races)):
+        raise Refused(Code.NOT_ALLOWED, "That server has players or races already. Import into an empty one.")
+    if expected_id not in (None, found_id):
+        raise Refused(Code.NOT_ALLOWED, "That database is another server's. Import into an empty one.")
+    for table in reversed(tables_of(tx)):
+        tx.execute(table.delete())
+    insert_rows(tx, checked)
 
 
 @contextmanager

@@ -8,27 +8,28 @@ import typer
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.text import CHAT_LENGTH
-from impatience_server.archive.data import Locations
-from impatience_server.archive.database import ArchiveDown
-from impatience_server.cli.admin.command import command, opened, words
-from impatience_server.live.directory import NO_ROOM, Directory, fold, room_codes
+from impatience_server.cli.admin.command import command, opened
+from impatience_server.data import Locations
+from impatience_server.features.commands import JsonOption, chat_line, show, words
+from impatience_server.live.directory import NO_ROOM, Directory, fold
 from impatience_server.live.heartbeat import live_nodes
 from impatience_server.live.presence import read_presence
 from impatience_server.live.store.buckets import attempts
 from impatience_server.live.store.contract import ROOM_LANE, WHOLE_LOG, Append, Delete, Store, StoreDown
+from impatience_server.node import Announced
 from impatience_server.room.events import Closed, dump_event
 from impatience_server.room.state import RoomState
 
 _NEWLY_MS = 2000
 
 
-@command()
+@command
 async def rooms(
     locations: Locations,
     every: Annotated[bool, typer.Option("--all", help="Also those that nobody is in.")] = False,
 ) -> None:
     """List the rooms in use, a line for each: code, phase, game, and each member with their id."""
-    async with opened(locations) as data:
+    async with opened(locations, needs_database=False) as data:
         async for room, is_in_use in _all_rooms(data.store):
             if room.is_open(data.store.now_ms()) and (is_in_use or every):
                 lobby = room.lobby
@@ -36,7 +37,7 @@ async def rooms(
                 typer.echo(f"{lobby.code}  {room.phase:9}  {lobby.settings.variant:16}  {members}".rstrip())
 
 
-@command()
+@command
 async def close(
     locations: Locations,
     room: Annotated[str, typer.Argument(help="Its code, or its watch code.")],
@@ -46,7 +47,7 @@ async def close(
 ) -> None:
     """Close a room. A race in progress there is not recorded."""
     closed = dump_event(Closed(words(reason, "A reason", CHAT_LENGTH)))
-    async with opened(locations) as data:
+    async with opened(locations, needs_database=False) as data:
         store, (_, code) = data.store, await Directory(data.store, data.random).resolve(room)
         for _attempt in attempts():
             entries = (await store.read(code)).entries
@@ -66,10 +67,10 @@ async def close(
     typer.echo(f"Closed {code}.")
 
 
-@command()
+@command
 async def free(locations: Locations) -> None:
-    """Free space, even in a full store: drop rooms that nobody is in, saved reviews, and archived races."""
-    async with opened(locations, needs_archive=True) as data:
+    """Free space, even in a full store: drop rooms that nobody is in, and saved reviews."""
+    async with opened(locations, needs_database=False) as data:
         store, dropped, reviews = data.store, 0, 0
         async for room, is_in_use in _all_rooms(store):
             if not (is_in_use or _is_expecting(room, store.now_ms())):
@@ -79,14 +80,30 @@ async def free(locations: Locations) -> None:
             for found in batch:
                 reviews += await store.commit(found.bucket, [Delete(found.key)])
         typer.echo(f"Dropped {dropped} unused rooms and {reviews} saved reviews.")
-        if not locations.keeps:
-            return typer.echo("Finished races stay in Redis until the server is given --database.")
-        try:
-            await data.archive.catch_up()
-            await data.archive.copier.tidy()
-        except ArchiveDown as error:
-            return typer.echo(f"Finished races could not leave for the archive. {error}")
-        typer.echo("Every finished race has left for the archive.")
+
+
+@command
+async def chat(
+    locations: Locations,
+    room: Annotated[str, typer.Argument(help="Its code, or its watch code.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Show a room's latest chat, with the id of each speaker."""
+    async with opened(locations, needs_database=False) as data:
+        directory = Directory(data.store, data.random)
+        if (state := await directory.peek((await directory.resolve(room))[1])) is None:
+            raise Refused(Code.NO_SUCH_ROOM, NO_ROOM)
+    lines = [line for _, line in state.lobby.chat]
+    show(lines, as_json, *(list(map(chat_line, lines)) or ["Nobody has spoken."]))
+
+
+@command
+async def announce(locations: Locations, text: Annotated[str, typer.Argument(help="One line.")]) -> None:
+    """Show a line to everyone who is connected."""
+    notice = Announced(words(text, "An announcement", CHAT_LENGTH))
+    async with opened(locations, needs_database=False) as data:
+        await data.notices.publish(notice)
+    typer.echo("Announced.")
 
 
 def _is_expecting(room: RoomState, now_ms: float) -> bool:
@@ -98,7 +115,7 @@ def _is_expecting(room: RoomState, now_ms: float) -> bool:
 async def _all_rooms(store: Store) -> AsyncIterator[tuple[RoomState, bool]]:
     """Each with whether it is in use: a race is on, or someone is there."""
     alive = await live_nodes(store, when_last_heard=True)
-    for code in await room_codes(store):
+    for code in await store.rooms():
         entries, presence = await store.read(code)
         if room := fold(entries):
             present = [read_presence(entry) for node, entry in presence.items() if node in alive]

@@ -1,21 +1,24 @@
 """`admin status`."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 import typer
 
-from impatience_server.archive.archive import MOST_BEHIND
-from impatience_server.archive.data import Data, Locations
-from impatience_server.archive.database import ArchiveDown
 from impatience_server.cli.admin.command import command, opened
+from impatience_server.data import Data, Locations
+from impatience_server.database.database import REDO, WENT_BACK, DatabaseDown
+from impatience_server.database.migrations import identity
+from impatience_server.features.commands import utc
 from impatience_server.live.heartbeat import MAKE_ROOM, NEARLY_FULL, live_nodes
+from impatience_server.live.recorder import MOST_COUNTED
 from impatience_server.live.store.contract import Put, StoreDown
+from impatience_server.records.players import DAY_MS
 
 _PATIENCE_S = 15  # for the database, whose libraries must first be loaded
 _FULL = 0.99
+_STUCK_S = 30  # for a finished race to wait, while the database answers
 
 
 class Finding(NamedTuple):
@@ -23,7 +26,7 @@ class Finding(NamedTuple):
     cure: str | None = None  # if something is wrong
 
 
-@command()
+@command
 async def status(
     locations: Locations,
     replicas: Annotated[
@@ -33,7 +36,7 @@ async def status(
     """Say whether the server is healthy, and what to do if it is not. The exit status is 1 if not."""
     findings = []
     try:
-        async with opened(replace(locations, replicas=replicas)) as data:
+        async with opened(replace(locations, replicas=replicas), needs_database=False) as data:
             async for finding in _examine(data):
                 findings.append(finding)
     except StoreDown as error:
@@ -54,7 +57,8 @@ async def _examine(data: Data) -> AsyncIterator[Finding]:
         yield Finding(f"Nodes: {nodes} running." if takes_writes else f"Nodes: {nodes} when last heard from.")
     else:
         yield Finding("Nodes: none is heard from.", "Start one, or read its log.")
-    yield await _archive(data)
+    async for finding in _database(data):
+        yield finding
 
 
 def _spares(address: str, count: int) -> Finding:
@@ -75,38 +79,34 @@ async def _store(data: Data) -> tuple[Finding, bool]:
     """With whether it is known to take writes."""
     fullness = await data.store.fullness()
     is_tight = fullness is not None and fullness >= NEARLY_FULL
-    make_room = MAKE_ROOM
-    if not data.archive.copier.keeps:
-        make_room += " With --database, finished races leave Redis."
     if fullness is not None and fullness >= _FULL:  # a probe would draw on SQLite's reserve
-        return Finding(f"Store: is {fullness:.0%} full. Play waits while it is full.", make_room), False
+        return Finding(f"Store: is {fullness:.0%} full. Play waits while it is full.", MAKE_ROOM), False
     try:
         await data.store.commit("nodes", [Put("probe", "", ttl_ms=1000)])
     except StoreDown as error:
         return _store_down(error), False
     size = "has no limit on its size" if fullness is None else f"is {fullness:.0%} full"
-    return Finding(f"Store: takes writes, and {size}.", make_room if is_tight else None), True
+    return Finding(f"Store: takes writes, and {size}.", MAKE_ROOM if is_tight else None), True
 
 
-async def _archive(data: Data) -> Finding:
-    copier = data.archive.copier
+async def _database(data: Data) -> AsyncIterator[Finding]:
+    database, recorder = data.database, data.recorder
+    database.patience_s = _PATIENCE_S
+    await data.read_binding()
+    await recorder.look()
+    waiting = f"{recorder.queued}{' or more' if recorder.queued == MOST_COUNTED else ''} finished races wait"
     try:
-        copier.check(era := await data.records.eras.stored())
-        if not copier.keeps:
-            return Finding(
-                "Archive: none. Finished races stay in Redis, and each machine has an index of them."
-            )
-        async with asyncio.timeout(_PATIENCE_S):
-            await copier.dial(era)
-            cursor = (await copier.read_position()).cursor
-    except (ArchiveDown, TimeoutError) as error:
-        cause = str(error) or f"The database at {data.archive.database.shown} does not answer."
-        return Finding(
-            f"Archive: {cause}", "Races go on, and lookups wait. Start the database, or mend that."
+        # A write, since a database can answer and still take none. It also notices having gone back.
+        found = await database.write(lambda tx: tx.execute(identity.select()).one())
+    except DatabaseDown as error:
+        yield Finding(f"Database: {error}", f"Start it, or mend that. Races go on, and {waiting} for it.")
+        return
+    if recorder.waited_s > _STUCK_S:
+        cure = "See that a node is running and the database is not overloaded, and read the nodes' logs."
+        yield Finding(f"Database: {waiting} to be recorded, one for {recorder.waited_s:.0f} s.", cure)
+    else:
+        yield Finding(f"Database: {database.shown} takes writes.")
+    if (found.went_back_at_ms or 0) > data.store.now_ms() - DAY_MS:
+        yield Finding(
+            f"Database: by {utc(found.went_back_at_ms)} it {WENT_BACK}.", f"{REDO} This shows for a day."
         )
-    behind = await data.records.outbox.count_after(cursor or 0, MOST_BEHIND)
-    if behind >= MOST_BEHIND:
-        return Finding(
-            f"Archive: {behind} or more changes behind.", "See that the database is not overloaded."
-        )
-    return Finding(f"Archive: {behind} changes behind." if behind else "Archive: up to date.")

@@ -25,9 +25,12 @@ def parse_day(typed: str) -> str:
         raise Refused(Code.MALFORMED, "A day is written YYYY-MM-DD.") from None
 
 
+def closes_at_ms(day: str) -> int:
+    return int(datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() * 1000) + DAY_MS
+
+
 def opens_at_ms(day: str) -> int:
-    start = datetime.fromisoformat(day).replace(tzinfo=UTC)
-    return int(start.timestamp() * 1000) + DAY_MS + _LAST_ATTEMPT_MS
+    return closes_at_ms(day) + _LAST_ATTEMPT_MS
 
 
 def contest_of(variant: str, day: str) -> str:

@@ -2,40 +2,42 @@
 
 from typing import Any
 
+import sqlalchemy as sql
+
 from impatience_protocol.players import DailyEntry, DailyTable
-from impatience_server.archive.lazy import Connection, Query, sql, tables
-from impatience_server.archive.queries import is_listed, player_view, statement, with_player
+from impatience_server.database.transaction import Query, Transaction, statement
 from impatience_server.features.daily.days import contest_of, day_of_contest, opens_at_ms
+from impatience_server.records import tables
+from impatience_server.records.players import is_listed, player_view, with_player
 
 ROWS = 50
 
 
-def daily_table(
-    db: Connection, variant: str, day: str, asker: str, now_ms: int, race: str | None = None
-) -> DailyTable:
+def daily_table(tx: Transaction, variant: str, day: str, asker: str, race: str | None = None) -> DailyTable:
     """`race` is the attempt that the asker has just made, if any."""
     runs = tables.runs
-    is_entered = (runs.c.contest == contest_of(variant, day)) & is_listed(runs.c.player)
-    now = {"now_ms": now_ms}
+    is_entered = (runs.c.entry_in == contest_of(variant, day)) & is_listed(runs.c.player)
+    now = {"now_ms": tx.now_ms}
     entries = with_player(runs, *runs.c["home", "plain_ms", "status", "race", "score"]).where(is_entered)
-    rows = db.execute(entries.order_by(runs.c.score, runs.c.player).limit(ROWS), now)
+    rows = tx.execute(entries.order_by(runs.c.score, runs.c.player).limit(ROWS), now)
     top = [_entry(rank, row) for rank, row in enumerate(rows, 1)]
     own = next((entry for entry in top if entry.player == asker), None)
     entrants = len(top)
     if len(top) == ROWS:
-        entrants = db.execute(sql.select(sql.func.count()).where(is_entered), now).scalar_one()
+        entrants = tx.execute(sql.select(sql.func.count()).where(is_entered), now).scalar_one()
     if (
         own is None
         and entrants > ROWS
-        and (row := db.execute(entries.where(runs.c.player == asker), now).first())
+        and (row := tx.execute(entries.where(runs.c.player == asker), now).first())
     ):
         is_ahead = sql.tuple_(runs.c.score, runs.c.player) < (row.score, asker)
         own = _entry(
-            db.execute(sql.select(sql.func.count()).where(is_entered, is_ahead), now).scalar_one() + 1, row
+            tx.execute(sql.select(sql.func.count()).where(is_entered, is_ahead), now).scalar_one() + 1, row
         )
     table = DailyTable(variant, day, opens_at_ms(day), top, own, entrants)
-    table.earlier = _nearest(db, sql.func.max, contest_of(variant, "0000"), contest_of(variant, day))
-    table.later = _nearest(db, sql.func.min, contest_of(variant, day), contest_of(variant, "9999-12-31"))
+    table.replays_open = table.opens_at_ms <= tx.now_ms
+    table.earlier = _nearest(tx, sql.func.max, contest_of(variant, "0000"), contest_of(variant, day))
+    table.later = _nearest(tx, sql.func.min, contest_of(variant, day), contest_of(variant, "9999-12-31"))
     if own:
         outcome = f"{'solved' if own.home == 52 else f'{own.home} home'} in {_time(own.home_ms)}"
         outcome += f", rank {own.rank} of {entrants}"
@@ -51,22 +53,22 @@ def daily_table(
     return table
 
 
-def days_played(db: Connection, player: str) -> set[str]:
-    contests = db.scalars(_contests(), {"player": player})
+def days_played(tx: Transaction, player: str) -> set[str]:
+    contests = tx.scalars(_contests(), {"player": player})
     return {day_of_contest(contest) for contest in contests if contest.startswith("daily:")}
 
 
 @statement
 def _contests() -> Query:
     runs = tables.runs
-    return sql.select(runs.c.contest).where(
-        runs.c.player == sql.bindparam("player"), runs.c.contest.is_not(None)
+    return sql.select(runs.c.entry_in).where(
+        runs.c.player == sql.bindparam("player"), runs.c.entry_in.is_not(None)
     )
 
 
-def _nearest(db: Connection, extreme: Any, above: str, below: str) -> str | None:
-    contest = tables.runs.c.contest
-    found = db.scalar(sql.select(extreme(contest)).where(contest > above, contest < below))
+def _nearest(tx: Transaction, extreme: Any, above: str, below: str) -> str | None:
+    contest = tables.runs.c.entry_in
+    found = tx.scalar(sql.select(extreme(contest)).where(contest > above, contest < below))
     return day_of_contest(found) if found else None
 
 
@@ -74,6 +76,6 @@ def _time(ms: int) -> str:
     return f"{ms // 60_000}:{ms // 1000 % 60:02}.{ms // 100 % 10}"
 
 
-def _entry(rank: int, row: "sql.Row[Any]") -> DailyEntry:
+def _entry(rank: int, row: sql.Row[*tuple[Any, ...]]) -> DailyEntry:
     player = player_view(row)
     return DailyEntry(rank, player.id, player.name, player.kind, row.home, row.plain_ms, row.status, row.race)

@@ -16,11 +16,13 @@ class Ghosts(Feature):
         return {requests.RaceGhost: Handler(Turn.ALONE, self.race)}
 
     async def race(self, caller: Caller, request: requests.RaceGhost) -> messages.Entered:
-        replay = await self.node.archive.replay(request.race)
+        record = await self.node.recorder.find(request.race)
+        replay = record.public_replay()
         placing = next((p for p in replay.standings if request.seat in (None, p.seat)), None)
         if placing is None:
             raise Refused(Code.NOT_FOUND, "That race had no such seat.")
         run = replay.racers[placing.seat]
+        run.player = run.player or record.ghosts.get(placing.seat)
         name = unused_name(f"{run.name.removesuffix(' (ghost)')} (ghost)", [caller.actor.name])
         ghost = Member(_GHOST, name, "ghost", ready=True, ghost=Ghost(run, placing.status))
         settings = Settings(

@@ -2,18 +2,20 @@ from impatience_protocol import messages, requests
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.players import Leaderboard
 from impatience_server.caller import Caller
+from impatience_server.connections import Online
 from impatience_server.engine.rules.variants import VARIANTS
-from impatience_server.features.feature import Feature, Handler, Handlers, Turn, notice_of
+from impatience_server.features.feature import Feature, Handler, Handlers, Turn
+from impatience_server.features.matchmaking import meetings
 from impatience_server.features.matchmaking.leaderboard import leaderboard
 from impatience_server.features.matchmaking.matchmaker import LOOK_S, Matchmaker
-from impatience_server.features.matchmaking.meetings import add_meeting
 from impatience_server.features.matchmaking.no_shows import add_no_show, was_let_down
 from impatience_server.features.routes import Fetch, Routes
 from impatience_server.features.seating import race_to_finish_first
-from impatience_server.live.notices import Notice, Restrained
 from impatience_server.live.owner import FreshSeed
 from impatience_server.live.store.buckets import DAY_MS
-from impatience_server.node import Node, Online
+from impatience_server.node import Node
+from impatience_server.notices import Notice
+from impatience_server.records.players import Account
 from impatience_server.room.decide import Actor
 from impatience_server.room.events import Deal, Lobby
 from impatience_server.room.race import Race
@@ -29,6 +31,8 @@ class LetDown(Notice):
 
 
 class Matchmaking(Feature):
+    schema = meetings.SCHEMA
+
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         self.matchmaker = Matchmaker(node)
@@ -45,6 +49,7 @@ class Matchmaking(Feature):
 
     def start(self) -> None:
         self.node.tasks.repeat(LOOK_S, self.matchmaker.look)
+        self.node.notices.on(LetDown, self._let_down)
 
     def farewell(self, actor: Actor) -> None:
         if actor.player in self.matchmaker.waiters:
@@ -57,27 +62,25 @@ class Matchmaking(Feature):
         if room.race is None and was_let_down(room, caller.actor.player):
             caller.send(messages.Requeue(room.lobby.settings.variant, room.closed or ""))
 
-    def noticed(self, notice: str) -> None:
-        if let_down := notice_of(LetDown, notice):
-            for caller in self.node.callers.get(let_down.player, ()):
-                if caller.is_in(let_down.room):
-                    caller.send(
-                        messages.Requeue(let_down.variant, "The race is off: your rival made no move.")
-                    )
-        elif restrained := notice_of(Restrained, notice):
-            self.node.tasks.start(self.matchmaker.set_blocked(restrained.player, restrained.blocked))
+    def account_changed(self, account: Account) -> None:
+        self.node.tasks.start(self.matchmaker.set_blocked(account.id, account.blocked))
 
     async def deal(self, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
         if lobby.policy.rated:
-            await add_meeting(self.node.store, [m.player for m in lobby.members], lobby.code, DAY_MS)
+            pair = meetings.pair_of(member.player for member in lobby.members)
+            await self.matchmaker.meet.submit((pair, lobby.code, DAY_MS))
         return await super().deal(lobby, race, fresh_seed)
 
     async def ended(self, race: Race) -> None:
-        for racer in race.no_shows() if race.called_off else ():
+        if race.was_lost or not race.called_off:
+            return
+        for racer in race.no_shows():
             await add_no_show(self.node.store, racer.member.player, race.id, race.ended_at_ms)
-        for racer in race.racers if race.called_off else ():
+        for racer in race.racers:
             if racer.steps:
-                await self.node.notify(LetDown(racer.member.player, race.room, race.settings.variant))
+                await self.node.notices.publish(
+                    LetDown(racer.member.player, race.room, race.settings.variant)
+                )
 
     async def queue(self, caller: Caller, request: requests.Queue) -> messages.Done:
         if code := await race_to_finish_first(caller):
@@ -95,10 +98,10 @@ class Matchmaking(Feature):
     async def leaderboard(
         self, caller: Caller, request: requests.GetLeaderboard
     ) -> messages.LeaderboardAnswer:
-        page = await leaderboard(
-            self.node.archive, request.variant, request.by, request.after, caller.actor.player
+        asked = request.variant, request.by, request.after, caller.actor.player
+        return messages.LeaderboardAnswer(
+            request.id, await self.node.database.read(lambda tx: leaderboard(tx, *asked))
         )
-        return messages.LeaderboardAnswer(request.id, page)
 
     async def api_leaderboard(self, fetch: Fetch) -> Leaderboard:
         asked = fetch.params
@@ -106,7 +109,14 @@ class Matchmaking(Feature):
             raise Refused(Code.NOT_FOUND, f"The games are {', '.join(VARIANTS)}.")
         if (by := asked.get("by") or "rating") not in ("rating", "time"):
             raise Refused(Code.MALFORMED, "A leaderboard is by=rating or by=time.")
-        return await leaderboard(self.node.archive, asked["variant"], by, asked.get("after"))
+        return await self.node.database.read(
+            lambda tx: leaderboard(tx, asked["variant"], by, asked.get("after"))
+        )
+
+    def _let_down(self, notice: LetDown) -> None:
+        for caller in self.node.connections.of(notice.player):
+            if caller.is_in(notice.room):
+                caller.send(messages.Requeue(notice.variant, "The race is off: your rival made no move."))
 
 
 FEATURE = Matchmaking

@@ -3,39 +3,37 @@
 import re
 from typing import Any
 
+import sqlalchemy as sql
+
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.players import Leader, Leaderboard
-from impatience_server.archive.archive import Archive
-from impatience_server.archive.bodies import rating_of
-from impatience_server.archive.lazy import Connection, Query, sql, tables
-from impatience_server.archive.queries import is_listed, player_view, statement, with_player
+from impatience_server.database.transaction import Query, Transaction, statement
+from impatience_server.records import tables
+from impatience_server.records.players import is_listed, player_view, with_player
+from impatience_server.records.ratings import Rating
 
 PAGE = 50
 DEEPEST_RANK = 10_000  # so that no page costs more as the server grows
 
 
-async def leaderboard(
-    archive: Archive, variant: str, by: str, after: str | None, asker: str | None = None
+def leaderboard(
+    tx: Transaction, variant: str, by: str, after: str | None = None, asker: str | None = None
 ) -> Leaderboard:
     if after and not (re.fullmatch("[0-9]{1,8}", after) and int(after) < DEEPEST_RANK):
         raise Refused(Code.MALFORMED, "`after` must be the `next` of an earlier page.")
-    now_ms = archive.now_ms()
-    return await archive.look(lambda db: _page(db, variant, by, int(after or 0), asker, now_ms))
-
-
-def _page(db: Connection, variant: str, by: str, skip: int, asker: str | None, now_ms: int) -> Leaderboard:
-    rows = db.execute(_leaders(by), {"variant": variant, "skip": skip, "now_ms": now_ms}).all()
+    skip = int(after or 0)
+    rows = tx.execute(_leaders(by), {"variant": variant, "skip": skip, "now_ms": tx.now_ms}).all()
     leaders = [_leader(rank, row) for rank, row in enumerate(rows[:PAGE], skip + 1)]
     own = next((leader for leader in leaders if leader.player == asker), None)
     if asker and own is None:
-        own = _own(db, variant, by, asker, now_ms)
+        own = _own(tx, variant, by, asker)
     more = len(rows) > PAGE and skip + PAGE < DEEPEST_RANK
     return Leaderboard(leaders, str(skip + PAGE) if more else None, variant, own)
 
 
-def _own(db: Connection, variant: str, by: str, asker: str, now_ms: int) -> Leader | None:
-    ratings, now = tables.ratings, {"now_ms": now_ms}
-    row = db.execute(_own_line(by), {"variant": variant, "asker": asker, **now}).first()
+def _own(tx: Transaction, variant: str, by: str, asker: str) -> Leader | None:
+    ratings, now = tables.ratings, {"now_ms": tx.now_ms}
+    row = tx.execute(_own_line(by), {"variant": variant, "asker": asker, **now}).first()
     if row is None:
         return None
     in_table = ratings.c.variant == variant, _is_ranked(by)
@@ -54,23 +52,23 @@ def _own(db: Connection, variant: str, by: str, asker: str, now_ms: int) -> Lead
     for ahead in stretches:
         leaders = sql.select(ratings.c.player).where(*in_table, ahead).order_by(*_order(ratings, by))
         some = leaders.limit(DEEPEST_RANK).subquery()
-        rank += db.execute(sql.select(sql.func.count()).select_from(some), now).scalar_one()
+        rank += tx.execute(sql.select(sql.func.count()).select_from(some), now).scalar_one()
     return _leader(rank, row) if rank <= DEEPEST_RANK else None
 
 
-def _leader(rank: int, row: "sql.Row[Any]") -> Leader:
-    player, rating = player_view(row), rating_of(row)
+def _leader(rank: int, row: sql.Row[*tuple[Any, ...]]) -> Leader:
+    player, rating = player_view(row), Rating.of(row)
     record = rating.points, rating.provisional, rating.races, rating.wins, row.best_ms, row.best_race
     return Leader(rank, player.id, player.name, player.claimed, *record)
 
 
-def _order(rows: "sql.FromClause", by: str) -> list["sql.ColumnElement[Any]"]:
+def _order(rows: sql.FromClause, by: str) -> list[sql.ColumnElement[Any]]:
     if by == "rating":
         return [rows.c.provisional, rows.c.mu.desc(), rows.c.player]
     return [rows.c.best_ms, rows.c.player]
 
 
-def _is_ranked(by: str) -> "sql.ColumnElement[bool]":
+def _is_ranked(by: str) -> sql.ColumnElement[bool]:
     ratings = tables.ratings
     return (ratings.c.races > 0 if by == "rating" else ratings.c.best_ms.is_not(None)) & is_listed(
         ratings.c.player

@@ -4,14 +4,18 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
+from sqlalchemy import exists, select
 
 from impatience_protocol import messages
-from impatience_protocol.errors import Refused
 from impatience_protocol.views import Kind, Settings
+from impatience_server.database.batch import Batch
+from impatience_server.database.transaction import Transaction
 from impatience_server.features.matchmaking.leaderboard import leaderboard
-from impatience_server.features.matchmaking.meetings import add_meeting, count_meetings
+from impatience_server.features.matchmaking.meetings import add_meetings, count_meetings, pair_of
 from impatience_server.features.matchmaking.no_shows import (
     add_no_show,
     check_may_queue,
@@ -20,8 +24,13 @@ from impatience_server.features.matchmaking.no_shows import (
 )
 from impatience_server.features.matchmaking.pairing import Ticket, pairs
 from impatience_server.live.store.buckets import Read, attempts, put, read, read_many
-from impatience_server.live.store.contract import Change, Delete, Expect, Rank, StoreDown, Unrank
+from impatience_server.live.store.contract import Change, Delete, Expect, Rank, Unrank
 from impatience_server.node import Node
+from impatience_server.outage import Outage
+from impatience_server.records import players, races
+from impatience_server.records.players import DAY_MS
+from impatience_server.records.ratings import Ratings
+from impatience_server.records.tables import runs, tries
 from impatience_server.room.decide import Actor
 from impatience_server.room.events import Member
 from impatience_server.room.names import unused_name
@@ -44,6 +53,15 @@ _LET_DOWN_MS = 120_000  # from a match, for going back to the head of the queue
 _TTL_MS = 3_600_000
 _CONSIDERED = 500  # of this node's players in one look, oldest first, and as many of the others'
 _AT_ONCE = 20
+_HELD_MS = 30 * DAY_MS  # for which a held run is remembered
+
+
+class _Form(NamedTuple):
+    """What the database knows of a player who is to be matched."""
+
+    rating: int
+    blocked: tuple[str, ...]
+    held_runs: int
 
 
 @dataclass
@@ -65,24 +83,24 @@ class Matchmaker:
         self.waiters: dict[str, Waiter] = {}
         self._node = node
         self._store = node.store
+        self.meet = Batch(node.database.write, add_meetings)
+        self._met = Batch(node.database.read, count_meetings)
+        self._forms = Batch(node.database.read, _forms)
 
     async def enter(self, actor: Actor, variant: str, tell: Callable[[messages.Message], None]) -> None:
-        records = self._node.records
-        await records.eras.wait_for_copy(whole=False)
+        self._node.database.check_up()
         if (other := self.waiters.get(actor.player)) and other.actor.client != actor.client:
-            if actor.client:
-                other.tell(messages.Unqueued("You are now waiting in another tab, or on another device."))
+            other.tell(messages.Unqueued("You are now waiting in another tab, or on another device."))
             await self.leave(other.actor)
         await self.leave(actor)
         self._node.pool.expect(variant, "easy")
-        rating = (await records.ratings.of(variant, actor.player)).points
-        ticket = Ticket(Member(actor.player, actor.name, actor.kind), rating, int(self._store.now_ms()))
+        form = await self._forms.submit((actor.player, variant))
+        member = Member(actor.player, actor.name, actor.kind)
+        ticket = Ticket(member, form.rating, int(self._store.now_ms()), blocked=form.blocked)
         waiter = Waiter(actor, variant, tell, ticket, actor.kind)
-        if record := await records.players.get(actor.player):
-            ticket.blocked = record.blocked
-            if record.held_lately(ticket.since_ms) >= self._node.limits.held_runs:
-                waiter.queue = "program"
-                tell(messages.Notice(SET_APART))
+        if form.held_runs >= self._node.limits.held_runs:
+            waiter.queue = "program"
+            tell(messages.Notice(SET_APART))
         for _ in attempts():
             old, unchanged = await read(self._store, waiter.bucket, actor.player, Ticket)
             room = await self._node.directory.peek(old.room) if old and old.room else None
@@ -99,7 +117,7 @@ class Matchmaker:
         # The player's next connection may have overtaken this one, while it waited for the store.
         if not self.waiters.get(actor.player, waiter).actor.replaces(actor):
             self.waiters[actor.player] = waiter
-            self._node.tasks.start(self._reread_blocks(ticket))
+            self._node.tasks.start(self._reread_blocks(waiter))
 
     async def leave(self, actor: Actor) -> None:
         waiter = self.waiters.get(actor.player)
@@ -108,7 +126,7 @@ class Matchmaker:
             await self._store.commit(waiter.bucket, _take_down(waiter))
 
     async def set_blocked(self, player: str, blocked: tuple[str, ...]) -> None:
-        if waiter := self.waiters.get(player):
+        if (waiter := self.waiters.get(player)) and waiter.ticket.blocked != blocked:
             old = Expect(player, put(player, waiter.ticket).value)
             waiter.ticket = replace(waiter.ticket, blocked=blocked)
             await self._store.commit(waiter.bucket, [old, put(player, waiter.ticket, _TTL_MS)])
@@ -120,11 +138,10 @@ class Matchmaker:
         for bucket, waiters in queues.items():
             await self._look_at(bucket, waiters[:_CONSIDERED])
 
-    async def _reread_blocks(self, ticket: Ticket) -> None:
+    async def _reread_blocks(self, waiter: Waiter) -> None:
         """A block that was made elsewhere while the player entered found no waiter to tell."""
-        record = await self._node.records.players.get(ticket.member.player)
-        if record and record.blocked != ticket.blocked:
-            await self.set_blocked(record.id, record.blocked)
+        form = await self._forms.submit((waiter.actor.player, waiter.variant))
+        await self.set_blocked(waiter.actor.player, form.blocked)
 
     def _is_owed(self, room: RoomState, player: str) -> bool:
         """Whether the room still waits for the player, who may never have heard of the match."""
@@ -140,9 +157,9 @@ class Matchmaker:
         await self._store.commit(
             bucket, [Unrank("seen", p) for p, at in seen if now_ms + at > 60 * _FRESH_MS]
         )
-        players = [w.actor.player for w in waiters] + [p for p, at in seen if now_ms + at <= _FRESH_MS]
-        players = list(dict.fromkeys(players))
-        tickets = dict(zip(players, await read_many(self._store, bucket, players, Ticket), strict=True))
+        ids = [w.actor.player for w in waiters] + [p for p, at in seen if now_ms + at <= _FRESH_MS]
+        ids = list(dict.fromkeys(ids))
+        tickets = dict(zip(ids, await read_many(self._store, bucket, ids, Ticket), strict=True))
         # Only the node of the later of two players proposes them.
         free = [ticket for ticket, _ in tickets.values() if ticket and ticket.room is None]
         ours = {waiter.actor.player: waiter for waiter in waiters}
@@ -178,10 +195,10 @@ class Matchmaker:
         if self.waiters.get(own.member.player) is not waiter:
             return
         second = replace(own.member, name=unused_name(own.member.name, [rival.member.name]))
-        players = [own.member.player, rival.member.player]
+        pair = pair_of([own.member.player, rival.member.player])
         settings = Settings(waiter.variant, public=True, watching="progress", locked=True)
-        with suppress(StoreDown):
-            policy = await self._policy(players) if waiter.queue == "person" else UNRATED
+        with suppress(Outage):
+            policy = await self._policy(pair) if waiter.queue == "person" else UNRATED
             # The room comes first: one that nobody is sent to does no harm, unlike a match without a room.
             room = (await self._node.directory.open(settings, policy, [rival.member, second])).code
             changes: list[Change] = []
@@ -191,11 +208,11 @@ class Matchmaker:
             if await self._store.commit(waiter.bucket, changes):
                 own.room = rival.room = room
                 if policy.rated:  # it counts for a day once it is dealt
-                    await add_meeting(self._store, players, room, CONFIRM_MS)
+                    await self.meet.submit((pair, room, CONFIRM_MS))
 
-    async def _policy(self, players: list[str]) -> Policy:
+    async def _policy(self, pair: str) -> Policy:
         limits = self._node.limits
-        if (met := await count_meetings(self._store, players)) >= limits.rated_per_pair:
+        if (met := await self._met.submit(pair)) >= limits.rated_per_pair:
             return replace(UNRATED, note=f"Unrated: you two have had {met} rated races in the last 24 hours.")
         return replace(
             RATED,
@@ -205,17 +222,41 @@ class Matchmaker:
         )
 
     async def _offer(self, waiter: Waiter) -> None:
-        offer, archive = messages.Offer(None, None), self._node.archive
-        with suppress(Refused, StoreDown):  # a bot can still be offered
-            leaders = (await leaderboard(archive, waiter.variant, "time", None)).players
-            worthy = [leader for leader in leaders if (leader.best_ms or 0) >= QUICKEST_GHOST_MS]
-            others = [leader for leader in worthy if leader.player != waiter.actor.player]
-            near = min(others, key=lambda leader: abs(leader.rating - waiter.ticket.rating), default=None)
-            if near and near.best_race:
-                seat = (await archive.race(near.best_race)).winner
-                offer = messages.Offer(near.best_race, seat, near.name, near.best_ms)
+        offer = messages.Offer(None, None)
+        with suppress(Outage):  # a bot can still be offered
+            offer = await self._node.database.read(partial(_offer_for, waiter=waiter))
         if self.waiters.get(waiter.actor.player) is waiter:
             waiter.tell(offer)
+
+
+def _forms(tx: Transaction, asked: list[tuple[str, str]]) -> list[_Form]:
+    """For each player and game."""
+    ids = [player for player, _ in asked]
+    accounts, ratings = players.load(tx, ids), Ratings(tx, ids)
+    lately = runs.c.player.in_(ids), runs.c.ended_at_ms > tx.now_ms - _HELD_MS
+    # A run that was only practice is nobody's concern.
+    is_judged = (runs.c.mode != "daily") | exists().where(
+        tries.c.player == runs.c.player, tries.c.race == runs.c.race
+    )
+    held = tx.scalars(select(runs.c.player).where(*lately, runs.c.held, is_judged)).all()
+    return [
+        _Form(
+            ratings.of(player, variant).points,
+            accounts[player].blocked if player in accounts else (),
+            held.count(player),
+        )
+        for player, variant in asked
+    ]
+
+
+def _offer_for(tx: Transaction, waiter: Waiter) -> messages.Offer:
+    leaders = leaderboard(tx, waiter.variant, "time").players
+    worthy = [leader for leader in leaders if (leader.best_ms or 0) >= QUICKEST_GHOST_MS]
+    others = [leader for leader in worthy if leader.player != waiter.actor.player]
+    near = min(others, key=lambda leader: abs(leader.rating - waiter.ticket.rating), default=None)
+    if not (near and near.best_race):
+        return messages.Offer(None, None)
+    return messages.Offer(near.best_race, races.find(tx, near.best_race).winner, near.name, near.best_ms)
 
 
 def _take_down(waiter: Waiter) -> list[Change]:

@@ -2,29 +2,47 @@
 
 from collections.abc import Iterable
 
-from impatience_server.live.records.players import hash_of
-from impatience_server.live.store.buckets import DAY_MS, attempts, put, read
-from impatience_server.live.store.contract import Store
+from sqlalchemy import BigInteger, Column, Text, select
 
-_REMEMBERED = 100
+from impatience_server.database.schema import Schema, required
+from impatience_server.database.transaction import Transaction
+from impatience_server.records.events import Sweep
+from impatience_server.records.players import hash_of
 
+SCHEMA = Schema("matchmaking")
 
-async def count_meetings(store: Store, players: Iterable[str]) -> int:
-    known = (await read(store, _bucket(players), "rated", dict[str, int])).value or {}
-    return sum(until_ms > store.now_ms() for until_ms in known.values())
+meetings = SCHEMA.table(
+    "meetings",
+    Column("pair", Text, primary_key=True),
+    Column("room", Text, primary_key=True),
+    required("until_at_ms", BigInteger),
+)
 
-
-async def add_meeting(store: Store, players: Iterable[str], room: str, for_ms: int) -> None:
-    bucket = _bucket(players)
-    for _ in attempts():
-        known, unchanged = await read(store, bucket, "rated", dict[str, int])
-        now_ms = int(store.now_ms())
-        fresh = {other: until_ms for other, until_ms in (known or {}).items() if until_ms > now_ms}
-        fresh[room] = max(fresh.get(room, 0), now_ms + for_ms)
-        latest = dict(list(fresh.items())[-_REMEMBERED:])
-        if await store.commit(bucket, [unchanged, put("rated", latest, DAY_MS)]):
-            return
+Meeting = tuple[str, str, int]  # the pair, their room, and for how many ms it counts
 
 
-def _bucket(players: Iterable[str]) -> str:
-    return f"pair:{hash_of(''.join(sorted(players)))[:24]}"
+def pair_of(players: Iterable[str]) -> str:
+    return hash_of("".join(sorted(players)))[:24]
+
+
+def count_meetings(tx: Transaction, pairs: list[str]) -> list[int]:
+    recent = select(meetings.c.pair).where(meetings.c.pair.in_(pairs), meetings.c.until_at_ms > tx.now_ms)
+    found = tx.scalars(recent).all()
+    return [found.count(pair) for pair in pairs]
+
+
+def add_meetings(tx: Transaction, new: list[Meeting]) -> list[None]:
+    """Stores each, unless it counts for longer already."""
+    known = tx.execute(meetings.select().where(meetings.c.pair.in_([pair for pair, _, _ in new])))
+    until = {(row.pair, row.room): row.until_at_ms for row in known}
+    for pair, room, for_ms in new:
+        until[pair, room] = max(until.get((pair, room), 0), tx.now_ms + for_ms)
+    tx.upsert(
+        meetings, [{"pair": pair, "room": room, "until_at_ms": ms} for (pair, room), ms in until.items()]
+    )
+    return [None] * len(new)
+
+
+@SCHEMA.on(Sweep)
+def _expire(tx: Transaction, _: Sweep) -> None:
+    tx.execute(meetings.delete().where(meetings.c.until_at_ms <= tx.now_ms))

@@ -3,8 +3,7 @@
 import math
 
 from impatience_protocol.errors import Code, Refused
-from impatience_server.live.records.players import player_bucket
-from impatience_server.live.store.buckets import attempts, put, read
+from impatience_server.live.store.buckets import attempts, player_bucket, put, read
 from impatience_server.live.store.contract import Store
 from impatience_server.room.state import RoomState
 

@@ -2,82 +2,89 @@
 
 import re
 
+import sqlalchemy as sql
+
 from impatience_protocol.errors import Code, Refused
-from impatience_protocol.moderation import Actions, Dossier, Meetings, Reports
+from impatience_protocol.moderation import Action, Actions, Dossier, Meetings, Report, Reports
 from impatience_protocol.players import RaceSummary
 from impatience_protocol.views import Named
-from impatience_server.archive import bodies
-from impatience_server.archive.lazy import Connection, sql, tables
-from impatience_server.archive.summaries import summaries
-from impatience_server.live.records.filings import Filing
-from impatience_server.live.records.players import PlayerRecord, how_long
+from impatience_server.database.transaction import Query, Transaction
+from impatience_server.features.moderation.tables import (
+    AUDIT_MS,
+    REPORT_MS,
+    action_of,
+    audit_log,
+    report_of,
+    reports,
+)
+from impatience_server.records import players, races
+from impatience_server.records.players import how_long
+from impatience_server.records.summaries import summaries
+from impatience_server.records.tables import runs
 
 PAGE = 50
 RACES_SHOWN = 30
 RACES_COUNTED = 200
 
 
-def open_reports(db: Connection, after: str | None, now_ms: int) -> Reports:
-    found = [filing.report for filing in _page(db, "queued_at_ms", after, now_ms) if filing.report]
-    last = found[PAGE - 1] if len(found) > PAGE else None
-    return Reports(found[:PAGE], f"{last.at_ms}-{last.id}" if last else None)
+def open_reports(tx: Transaction, after: str | None, most: int = PAGE) -> Reports:
+    key = reports.c.at_ms, reports.c.id
+    page = _reports(tx).where(reports.c.open, sql.tuple_(*key) > _parse_after(after, 0)).order_by(*key)
+    found = list(map(report_of, tx.execute(page.limit(most + 1))))
+    return Reports(found[:most], _next(found, most))
 
 
-def logged_actions(db: Connection, after: str | None, now_ms: int) -> Actions:
-    found = [filing.action for filing in _page(db, "logged_at_ms", after, now_ms) if filing.action]
-    last = found[PAGE - 1] if len(found) > PAGE else None
-    return Actions(found[:PAGE], f"{last.at_ms}-{last.id}" if last else None)
+def logged_actions(tx: Transaction, after: str | None, most: int = PAGE) -> Actions:
+    key = audit_log.c.at_ms, audit_log.c.id
+    page = (
+        _actions(tx).where(sql.tuple_(*key) < _parse_after(after, 2**62)).order_by(*(c.desc() for c in key))
+    )
+    found = list(map(action_of, tx.execute(page.limit(most + 1))))
+    return Actions(found[:most], _next(found, most))
 
 
-def open_report(db: Connection, report: str) -> list[Filing]:
-    table = tables.filings
-    is_open = table.c.id == (report if report.isalnum() else ""), table.c.queued_at_ms.is_not(None)
-    return bodies.filings(db, sql.select(table.c.body).where(*is_open))
-
-
-def dossier(db: Connection, player: PlayerRecord, now_ms: int) -> Dossier:
-    runs, table = tables.runs, tables.filings
+def dossier(tx: Transaction, named: str) -> Dossier:
+    player = players.find(tx, named)
     latest = runs.select().where(runs.c.player == player.id).order_by(runs.c.ended_at_ms.desc())
-    races = summaries(db, db.execute(latest.limit(RACES_COUNTED)).all(), now_ms)
-    seats = {race.race: race.seat for race in races[:RACES_SHOWN]}
-    theirs = sql.select(table.c.body).where(table.c.player == player.id, table.c.expires_at_ms > now_ms)
-    filings = bodies.filings(db, theirs.order_by(table.c.at_ms.desc()).limit(PAGE))
+    history = summaries(tx, tx.execute(latest.limit(RACES_COUNTED)).all())
+    seats = {race.race: race.seat for race in history[:RACES_SHOWN]}
+    reported = _reports(tx).where(reports.c.player == player.id).order_by(reports.c.at_ms.desc())
+    done = _actions(tx).where(audit_log.c.player == player.id).order_by(audit_log.c.at_ms.desc())
     return Dossier(
         player.view(),
-        how_long(player.banned_until_ms, now_ms),
-        how_long(player.muted_until_ms, now_ms),
-        races[:RACES_SHOWN],
-        {record.id: record.pace(seats[record.id]) for record in bodies.races(db, list(seats))},
-        _meetings(races),
-        [filing.report for filing in filings if filing.report],
-        [filing.action for filing in filings if filing.action],
+        how_long(player.banned_until_ms, tx.now_ms),
+        how_long(player.muted_until_ms, tx.now_ms),
+        history[:RACES_SHOWN],
+        {race: record.pace(seats[race]) for race, record in races.load(tx, seats).items()},
+        _meetings(history),
+        list(map(report_of, tx.execute(reported.limit(PAGE)))),
+        list(map(action_of, tx.execute(done.limit(PAGE)))),
     )
 
 
-def races_to_void(db: Connection, player: str) -> list[str]:
-    """Newest first, so that each rating is wound back through the values that it had."""
-    runs = tables.runs
-    counts = runs.c.rated | runs.c.contest.is_not(None)
-    theirs = sql.select(runs.c.race).where(runs.c.player == player, counts)
-    return list(db.scalars(theirs.order_by(runs.c.ended_at_ms.desc())))
+def _reports(tx: Transaction) -> Query:
+    return reports.select().where(reports.c.at_ms > tx.now_ms - REPORT_MS)
 
 
-def _page(db: Connection, order: str, after: str | None, now_ms: int) -> list[Filing]:
-    table, is_queue = tables.filings, order == "queued_at_ms"
-    key = table.c[order], table.c.id
-    page = sql.select(table.c.body).where(key[0].is_not(None), table.c.expires_at_ms > now_ms)
-    if after:
-        if not (found := re.fullmatch("([0-9]{1,15})-([0-9a-f]{12})", after)):
-            raise Refused(Code.MALFORMED, "`after` must be the `next` of an earlier page.")
-        last = int(found[1]), found[2]
-        page = page.where(sql.tuple_(*key) > last if is_queue else sql.tuple_(*key) < last)
-    page = page.order_by(*(column if is_queue else column.desc() for column in key))
-    return bodies.filings(db, page.limit(PAGE + 1))
+def _actions(tx: Transaction) -> Query:
+    return audit_log.select().where(audit_log.c.at_ms > tx.now_ms - AUDIT_MS)
 
 
-def _meetings(races: list[RaceSummary]) -> list[Meetings]:
+def _parse_after(after: str | None, first_ms: int) -> tuple[int, str]:
+    if not after:
+        return first_ms, ""
+    if found := re.fullmatch("([0-9]{1,15})-([0-9a-f]{12})", after):
+        return int(found[1]), found[2]
+    raise Refused(Code.MALFORMED, "`after` must be the `next` of an earlier page.")
+
+
+def _next(found: list[Report] | list[Action], most: int) -> str | None:
+    return f"{found[most - 1].at_ms}-{found[most - 1].id}" if len(found) > most else None
+
+
+def _meetings(history: list[RaceSummary]) -> list[Meetings]:
     by_rival: dict[str, Meetings] = {}
-    for race in races:
+    for race in history:
         for rival in race.rivals if race.rated else ():
             named = Named(rival.player or "", rival.name)
             met = by_rival.setdefault(named.player, Meetings(named, 0, 0, 0))

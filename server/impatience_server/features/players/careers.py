@@ -2,108 +2,79 @@
 
 import re
 
+import sqlalchemy as sql
+
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.players import History, Profile, RatingPoint, Score, VariantRecord
-from impatience_protocol.requests import RaceFilter
-from impatience_server.archive.bodies import filings, rating_of
-from impatience_server.archive.lazy import Connection, Query, sql, tables
-from impatience_server.archive.queries import find_player, statement
-from impatience_server.archive.summaries import summaries
+from impatience_protocol.requests import GetHistory, RaceFilter
+from impatience_server.database.transaction import Query, Transaction, statement
 from impatience_server.engine.rules.variants import VARIANTS
-from impatience_server.live.records.filings import Filing
+from impatience_server.records import tables
+from impatience_server.records.players import find_view
+from impatience_server.records.ratings import Rating
+from impatience_server.records.summaries import summaries
 
 PAGE = 20
 GRAPH = 100
 
-After = tuple[int, str]  # when the last race of the page before ended, and its id
 
-_FIRST: After = 2**62, ""
-
-
-def parse_after(after: str | None) -> After:
-    if not after:
-        return _FIRST
-    if found := re.fullmatch("([0-9]{1,15})-([0-9a-f]{20})", after):
-        return int(found[1]), found[2]
-    raise Refused(Code.MALFORMED, "`after` must be the `next` of an earlier page.")
-
-
-def profile(db: Connection, id_or_name: str, viewer: str, now_ms: float = 0) -> Profile:
-    player = find_player(db, id_or_name)
+def profile(tx: Transaction, id_or_name: str, viewer: str) -> Profile:
+    player = find_view(tx, id_or_name)
     who = {"player": player.id, "viewer": viewer}
-    totals = {row.variant: row for row in db.execute(_totals(), who)}
-    ratings = {row.variant: rating_of(row) for row in db.execute(_ratings(), who)}
+    totals = {row.variant: row for row in tx.execute(_totals(), who)}
+    ratings = {row.variant: Rating.of(row) for row in tx.execute(_ratings(), who)}
     records = []
     for row in [totals[variant] for variant in VARIANTS if variant in totals]:
         records.append(record := VariantRecord(row.variant, row.races, row.wins))
         if row.best_ms is not None:
-            best = db.execute(_best(), who | {"variant": row.variant}).one()
+            best = tx.execute(_best(), who | {"variant": row.variant}).one()
             record.best_ms = row.best_ms
             if best.is_visible:
                 record.best_race, record.best_seat = best.race, best.seat
         if (rating := ratings.get(row.variant)) and rating.races:
             record.rating, record.provisional = rating.points, rating.provisional
-            rated = db.execute(_graph(), who | {"variant": row.variant}).all()[::-1]
+            rated = tx.execute(_graph(), who | {"variant": row.variant}).all()[::-1]
             record.graph = [RatingPoint(run.ended_at_ms, run.rating_before) for run in rated[:1]]
             record.graph += [RatingPoint(run.ended_at_ms, run.rating_after) for run in rated]
-    found = Profile(player, records, _page(db, player.id, viewer, now_ms).races)
-    if viewer != player.id and (met := db.execute(_met(), who).one()).races:
+    found = Profile(player, records, _page(tx, player.id, viewer, GetHistory(0)).races)
+    if viewer != player.id and (met := tx.execute(_met(), who).one()).races:
         found.against_you = Score(*met)
     return found
 
 
-def history(
-    db: Connection,
-    id_or_name: str,
-    viewer: str,
-    variant: str | None,
-    after: After,
-    only: RaceFilter | None = None,
-    rival: str | None = None,
-    now_ms: float = 0,
-) -> History:
-    rival = find_player(db, rival).id if rival else None
-    return _page(db, find_player(db, id_or_name).id, viewer, now_ms, variant, after, only, rival)
+def history(tx: Transaction, viewer: str, asked: GetHistory) -> History:
+    return _page(tx, find_view(tx, asked.player or viewer).id, viewer, asked)
 
 
-def some_races(db: Connection, player: str) -> list[str]:
-    runs = tables.runs
-    return list(db.scalars(sql.select(runs.c.race).where(runs.c.player == player).limit(50)))
-
-
-def _page(
-    db: Connection,
-    player: str,
-    viewer: str,
-    now_ms: float,
-    variant: str | None = None,
-    after: After = _FIRST,
-    only: RaceFilter | None = None,
-    rival: str | None = None,
-) -> History:
-    given = {
-        "rival": rival,
-        "player": player,
-        "viewer": viewer,
-        "variant": variant,
-        "ended_at_ms": after[0],
-        "race": after[1],
-    }
-    own = db.execute(_runs(variant is not None, only, rival is not None), given).all()
-    races = summaries(db, own[:PAGE], now_ms)
+def _page(tx: Transaction, player: str, viewer: str, asked: GetHistory) -> History:
+    rival = find_view(tx, asked.rival).id if asked.rival else None
+    ended_at_ms, race = _parse_after(asked.after)
+    given = {"player": player, "viewer": viewer, "rival": rival, "variant": asked.variant}
+    query = _runs(asked.variant is not None, asked.only, rival is not None)
+    own = tx.execute(query, given | {"ended_at_ms": ended_at_ms, "race": race}).all()
+    races = summaries(tx, own[:PAGE])
     return History(races, f"{races[-1].ended_at_ms}-{races[-1].race}" if len(own) > PAGE else None)
 
 
-def _is_players() -> "sql.ColumnElement[bool]":
+def _parse_after(after: str | None) -> tuple[int, str]:
+    """When the last race of the page before ended, and its id."""
+    if not after:
+        return 2**62, ""
+    if found := re.fullmatch("([0-9]{1,15})-([0-9a-f]{20})", after):
+        return int(found[1]), found[2]
+    raise Refused(Code.MALFORMED, "`after` must be the `next` of an earlier page.")
+
+
+def _is_players() -> sql.ColumnElement[bool]:
     return tables.runs.c.player == sql.bindparam("player")
 
 
-def _is_visible() -> "sql.ColumnElement[bool]":
+def _is_visible() -> sql.ColumnElement[bool]:
     runs = tables.runs
     return runs.c.public | (runs.c.player == sql.bindparam("viewer")) | _was_with("viewer")
 
 
-def _was_with(someone: str, *, who_won: bool = False) -> "sql.ColumnElement[bool]":
+def _was_with(someone: str, *, who_won: bool = False) -> sql.ColumnElement[bool]:
     """As a count, so that PostgreSQL looks each race up and does not first read all of the other player's."""
     other = tables.runs.alias()
     theirs = sql.select(sql.func.count()).where(
@@ -125,7 +96,7 @@ def _runs(in_one_variant: bool, only: RaceFilter | None, with_rival: bool) -> Qu
     if in_one_variant:
         page = page.where(runs.c.variant == sql.bindparam("variant"))
     if only:
-        kinds = {"rated": runs.c.rated, "won": runs.c.won, "daily": runs.c.sealed_until_ms.is_not(None)}
+        kinds = {"rated": runs.c.rated, "won": runs.c.won, "daily": runs.c.mode == "daily"}
         page = page.where(kinds[only])
     if with_rival:
         page = page.where(_was_with("rival"))
@@ -173,9 +144,3 @@ def _met() -> Query:
         count.filter(tables.runs.c.won),
     )
     return sql.select(*score).select_from(tables.runs).where(_is_players(), _was_with("viewer"))
-
-
-def some_filings(db: Connection, player: str) -> list[Filing]:
-    table = tables.filings
-    theirs = (table.c.player == player) | (table.c.author == player)
-    return filings(db, sql.select(table.c.body).where(theirs).limit(50))

@@ -1,32 +1,39 @@
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 from impatience_protocol import messages, requests
 from impatience_protocol.errors import Close, Code, Refused
 from impatience_protocol.invites import web_url
 from impatience_protocol.players import Profile
-from impatience_server.archive.lazy import Connection
 from impatience_server.caller import Caller
-from impatience_server.features.feature import Feature, Handler, Handlers, Turn, notice_of
-from impatience_server.features.players import careers, linking
+from impatience_server.database.batch import Batch
+from impatience_server.database.database import DatabaseDown
+from impatience_server.database.transaction import Transaction
+from impatience_server.features.feature import Feature, Handler, Handlers, Turn
+from impatience_server.features.players import careers, commands, devices, visits
+from impatience_server.features.players.online import DELETED, OnlineAccounts
+from impatience_server.features.players.visits import SignedIn, Visit
 from impatience_server.features.seating import race_to_finish_first, unfinished_races
-from impatience_server.live import notices
-from impatience_server.live.records.players import SIGNED_OUT, SignedIn
+from impatience_server.live import sessions
+from impatience_server.node import Node
+from impatience_server.records import names, players
+from impatience_server.records.players import PLAYER_ID, Account, hash_of, how_long
+from impatience_server.room.decide import Actor
 
-_DELETED = "This player has been deleted."
-
-
-class SignedOut(notices.Notice):
-    """Closes the connections of one device, or of all, but for the one that asked."""
-
-    player: str
-    device: str | None
-    by: int
-    close_code: int
-    reason: str
+T = TypeVar("T")
 
 
 class Accounts(Feature):
+    commands = (commands.delete,)
+
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        self._online = OnlineAccounts(node)
+        self._accounts = Batch(node.database.read, _each_account)
+        self._visits = Batch(node.database.write, self._record_visits)
+
     def handlers(self) -> Handlers:
         return {
             requests.Hello: Handler(Turn.ALONE, self.hello),
@@ -41,146 +48,168 @@ class Accounts(Feature):
             requests.GetHistory: Handler(Turn.LOOKUP, self.history),
         }
 
-    def noticed(self, notice: str) -> None:
-        if out := notice_of(SignedOut, notice):
-            for caller in self.node.callers.get(out.player, ()):
-                if out.device in (None, caller.actor.device) and caller.actor.connection != out.by:
-                    caller.close(out.close_code, out.reason)
+    def start(self) -> None:
+        self._online.start()
+
+    def missed_notices(self) -> None:
+        self._online.check_all()
+
+    def farewell(self, actor: Actor) -> None:
+        self._online.left(actor.player)
 
     async def hello(self, caller: Caller, hello: requests.Hello) -> messages.Welcome:
-        node, actor, racing = self.node, caller.actor, None
-        if hello.token is None and hello.code is None:
-            caller.spend(node.rate_limits.new_players)
-            signed = await node.records.players.sign_up(hello.name, hello.bot, hello.device)
-        else:
-            signed = await self._sign_in(caller, hello)
-            racing = await self._racing(signed.record.id)
-            if not (caller.has_ended or hello.client):
-                await node.notify(notices.Connected(signed.record.id, actor.connection))
-        you = signed.record.view()
+        node, actor, changes = self.node, caller.actor, self._online.changes
+        visit = await self._visit(caller, hello)
+        account, device, notice = await (self._visits.submit(visit) if visit.is_new else self._sign_in(visit))
+        racing = None if visit.is_new else await self._racing(account.id)
         if not caller.has_ended:
-            actor.player, actor.name, actor.kind = you.id, you.name, you.kind
-            actor.client, actor.device = hello.client or None, signed.device
-            node.welcome(caller)
-            caller.restrain(signed.record.blocked, signed.record.muted_until_ms)
-        return messages.Welcome(hello.id, you, signed.token, node.public_url, racing, signed.notice)
+            if changes == self._online.changes:
+                self._online.apply(account.id, account)
+            actor.player, actor.name, actor.kind = account.id, account.name, account.kind
+            actor.client, actor.device, actor.token_hash = (
+                hello.client or None,
+                device.id,
+                hash_of(visit.token),
+            )
+            node.connections.add(caller)
+            caller.restrain(account.blocked, account.muted_until_ms)
+            self._online.arrived(account, changes)
+        return messages.Welcome(hello.id, account.view(), visit.token, node.public_url, racing, notice)
 
     async def claim_name(self, caller: Caller, request: requests.ClaimName) -> messages.You:
-        actor, records = caller.actor, self.node.records
         caller.spend(self.node.rate_limits.new_players)
-        if request.name != actor.name:
-            actor.guard("name", request.name)
-        record = await records.players.claim(actor.player, request.name)
-        actor.name = record.name
-        await self.node.notify(notices.Renamed(record.id, record.name, claimed=True))
-        key = await records.devices.first_recovery_key(actor.player, actor.device, request.key)
-        return messages.You(request.id, record.view(), key)
+        name = caller.actor.guard("name", request.name)
+
+        def claim(tx: Transaction, account: Account) -> messages.You:
+            if name != account.name and (fixed := how_long(account.name_fixed_until_ms, tx.now_ms)):
+                raise Refused(Code.NOT_ALLOWED, f"A moderator chose your name, and it stays {fixed}.")
+            names.claim(tx, account.id, name)
+            account.name, account.claimed = name, True
+            key = devices.first_recovery_key(tx, self.node.random, account.id, request.key)
+            return messages.You(request.id, account.view(), key)
+
+        answer = await self._change(caller, claim)
+        caller.actor.name = name
+        return answer
 
     async def new_recovery_key(self, caller: Caller, request: requests.NewRecoveryKey) -> messages.You:
-        actor, records = caller.actor, self.node.records
-        caller.spend(self.node.rate_limits.lookups)
-        key = await records.devices.new_recovery_key(actor.player, actor.device)
-        return messages.You(request.id, (await records.players.find(actor.player)).view(), key)
+        def renew(tx: Transaction, account: Account) -> messages.You:
+            if not account.claimed:
+                raise Refused(Code.NOT_ALLOWED, "Claim a name first. That gives you a recovery key.")
+            return messages.You(
+                request.id, account.view(), devices.new_recovery_key(tx, self.node.random, account.id)
+            )
+
+        return await self._change(caller, renew)
 
     async def new_token(self, caller: Caller, request: requests.NewToken) -> messages.TokenAnswer:
-        caller.spend(self.node.rate_limits.lookups)
-        token = await self.node.records.devices.offer_token(caller.actor.player, caller.actor.device)
+        random, device = self.node.random, caller.actor.device
+        token = await self._change(
+            caller, lambda tx, account: devices.offer_token(tx, random, account.id, device)
+        )
         return messages.TokenAnswer(request.id, token)
 
     async def new_link_code(self, caller: Caller, request: requests.NewLinkCode) -> messages.LinkCodeAnswer:
         caller.spend(self.node.rate_limits.new_players)
         site = web_url(self.node.public_url or request.site)
-        code = await self.node.records.devices.new_link_code(caller.actor.player, caller.actor.device)
-        return messages.LinkCodeAnswer(request.id, linking.link_code(site, code))
+        code = await self._change(
+            caller, lambda tx, account: devices.new_link_code(tx, self.node.random, account.id)
+        )
+        return messages.LinkCodeAnswer(request.id, devices.link_view(site, code))
 
     async def devices(self, caller: Caller, request: requests.GetDevices) -> messages.DevicesAnswer:
-        record = await self.node.records.players.find(caller.actor.player)
-        return messages.DevicesAnswer(request.id, linking.devices(record, caller.actor.device))
+        account = await self.node.database.read(caller.account)
+        return messages.DevicesAnswer(request.id, devices.device_views(account, caller.actor.device))
 
     async def sign_out(self, caller: Caller, request: requests.SignOut) -> messages.DevicesAnswer:
-        actor = caller.actor
-        caller.spend(self.node.rate_limits.lookups)
-        record = await self.node.records.devices.sign_out(actor.player, actor.device, request.device)
-        await self.node.notify(
-            SignedOut(actor.player, request.device, actor.connection, Close.SIGNED_OUT, SIGNED_OUT)
-        )
-        return messages.DevicesAnswer(request.id, linking.devices(record, actor.device))
+        if request.device == caller.actor.device:
+            raise Refused(Code.NOT_ALLOWED, "That is this device. Sign it out from another.")
+
+        def sign_out(tx: Transaction, account: Account) -> Account:
+            devices.sign_out(tx, account.id, request.device)
+            return caller.account(tx)
+
+        account = await self._change(caller, sign_out)
+        return messages.DevicesAnswer(request.id, devices.device_views(account, caller.actor.device))
 
     async def delete_me(self, caller: Caller, request: requests.DeleteMe) -> messages.Done:
-        """The token goes only once the races are done, so a deletion that fails can be asked for again."""
-        player, records = caller.actor.player, self.node.records
-        caller.spend(self.node.rate_limits.lookups)
-        (await records.players.find(player)).device(caller.actor.device)
+        player = caller.actor.player
         here = [room.log.room for room, viewer in caller.rooms.values() if viewer.is_seated]
         if any(room.still_racing(player) for room in here) or await race_to_finish_first(caller):
             raise Refused(Code.OUT_OF_TURN, "Finish or resign your race first.")
-        await self._erase_past(player)
-        for feature in self.node.features.values():
-            await feature.forget(player)
-        await records.forget_ratings(player)
-        await records.players.delete(player)
-        caller.parting = Close.SIGNED_OUT, _DELETED
-        await self.node.notify(SignedOut(player, None, caller.actor.connection, *caller.parting))
-        with suppress(Refused):
-            await self._erase_past(player)  # any that ended meanwhile
+        await self._change(caller, lambda tx, account: players.erase(tx, [player]))
+        caller.parting = Close.SIGNED_OUT, DELETED
         return messages.Done(request.id)
 
     async def profile(self, caller: Caller, request: requests.GetProfile) -> messages.ProfileAnswer:
-        viewer, now_ms = caller.actor.player, self.node.store.now_ms()
+        viewer = caller.actor.player
 
-        def query(db: Connection) -> Profile:
-            found = careers.profile(db, request.player or viewer, viewer, now_ms)
+        def query(tx: Transaction) -> Profile:
+            found = careers.profile(tx, request.player or viewer, viewer)
             for feature in self.node.features.values():
                 if isinstance(feature, Feature):
-                    feature.add_to_profile(db, found, viewer, now_ms)
+                    feature.add_to_profile(tx, found, viewer)
             return found
 
-        profile = await self.node.archive.look(query)
+        profile = await self.node.database.read(query)
         if profile.player.id == viewer:
             profile.racing = await self._racing(viewer)
         return messages.ProfileAnswer(request.id, profile)
 
     async def history(self, caller: Caller, request: requests.GetHistory) -> messages.HistoryAnswer:
-        viewer, after = caller.actor.player, careers.parse_after(request.after)
-        query = partial(
-            careers.history,
-            id_or_name=request.player or viewer,
-            viewer=viewer,
-            variant=request.variant,
-            after=after,
-            only=request.only,
-            rival=request.rival,
-            now_ms=self.node.store.now_ms(),
-        )
-        return messages.HistoryAnswer(request.id, await self.node.archive.look(query))
+        query = partial(careers.history, viewer=caller.actor.player, asked=request)
+        return messages.HistoryAnswer(request.id, await self.node.database.read(query))
 
-    async def _sign_in(self, caller: Caller, hello: requests.Hello) -> SignedIn:
-        node, token, name = self.node, hello.token, hello.name
-        if token is None:
-            caller.spend(
-                node.rate_limits.wrong_codes
-            )  # beforehand, or guesses made at once would all be tried
-            token, name = await node.records.devices.redeem(hello.code or "", hello.client), None
-        elif hello.code is not None:
-            raise Refused(Code.MALFORMED, "Give a token or a code, not both.")
-        signed = await node.records.players.sign_in(token, name, hello.bot, hello.device)
-        record = signed.record
-        if hello.client and signed.is_renamed:
-            await node.notify(notices.Renamed(record.id, record.name, claimed=False))
-        if hello.client and signed.is_new_token:
-            again = Close.MOVE_ON, "This device has a new token."
-            await node.notify(SignedOut(record.id, signed.device, caller.actor.connection, *again))
-        return signed
+    async def _visit(self, caller: Caller, hello: requests.Hello) -> Visit:
+        node, random = self.node, self.node.random
+        if hello.token is not None:
+            if hello.code is not None:
+                raise Refused(Code.MALFORMED, "Give a token or a code, not both.")
+            return Visit(hello.token, hello.name, hello.bot, hello.device)
+        node.database.check_up()  # first, so that trying again uses up no rate limit
+        if (code := hello.code) is None:
+            caller.spend(node.rate_limits.new_players)
+            token = devices.new_token(random, random.randbytes(8).hex())
+            return Visit(token, hello.name, hello.bot, hello.device, is_new=True)
+        caller.spend(node.rate_limits.wrong_codes)  # beforehand, or guesses made at once would all be tried
+        token = await node.database.write(lambda tx: devices.redeem(tx, random, code, hello.client))
+        return Visit(token, None, hello.bot, hello.device)
+
+    async def _sign_in(self, visit: Visit) -> SignedIn:
+        store = self.node.store
+        try:
+            self.node.database.check_up()
+            known = visits.admit(await self._accounts.submit(visit.player), visit.token, store.now_ms())
+        except DatabaseDown as down:
+            # Only the database may call a token bad, since a client then drops it.
+            with suppress(Refused):
+                account = (
+                    await sessions.find(store, visit.player) if PLAYER_ID.fullmatch(visit.player) else None
+                )
+                return visits.admit(account, visit.token, store.now_ms())
+            raise down
+        wanted = visits.after_visit(known, visit, self.node.limits.words, store.now_ms())
+        if wanted.account == known.account:
+            return wanted
+        with suppress(DatabaseDown):
+            return await self._visits.submit(visit)
+        return known
+
+    async def _change(self, caller: Caller, change: Callable[[Transaction, Account], T]) -> T:
+        """Changes the caller's account, unless their device has been signed out."""
+        caller.spend(self.node.rate_limits.lookups)
+        return await self.node.database.write(lambda tx: change(tx, caller.account(tx)))
 
     async def _racing(self, player: str) -> str | None:
         return next((room.lobby.code for room in await unfinished_races(self.node, player)), None)
 
-    async def _erase_past(self, player: str) -> None:
-        while races := await self.node.archive.look(partial(careers.some_races, player=player)):
-            await self.node.archive.amend(races, lambda record: record.erase(player))
-        theirs = partial(careers.some_filings, player=player)
-        while await self.node.archive.amend_filings(theirs, lambda filing: filing.erase(player)):
-            pass
+    def _record_visits(self, tx: Transaction, batch: list[Visit]) -> list[SignedIn | Refused]:
+        return visits.record_visits(tx, batch, self.node.limits.words)
+
+
+def _each_account(tx: Transaction, ids: list[str]) -> list[Account | None]:
+    found = players.load(tx, [player for player in ids if PLAYER_ID.fullmatch(player)])
+    return [found.get(player) for player in ids]
 
 
 FEATURE = Accounts

@@ -14,7 +14,7 @@ class Replays(Feature):
         }
 
     async def replay(self, caller: Caller, request: requests.GetReplay) -> messages.ReplayAnswer:
-        return messages.ReplayAnswer(request.id, await self.node.archive.replay(request.race))
+        return messages.ReplayAnswer(request.id, await self.node.recorder.replay(request.race))
 
     async def positions(self, caller: Caller, request: requests.GetPositions) -> messages.PositionsAnswer:
         for _ in range(len(request.moves) // _BOARDS_IN_A_LOOKUP):

@@ -8,14 +8,15 @@ from impatience_protocol import messages, requests
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import RoomView, Settings
 from impatience_server.caller import Caller
-from impatience_server.features.feature import Feature, Handler, Handlers, Turn, notice_of
+from impatience_server.features.feature import Feature, Handler, Handlers, Turn
 from impatience_server.features.seating import SeatTaken, execute, open_room, return_to, take_seat
 from impatience_server.live.directory import NO_ROOM
+from impatience_server.live.last_rooms import last_rooms
 from impatience_server.live.listings import listed
-from impatience_server.live.notices import Notice
-from impatience_server.live.records.players import hash_of, player_bucket
-from impatience_server.live.store.buckets import DAY_MS, put, read
+from impatience_server.live.store.buckets import DAY_MS, player_bucket, put, read
 from impatience_server.live.store.contract import StoreDown
+from impatience_server.notices import Notice
+from impatience_server.records.players import hash_of
 from impatience_server.room.options import with_options
 from impatience_server.room.policy import Policy
 
@@ -44,14 +45,9 @@ class Rooms(Feature):
             **dict.fromkeys(_COMMANDS, Handler(Turn.COMMAND)),
         }
 
-    def noticed(self, notice: str) -> None:
-        if taken := notice_of(SeatTaken, notice):
-            for caller in self.node.callers.get(taken.player, ()):
-                if caller.actor.connection < taken.connection:
-                    caller.give_up_seat(taken.room)
-        elif out := notice_of(PutOut, notice):
-            for caller in self.node.callers.get(out.player, ()):
-                caller.show_out(out.room, "The host has removed you from the room.")
+    def start(self) -> None:
+        self.node.notices.on(SeatTaken, self._seat_taken)
+        self.node.notices.on(PutOut, self._put_out)
 
     async def create(self, caller: Caller, request: requests.Create) -> messages.Entered:
         settings, seed = with_options(Settings(), None, request.options)
@@ -99,7 +95,7 @@ class Rooms(Feature):
         await execute(caller, room, request)
         if is_spectator and player in room.log.room.lobby.kicked:
             with suppress(StoreDown):  # they have lost their voice in any case
-                await self.node.notify(PutOut(player, room.log.code))
+                await self.node.notices.publish(PutOut(player, room.log.code))
         return messages.Done(request.id)
 
     async def public_rooms(self, caller: Caller, request: requests.GetRooms) -> messages.RoomsAnswer:
@@ -107,10 +103,17 @@ class Rooms(Feature):
 
     async def _is_own(self, player: str, code: str) -> bool:
         """Whether the player has lately sat in the room, or has been given a seat there, as for a match."""
-        recent, room = await asyncio.gather(
-            self.node.records.players.last_rooms(player), self.node.peek(code)
-        )
+        recent, room = await asyncio.gather(last_rooms(self.node.store, player), self.node.peek(code))
         return code in recent or bool(room and room.member(player))
+
+    def _seat_taken(self, taken: SeatTaken) -> None:
+        for caller in self.node.connections.of(taken.player):
+            if caller.actor.connection < taken.connection:
+                caller.give_up_seat(taken.room)
+
+    def _put_out(self, out: PutOut) -> None:
+        for caller in self.node.connections.of(out.player):
+            caller.show_out(out.room, "The host has removed you from the room.")
 
     async def _enter(self, caller: Caller, request: requests.Join | requests.Watch) -> RoomView:
         code, leads_to = await self.node.directory.resolve(request.room)

@@ -19,6 +19,11 @@ class Read(NamedTuple, Generic[T]):
     unchanged: Expect
 
 
+def player_bucket(player: str) -> str:
+    """For what a player has in play. All of it expires."""
+    return f"player:{player}"
+
+
 def decoded(key: str, text: str | None, kind: type[T]) -> Read[T]:
     return Read(None if text is None else msgspec.json.decode(text, type=kind), Expect(key, text))
 

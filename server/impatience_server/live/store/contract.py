@@ -15,6 +15,8 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
+from impatience_server.outage import Outage
+
 ROOM_LANE = "room"
 # An append to this lane expects the last event of any lane. It replaces the log, and heads the room's lane.
 WHOLE_LOG = "all"
@@ -30,11 +32,8 @@ _BATCH = 500
 _SLOW_READING_S = 0.1
 
 
-class StoreDown(Exception):
-    """The store cannot be used just now. The message is a sentence for the server's host.
-
-    `is_partial` means that only one shard of it is out.
-    """
+class StoreDown(Outage):
+    """`is_partial` means that only one shard of the store is out."""
 
     def __init__(self, message: str, is_full: bool = False, is_partial: bool = False) -> None:
         super().__init__(message)
@@ -101,28 +100,13 @@ class Unrank(Struct, array_like=True, tag="unrank"):
     member: str
 
 
-class Push(Struct, array_like=True, tag="push"):
-    """Ranks a member after all the others: its score is the highest so far, plus 1."""
-
-    key: str
-    member: str
-
-
-class Trim(Struct, array_like=True, tag="trim"):
-    """Removes the members whose scores are up to `score`. If there were any, `member` takes their place."""
-
-    key: str
-    member: str
-    score: float
-
-
 class Found(NamedTuple):
     bucket: str
     key: str
     value: str | None  # None for an index
 
 
-Change = Expect | Put | Delete | Rank | Unrank | Push | Trim
+Change = Expect | Put | Delete | Rank | Unrank
 Stamp = tuple[int, str, int, int]  # an Entry's n, previous, at_ms and outage_ms
 Stamps = Sequence[Stamp | StoreDown | None]
 Outcome = Entry | StoreDown | None  # None: a head was not as expected, and nothing was stored

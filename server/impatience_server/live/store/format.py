@@ -2,11 +2,12 @@
 
 from impatience_server.live.store.contract import Expect, Put, Store, StoreDown
 
-FORMAT = 2
+FORMAT = 3
 FORMAT_BUCKET = "format"
 VERSION_KEY = "version"
 UPGRADE_KEY = "upgrading"  # holds the old version from the start of an upgrade to the end
-IMPORT_KEY = "importing"  # holds an export's checksum from the start of its import to the end
+DATABASE_KEY = "database"  # holds the id of the database that belongs with this store
+WRITES_KEY = "writes"  # and how many writes that is known to have taken
 
 
 def check_format(found: str | None) -> None:

@@ -32,14 +32,12 @@ from impatience_server.live.store.contract import (
     Entry,
     Expect,
     Found,
-    Push,
     Put,
     Rank,
     Stamp,
     StoreDown,
     Subscriber,
     Tail,
-    Trim,
     Unrank,
     WholeStore,
 )
@@ -354,13 +352,6 @@ class SqliteStore(WholeStore):
                     self._sql(
                         "DELETE FROM ranks WHERE shelf = ? AND key = ? AND member = ?", bucket, key, member
                     )
-                case Push(key, member):
-                    top = "SELECT coalesce(max(score), 0) FROM ranks WHERE shelf = ? AND key = ?"
-                    self._commit(bucket, [Rank(key, member, self._sql(top, bucket, key)[0][0] + 1)])
-                case Trim(key, member, score):
-                    trim = "DELETE FROM ranks WHERE shelf = ? AND key = ? AND score <= ?"
-                    if self._db.execute(trim, (bucket, key, score)).rowcount:
-                        self._commit(bucket, [Rank(key, member, score)])
         return True
 
     def _tidy(self) -> None:

@@ -13,14 +13,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from impatience_protocol.errors import Refused
 from impatience_server.features.routes import Download, Fetch, Fetcher, Page, Redirect
-from impatience_server.live.store.contract import StoreDown
 from impatience_server.node import Node
+from impatience_server.outage import Outage
 from impatience_server.transport.http import probes
 from impatience_server.transport.http.pages import PAGE_HEADERS, page_reply, problem_reply
 from impatience_server.transport.http.replies import plain_reply, redirect, reply
 from impatience_server.transport.http.routes import nowhere, routes_of, without_punctuation
 from impatience_server.transport.refusals import ONLY_GET, status_of
-from impatience_server.transport.websocket.session import STORE_DOWN
 
 log = logging.getLogger(__name__)
 
@@ -42,8 +41,8 @@ async def _fetch(fetcher: Fetcher, request: Request) -> Response:
     is_api = request.scope["path"].startswith("/api/")
     try:
         found = await fetcher(Fetch({**request.query_params, **request.path_params}, request.state.address))
-    except (Refused, StoreDown) as error:
-        refusal = error if isinstance(error, Refused) else STORE_DOWN
+    except (Refused, Outage) as error:
+        refusal = error if isinstance(error, Refused) else error.refusal
         return plain_reply(status_of(refusal), refusal.message) if is_api else problem_reply(refusal)
     headers = {"Access-Control-Allow-Origin": "*"} if is_api else PAGE_HEADERS
     match found:

@@ -30,7 +30,7 @@ def metrics_of(node: Node, connections: int) -> Metrics:
     rooms = [here.log.room for here in node.rooms.loaded()]
     gauges: dict[str, float] = {
         "connections": connections,
-        "players": len(node.callers),
+        "players": len(node.connections.by_player),
         "rooms": len(rooms),
         "races": sum(room.live_race is not None for room in rooms),
         "rooms_dealing": sum(room.phase == "dealing" for room in rooms),
@@ -41,9 +41,9 @@ def metrics_of(node: Node, connections: int) -> Metrics:
     if node.heartbeat.fullness is not None:
         gauges["store_fullness_ratio"] = node.heartbeat.fullness
     gauges["store_masters_without_spare"] = node.heartbeat.without_spare
-    gauges["archive_up"] = int(node.archive.last_error is None)
-    gauges["archive_behind_changes"] = node.archive.behind
-    gauges["archive_behind_seconds"] = node.archive.behind_s
+    gauges["archive_up"] = int(not node.database.is_down)
+    gauges["archive_behind_changes"] = node.recorder.queued
+    gauges["archive_behind_seconds"] = node.recorder.waited_s
     times = node.answer_times
     return Metrics(os.getpid(), time.time(), gauges, node.moves, times.counts, times.total)
 

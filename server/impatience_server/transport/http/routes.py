@@ -79,17 +79,17 @@ async def _room(node: Node, fetch: Fetch) -> Page | Response:
 
 
 async def _replay(node: Node, fetch: Fetch) -> Page:
-    await node.archive.replay(_race(fetch))
+    await node.recorder.replay(_race(fetch))
     return Page("A replay · Impatience", "replay")
 
 
 async def _replay_file(node: Node, fetch: Fetch) -> Download:
-    replay = await node.archive.replay(race := _race(fetch))
+    replay = await node.recorder.replay(race := _race(fetch))
     return Download(f"impatience-{race}.json", "application/json", dump_replay(replay))
 
 
 async def _ghost(node: Node, fetch: Fetch) -> Page:
-    racers = (await node.archive.replay(_race(fetch))).racers
+    racers = (await node.recorder.replay(_race(fetch))).racers
     if fetch.params.get("seat", "0") not in map(str, range(len(racers))):
         raise Refused(Code.NOT_FOUND, "Nobody had that seat in that race.")
     return Page("Beat my time · Impatience", "ghost")

@@ -15,14 +15,12 @@ from impatience_server.features.feature import Answerer, Handlers, Turn
 from impatience_server.live.audience import Peer
 from impatience_server.live.log import BUG
 from impatience_server.live.open_room import OpenRoom
-from impatience_server.live.store.contract import StoreDown
 from impatience_server.node import Node
+from impatience_server.outage import Outage
 from impatience_server.room import events
 from impatience_server.room.decide import Actor, decide, lane_of
 
 log = logging.getLogger(__name__)
-
-STORE_DOWN = Refused(Code.UNAVAILABLE, "The server is waiting for its store. Try again in a moment.")
 
 _BURST_S = 4
 _OVERHEAD_BYTES = 48  # what Python adds to each
@@ -39,7 +37,12 @@ class Wire(Peer, Protocol):
 
 class Session(Caller):
     def __init__(self, node: Node, handlers: Handlers, wire: Wire) -> None:
-        super().__init__(node, wire, wire.address, Actor("", "", "person", node.next_connection()))
+        super().__init__(
+            node,
+            wire,
+            wire.address,
+            Actor("", "", "person", node.connections.next_number(node.store.now_ms())),
+        )
         self._wire = wire
         self._loop = asyncio.get_running_loop()
         self._inbox: deque[bytes] | None = None  # made only while requests wait, as most never do
@@ -189,8 +192,8 @@ class Session(Caller):
             self.send(await answer(self, request))
         except Refused as refusal:
             self._refuse(request.id, refusal)
-        except StoreDown:
-            self._refuse(request.id, STORE_DOWN)
+        except Outage as outage:
+            self._refuse(request.id, outage.refusal)
         except Exception:
             log.exception("A %s request failed", type(request).__name__)
             self._refuse(request.id, BUG)

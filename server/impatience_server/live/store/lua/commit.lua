@@ -15,10 +15,6 @@ for i, change in ipairs(changes) do
         redis.call('ZADD', key, change[4], change[3])
     elseif kind == 'unrank' then
         redis.call('ZREM', key, change[3])
-    elseif kind == 'push' then
-        redis.call('ZADD', key, (redis.call('ZRANGE', key, -1, -1, 'WITHSCORES')[2] or 0) + 1, change[3])
-    elseif kind == 'trim' and redis.call('ZREMRANGEBYSCORE', key, '-inf', change[4]) > 0 then
-        redis.call('ZADD', key, change[4], change[3])
     end
 end
 return 1

@@ -1,0 +1,28 @@
+"""What features may listen to with `Schema.on`. They are called inside the transaction that did it."""
+
+from typing import NamedTuple
+
+from impatience_server.records.race_record import RaceRecord
+
+
+class RacesRecorded(NamedTuple):
+    """These races are on record for the first time, and have changed the ratings."""
+
+    races: list[RaceRecord]
+
+
+class RaceAmended(NamedTuple):
+    """Runs of this race have been voided or released."""
+
+    race: RaceRecord
+
+
+class PlayerErased(NamedTuple):
+    """The player's row is about to go. Foreign keys see to their id, and listeners to their words."""
+
+    player: str
+    by_operator: bool = False
+
+
+class Sweep(NamedTuple):
+    """It is time to delete what has expired."""

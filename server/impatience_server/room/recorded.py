@@ -1,0 +1,21 @@
+"""What recording a race adds to its result."""
+
+from msgspec.structs import replace
+
+from impatience_protocol.views import Result
+from impatience_server.room.events import Recorded
+
+RATING_TO_COME = "The rating is still to come, since the server is waiting for its database."
+
+
+def as_recorded(shown: Result, recorded: Recorded) -> Result:
+    """The result with its rating changes, or in its place the one that was recorded first."""
+    result, racers, standings = recorded.result or shown, {s.seat: s for s in shown.standings}, []
+    for standing in result.standings:
+        note = None if standing.note == RATING_TO_COME else standing.note
+        if recorded.is_queued and result.rated:
+            note = note or RATING_TO_COME
+        racer, rating = racers[standing.seat], recorded.ratings.get(standing.seat)
+        standings.append(replace(standing, player=racer.player, name=racer.name, rating=rating, note=note))
+    why_off = shown.why_off if result.called_off else None
+    return replace(result, standings=standings, why_off=why_off, pending=recorded.is_queued)
