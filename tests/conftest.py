@@ -15,6 +15,13 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)  # every test module is loaded, which makes each collection slow
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_real_data_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("user-data")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def own_data_folder(tmp_path, monkeypatch):
     """A node that is given only a Redis keeps its database in the user's data folder."""
@@ -38,7 +45,7 @@ def redis_server(tmp_path_factory):
 
 @pytest.fixture
 def own():
-    """Takes a Redis to be killed after the test."""
+    """Takes a child process to be killed after the test."""
     servers = []
     yield lambda server: servers.append(server) or server
     for server in servers:

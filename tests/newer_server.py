@@ -12,7 +12,7 @@ class Fireworks(messages.Message, tag="fireworks"):
 
 def tell(clocked, player, *news):
     """Sends news to each of a player's connections."""
-    for caller in clocked.node.callers[player]:
+    for caller in clocked.node.connections.of(player):
         for message in news:
             caller.send(message)
 

@@ -105,15 +105,15 @@ class PostgresServer(Process):
         if self._as_user:
             shutil.chown(self.folder, "nobody")
         options = "--no-sync", "--auth=scram-sha-256", "--username=racer", "--pwfile=password", "--locale=C"
-        assert self._spawn("initdb", *options, "--encoding=UTF8", "data").wait() == 0
+        assert self.spawn("initdb", *options, "--encoding=UTF8", "data").wait() == 0
         self.start()
 
     def url(self, database="postgres"):
         return f"postgresql://racer:{self.PASSWORD}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         with psycopg.connect(self.url(), autocommit=True) as db:
-            db.execute(f"CREATE DATABASE {(name := f'archive{next(self._numbers)}')}")
+            db.execute(f"CREATE DATABASE {(name := f'cards{next(self._numbers)}')} {options}")
         return self.url(name)
 
     def start(self):
@@ -123,8 +123,8 @@ class PostgresServer(Process):
             "unix_socket_directories=",
             *self.settings,
         )
-        self.process = self._spawn("postgres", "-D", "data", *(f"--{setting}" for setting in settings))
-        wait_for(self._answers)
+        self.process = self.spawn("postgres", "-D", "data", *(f"--{setting}" for setting in settings))
+        wait_for(lambda: _answers(self.process, self.url()))
 
     def kill(self):
         """As a crash: it ends its children with no checkpoint."""
@@ -135,19 +135,39 @@ class PostgresServer(Process):
         self.kill()
         shutil.rmtree(self.folder)
 
-    def _spawn(self, program, *arguments):
+    def spawn(self, program, *arguments):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         return subprocess.Popen(
             [self._programs / program, *arguments], cwd=self.folder, **quiet, **self._as_user
         )
 
-    def _answers(self):
-        assert self.process.poll() is None, "postgres did not start"
-        try:
-            psycopg.connect(self.url()).close()
-        except psycopg.OperationalError:
-            return False
-        return True
+
+class PgBouncer(Process):
+    """In transaction mode, with fewer connections to PostgreSQL than a node has to it."""
+
+    def __init__(self, postgres):
+        self._postgres, self.port = postgres, free_port()
+        users, settings = (postgres.folder / f"{self.port}.{kind}" for kind in ("txt", "ini"))
+        users.write_text(f'"racer" "{postgres.PASSWORD}"')
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {self.port}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = {users}\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        self.process = postgres.spawn(shutil.which("pgbouncer") or "/usr/sbin/pgbouncer", settings)
+        wait_for(lambda: _answers(self.process, self.url(postgres.url())))
+
+    def url(self, direct):
+        return direct.replace(f":{self._postgres.port}/", f":{self.port}/")
+
+
+def _answers(process, url):
+    assert process.poll() is None, f"{process.args[0]} did not start"
+    try:
+        psycopg.connect(url).close()
+    except psycopg.OperationalError:
+        return False
+    return True
 
 
 class Server(Process):

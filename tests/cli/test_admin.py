@@ -176,7 +176,7 @@ async def test_status_says_whether_all_is_well_and_what_to_do(own, start_server,
         "Healthy.",
         "Store: takes writes, and has no limit on its size.",
         "Nodes: 1 running.",
-        "Archive: up to date.",
+        f"Database: sqlite:///{tmp_path}/archive takes writes.",
     ]
     server.stop()
     assert "Nodes: none is heard from.\n  To do: Start one" in await admin("status", *flags, exit_code=1)

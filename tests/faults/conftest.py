@@ -10,7 +10,8 @@ class Site:
 
     def __init__(self, folder):
         self.redis = RedisServer(folder / "redis", "--appendonly", "yes", "--appendfsync", "always")
-        self.nodes = [Server(folder / name, "--redis", self.redis.url, "--limits", "off") for name in "ab"]
+        self.flags = "--redis", self.redis.url, "--data-dir", folder
+        self.nodes = [Server(folder / name, *self.flags, "--limits", "off") for name in "ab"]
         self.a, self.b = self.nodes
 
     def mend(self):

@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from impatience_client import connect
-from impatience_server.archive.data import Data, Locations
+from impatience_server.data import Data, Locations
 from impatience_server.features.matchmaking import matchmaker
-from impatience_server.features.registry import install
+from impatience_server.features.registry import install, schemas
 from impatience_server.limits import Limits
 from impatience_server.node import Node
 from impatience_server.transport.listener import Listener
@@ -30,7 +30,7 @@ def redis(own, tmp_path):
 async def url(redis, tmp_path, monkeypatch):
     """A node in this process, so that a quick match's deadline can be shortened."""
     monkeypatch.setattr(matchmaker, "RATED", replace(matchmaker.RATED, first_move_ms=DEADLINE_S * 1000))
-    node = Node(Data.at(Locations(redis.url, tmp_path)), Limits().lifted())
+    node = Node(Data.at(Locations(redis.url, tmp_path), schemas()), Limits().lifted())
     install(node)
     listener = Listener(node, [])
     await node.start()

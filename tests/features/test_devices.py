@@ -6,10 +6,11 @@ import pytest
 import segno
 
 from impatience_client import Refused, connect
-from impatience_server.archive.exports import write_export
+from impatience_server.database.exports import write_export
+from impatience_server.features.players import devices
 from impatience_server.limits import RateLimit
-from impatience_server.live.records.devices import MOST_DEVICES
-from tests.archive.test_servers import once_available
+from impatience_server.records.players import find
+from tests.faults.test_database import once_available
 from tests.racing import refused
 
 
@@ -44,12 +45,14 @@ async def test_a_link_code_ends_with_time_or_a_newer_one(clocked):
 
 
 async def test_a_code_or_a_claim_whose_answer_was_lost_can_be_sent_again(clocked):
-    devices = clocked.data.records.devices
+    write, random = clocked.data.database.write, clocked.data.random
     async with connect(clocked.url) as ann:
         code = (await ann.link_code()).code
-        tokens = [await devices.redeem(code, "one tab") for _ in range(2)]
+        tokens = [await write(lambda tx: devices.redeem(tx, random, code, "one tab")) for _ in range(2)]
         assert ((await who(clocked.url, token=tokens[1])).id, len(await ann.devices())) == (ann.id, 2)
-        keys = [await devices.first_recovery_key(ann.id, "first", request) for request in "aab"]
+        keys = await write(
+            lambda tx: [devices.first_recovery_key(tx, random, ann.id, request) for request in "aab"]
+        )
         assert ((await who(clocked.url, code=keys[1])).id, keys[2]) == (ann.id, None)
 
 
@@ -103,10 +106,11 @@ async def test_guesses_are_limited(clocked, wrong):
 async def test_devices_are_bounded_and_only_hashes_are_stored(clocked):
     async with connect(clocked.url) as ann:
         key, code = await ann.claim("ann"), (await ann.link_code()).code
-        tokens = [await clocked.data.records.devices.redeem(key, None) for _ in range(MOST_DEVICES)]
-    assert len((await clocked.data.records.players.get(ann.id)).devices) == MOST_DEVICES
+        database, random, most = clocked.data.database, clocked.data.random, devices.MOST_DEVICES
+        tokens = await database.write(lambda tx: [devices.redeem(tx, random, key, None) for _ in range(most)])
+    assert len((await database.read(lambda tx: find(tx, ann.id))).devices) == most
     export = io.BytesIO()
-    await clocked.node.archive.look(lambda db: write_export(db, export))
+    await database.read(lambda tx: write_export(tx, export))
     stored = repr([export.getvalue(), *[found async for found in clocked.data.store.scan("*", "*")]]).upper()
     assert ann.id.upper() in stored
     for secret in key, code, ann.token, *tokens:

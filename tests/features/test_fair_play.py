@@ -7,11 +7,11 @@ import pytest
 
 from impatience_client import connect
 from impatience_server.limits import Limits
-from impatience_server.live.records.ratings import Entrant
 from tests.commands import admin
 from tests.faults.witness import eventually
 from tests.features.test_quick_match import match, rated_start
 from tests.racing import game, play_all, refused
+from tests.records.histories import rating, sign_up, won_race
 
 SEED, WIN = game("won")
 
@@ -135,12 +135,15 @@ async def test_a_win_over_someone_who_played_counts(clocked, trio):
     [("hollow", 1, True), ("hollow", 11, True), ("full", 3, True), ("full", 4, False)],
 )
 async def test_an_established_rating_takes_real_races_against_several(clocked, stake, rivals, is_provisional):
-    ratings, now_ms = clocked.node.records.ratings, clocked.node.store.now_ms()
+    ann, *others = await sign_up(clocked.data, "ann", *["rival"] * rivals)
     for number in range(11):
-        entrants = [Entrant(0, "ann", 1, True, stake), Entrant(1, f"p{number % rivals}", 2, False, stake)]
-        await ratings.count("munger", str(number), entrants, now_ms, Limits().least_rivals)
-    rating = await ratings.of("munger", "ann")
-    assert (rating.provisional, rating.points == 1500) == (is_provisional, stake == "hollow")
+        won = won_race(ann, others[number % rivals], rated=True)
+        won.least_rivals = Limits().least_rivals
+        if stake == "hollow":
+            won.idle, won.replay.standings[0].home = [1], 5
+        await clocked.data.recorder.record(won)
+    earned = await rating(clocked.data, ann)
+    assert (earned.provisional, earned.points == 1500) == (is_provisional, stake == "hollow")
 
 
 async def test_quitting_before_an_absent_rival_moves_still_loses(clocked, trio):
@@ -188,7 +191,7 @@ async def test_a_block_made_in_another_tab_while_entering_the_queue_is_heeded(cl
 
         async def block_meanwhile(*_):
             await tab.block(bob.id)
-            await eventually(lambda: all(caller._blocked for caller in clocked.node.callers[ann.id]))
+            await eventually(lambda: all(caller._blocked for caller in clocked.node.connections.of(ann.id)))
 
         monkeypatch.setattr(
             "impatience_server.features.matchmaking.matchmaker.check_may_queue", block_meanwhile
@@ -210,4 +213,4 @@ async def test_a_ban_hides_the_leader_for_its_time_and_one_command_undoes_the_ha
     assert (await cy.leaderboard()).players[0].name == "ann"
     assert "won 2 of 2" in await admin("player", ann.id, "--data-dir", tmp_path)
     await admin("void", "--player", ann.id, "--data-dir", tmp_path)
-    assert [(await clocked.node.records.ratings.of("munger", p.id)).points for p in trio] == [1500] * 3
+    assert [(await rating(clocked.data, p)).points for p in trio] == [1500] * 3

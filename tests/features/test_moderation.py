@@ -7,6 +7,7 @@ import redis
 from impatience_client import Refused, connect
 from impatience_server.cli.word_list import read_words
 from impatience_server.limits import RateLimit
+from impatience_server.records import names, tables
 from tests.commands import admin
 from tests.racing import refused, start_race
 
@@ -101,7 +102,7 @@ async def test_every_moderators_request_is_refused_to_others_and_at_once_on_dism
     await appoint(cy, "--data-dir", tmp_path)
     await cy.moderation.reports()
     # With no word to the node, as if the notice were lost.
-    await clocked.node.records.players.change(cy.id, lambda record: setattr(record, "moderator", False))
+    await clocked.data.database.write(lambda tx: tx.execute(tables.players.update().values(moderator=False)))
     for desk in ann.moderation, cy.moderation:
         asks = [desk.reports(), desk.actions(), desk.dossier(bob.id)]
         for measure in "dismiss", "mute", "unmute", "ban", "unban", "rename", "void", "release":
@@ -196,12 +197,16 @@ async def test_look_alikes_and_the_products_marks_are_refused(clocked, trio):
 
 
 async def test_look_alikes_that_were_claimed_before_both_stay(clocked, trio):
-    players = clocked.node.records.players
-    for player, name in zip(trio, ("Maria", "Mariа"), strict=False):
-        record = await players.find(player.id)
-        record.name, record.claimed, record.version = name, True, record.version + 1
-        await players.restore(record)
-    assert [(await players.find(name)).id for name in ("Maria", "Mariа")] == [trio[0].id, trio[1].id]
+    await trio[0].claim("Maria")
+
+    def claim_as_format_1_did(tx):
+        tx.insert(tables.names, [{"key": names.keys_of("Mariа")[0], "player": trio[1].id, "claimed": True}])
+
+    await clocked.data.database.write(claim_as_format_1_did)
+    assert [(await trio[2].profile(name)).player.id for name in ("Maria", "Mariа")] == [
+        trio[0].id,
+        trio[1].id,
+    ]
     await trio[1].claim("MARIА")
 
 

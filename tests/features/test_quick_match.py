@@ -5,9 +5,9 @@ from contextlib import AsyncExitStack
 import pytest
 
 from impatience_client import Refused, connect
-from impatience_server.live.records.ratings import Entrant, Rating, RatingRecord
-from tests.archive.histories import record_win
+from impatience_server.records.ratings import Rating
 from tests.racing import begin, refused, score_one
+from tests.records.histories import record_win, set_rating
 
 
 async def match(*players, variant="munger"):
@@ -23,10 +23,6 @@ async def rated_start(clocked, *players):
     for room in rooms:
         await room.started()
     return rooms
-
-
-def result_of(race, winner, loser):
-    return race, [Entrant(0, winner.id, 1, True, "full"), Entrant(1, loser.id, 2, False, "full")]
 
 
 async def test_quitting_a_quick_match_loses_rating_and_the_rematch_is_unrated(start_server, store_arguments):
@@ -91,8 +87,7 @@ async def test_near_ratings_meet_first_and_the_gap_widens_with_the_wait(clocked)
             await stack.enter_async_context(connect(clocked.url)) for _ in range(4)
         ]
         for player, mu in zip(players, (0, 75, 1, 40), strict=True):
-            rating = RatingRecord("munger", player.id, Rating(mu, races=20, version=20))
-            await clocked.node.records.ratings.restore("munger", [rating])
+            await set_rating(clocked.data, player, Rating(mu, races=20))
         far_apart = asyncio.create_task(match(high, mid))
         first, second = await match(low, near)
         assert (first.code, far_apart.done()) == (second.code, False)
@@ -125,23 +120,12 @@ async def test_making_no_move_calls_the_race_off_and_twice_brings_a_short_ban(cl
         assert len(await match(ann, idler)) == 2
 
 
-async def test_results_count_once_however_they_overlap(clocked):
-    ratings, now_ms = clocked.node.records.ratings, clocked.node.store.now_ms()
-    async with connect(clocked.url) as ann, connect(clocked.url) as bob, connect(clocked.url) as cy:
-        results = [result_of("one", ann, bob), result_of("two", ann, cy)] * 3
-        shares = await asyncio.gather(*(ratings.count("munger", *result, now_ms) for result in results))
-        assert shares[:2] * 3 == shares
-        rating = await ratings.of("munger", ann.id)
-        assert (rating.races, rating.wins) == (2, 2)
-
-
 async def test_the_ghost_that_is_offered_is_another_persons_solve(clocked):
     async with (
         connect(clocked.url) as ann,
         connect(clocked.url, name="bob") as bob,
         connect(clocked.url) as cy,
     ):
-        await clocked.data.archive.catch_up()
         await record_win(clocked.data, bob, cy, rated=True, ms=90_000)
         await record_win(clocked.data, ann, cy, rated=True, ms=60_000)
         await record_win(clocked.data, cy, bob, rated=True, ms=60)

@@ -121,7 +121,9 @@ async def test_whoever_said_ready_in_vain_is_told_why_and_heads_the_queue(clocke
     assert bob.requeue is None
     matchmaker, waited_ms = clocked.node.features["matchmaking"].matchmaker, {}
     for player in ann, bob:
-        await matchmaker.enter(actor := clocked.node.callers[player.id][0].actor, "munger", lambda _: None)
+        await matchmaker.enter(
+            actor := clocked.node.connections.of(player.id)[0].actor, "munger", lambda _: None
+        )
         waited_ms[player] = clocked.node.store.now_ms() - matchmaker.waiters[player.id].ticket.since_ms
         await matchmaker.leave(actor)
     assert waited_ms[bob] < 31_000 <= waited_ms[ann]

@@ -45,7 +45,7 @@ def test_a_store_is_seen_to_fill_and_readiness_names_the_cause(start_server, tmp
     assert "cannot be reached" in server.get("/readyz", Forwarded="for=192.0.2.7")[1]
 
 
-async def test_answers_are_timed_and_an_archive_is_seen_to_fall_behind(start_server, redis_url, postgres):
+async def test_answers_are_timed_and_recording_is_seen_to_fall_behind(start_server, redis_url, postgres):
     database = postgres.new_database()
     server, name = start_server("--redis", redis_url, "--database", database), database.rpartition("/")[2]
     async with connect(server.url) as ann:

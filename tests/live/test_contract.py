@@ -10,11 +10,9 @@ from impatience_server.live.store.contract import (
     Append,
     Delete,
     Expect,
-    Push,
     Put,
     Rank,
     StoreDown,
-    Trim,
     Unrank,
 )
 from impatience_server.live.store.opening import choose_store
@@ -168,13 +166,6 @@ async def test_a_record_expires(store):
     while await store.get("s", ["brief", "long"]) != [None, "2"]:
         await asyncio.sleep(0.005)
     assert await store.commit("s", [Expect("brief", None), Put("brief", "3")])
-
-
-async def test_a_pushed_member_comes_last_even_after_a_late_trim(store):
-    await store.commit("s", [Push("i", member) for member in "abca"])
-    assert await store.ranked("s", "i", 10) == [("b", 2), ("c", 3), ("a", 4)]
-    await store.commit("s", [Trim("i", "cut", 4), Trim("i", "cut", 2), Push("i", "b")])
-    assert await store.ranked("s", "i", 10) == [("cut", 4), ("b", 5)]
 
 
 async def test_a_scan_finds_every_record_and_index_that_matches(store):

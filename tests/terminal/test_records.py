@@ -53,7 +53,7 @@ async def test_the_home_page_has_the_last_race_after_however_short_a_time_away(p
 
 
 async def test_the_home_page_asks_again_for_races_that_had_to_wait(path, clocked, monkeypatch):
-    archive = clocked.node.archive
+    database = clocked.node.database
     async with driven(path, clocked.url) as ann, connect(clocked.url, name="bob") as bob:
         await ann.press("n")
         await race(ann.player, bob)
@@ -64,23 +64,23 @@ async def test_the_home_page_asks_again_for_races_that_had_to_wait(path, clocked
             return asked[-1]
 
         monkeypatch.setattr(ann.player, "profile", noted)
-        patience_s, archive.patience_s = archive.patience_s, 0
+        patience_s, database.patience_s = database.patience_s, 0
         ann.type(["escape"])
         await ann.until(lambda: asked and asked[0].done())
         assert asked[0].exception().code == "unavailable"
-        archive.patience_s = patience_s
+        database.patience_s = patience_s
         await ann.sees("Your last races.*\n.*1st of 2")
 
 
 async def test_a_lookup_says_that_it_must_wait_and_carries_on_by_itself(path, clocked):
-    archive = clocked.node.archive
+    database = clocked.node.database
     async with driven(path, clocked.url) as ann:
-        patience_s = archive.patience_s
+        patience_s = database.patience_s
         for key, answer in ("y", "No races yet"), ("l", "Nobody yet"), ("d", "Nobody has played"):
-            archive.patience_s = 0
+            database.patience_s = 0
             ann.type(key)
-            await ann.sees(r"waiting for its archive\. This screen will carry on")
-            archive.patience_s = patience_s
+            await ann.sees(r"waiting for its database\. This screen will carry on")
+            database.patience_s = patience_s
             await ann.sees(answer)
             ann.type(["escape"])
 

@@ -3,13 +3,9 @@
 from functools import partial
 
 from impatience_protocol.players import Score
-from impatience_server.archive.bodies import upsert
-from impatience_server.features.matchmaking import leaderboard
 from impatience_server.features.matchmaking import leaderboard as leaderboards
-from impatience_server.features.players import careers
-from impatience_server.live.records.ratings import Rating, RatingRecord
-from tests.archive.histories import record_win, sign_up, void
-from tests.archive.test_tables import profile
+from impatience_server.records.ratings import Rating
+from tests.records.histories import history, leaderboard, profile, record_win, set_rating, sign_up, void
 
 
 async def test_a_career_has_a_graph_a_score_against_the_viewer_and_filters(data):
@@ -26,13 +22,12 @@ async def test_a_career_has_a_graph_a_score_against_the_viewer_and_filters(data)
     assert (await profile(data, ann)).against_you is None
 
     async def races(viewer=ann, **filters):
-        query = partial(careers.history, id_or_name=ann.id, viewer=viewer.id, variant=None, **filters)
-        return (await data.archive.look(partial(query, after=careers.parse_after(None)))).races
+        return (await history(data, ann, viewer, **filters)).races
 
     assert [run.race for run in await races(only="rated")] == [lost, won]
     assert [run.race for run in await races(only="won", rival=bob.id)] == [friendly, won]
     assert [(run.race, run.ghost) for run in await races(cy, rival=bob.id)] == [(crowd, False)]
-    assert [run.player for run in (await data.archive.replay(lost)).racers] == [cy.id, ann.id]
+    assert [run.player for run in (await data.recorder.replay(lost)).racers] == [cy.id, ann.id]
 
 
 async def test_a_players_own_line_is_the_one_on_the_leaderboard_whatever_the_page(data, monkeypatch):
@@ -40,7 +35,7 @@ async def test_a_players_own_line_is_the_one_on_the_leaderboard_whatever_the_pag
     for first, ms in (0, 500), (2, 400), (4, 500):
         await record_win(data, *players[first : first + 2], rated=True, ms=ms)
     for by in "rating", "time":
-        table = partial(leaderboards.leaderboard, data.archive, "munger", by, None)
+        table = partial(leaderboard, data, by, None)
         lines = {leader.player: leader for leader in (await table()).players}
         with monkeypatch.context() as patch:
             patch.setattr(leaderboards, "PAGE", 1)
@@ -48,7 +43,7 @@ async def test_a_players_own_line_is_the_one_on_the_leaderboard_whatever_the_pag
 
 
 async def test_the_provisional_rank_below_the_established_on_the_page_and_off_it(data, monkeypatch):
-    monkeypatch.setattr(leaderboard, "PAGE", 1)
+    monkeypatch.setattr(leaderboards, "PAGE", 1)
     players = await sign_up(data, "high but new", "new", "established", "lower")
     ratings = (
         Rating(50, races=9),
@@ -56,8 +51,7 @@ async def test_the_provisional_rank_below_the_established_on_the_page_and_off_it
         Rating(20, races=10),
         Rating(9, races=10),
     )
-    await data.archive.catch_up()
-    records = [RatingRecord("munger", p.id, rating) for p, rating in zip(players, ratings, strict=True)]
-    await data.archive.database.write(lambda db: upsert(db, records))
-    pages = [await leaderboard.leaderboard(data.archive, "munger", "rating", None, p.id) for p in players]
+    for player, rating in zip(players, ratings, strict=True):
+        await set_rating(data, player, rating)
+    pages = [await leaderboard(data, asker=player.id) for player in players]
     assert ([page.own.rank for page in pages], pages[0].players[0].name) == ([3, 4, 1, 2], "established")

@@ -1,0 +1,30 @@
+"""Uses every feature that keeps anything. A feature that adds a table adds its use here."""
+
+import asyncio
+
+from impatience_client import connect
+from tests.commands import admin
+from tests.hosting.evening import rated_race
+from tests.racing import begin
+
+
+async def fill(url, flags, name):
+    """Returns the player of that name, who has had a part in all of it."""
+    async with connect(url) as ann, connect(url, name="bob") as bob:
+        await ann.claim(name)
+        await ann.link_code()
+        race, _ = await asyncio.gather(rated_race(ann, bob), admin("moderator", ann.id, *flags))
+        for room in await ann.play_daily(), await bob.race_ghost(race.race, seat=seat_of(race, ann)):
+            await begin(room)
+            await room.resign()
+            await room.finished()
+        for one, other in (ann, bob), (bob, ann):
+            await one.block(other.id)
+            await one.report(other.id, "other", text=f"I am {one.name}")
+        await ann.moderation.act("mute", "noise", player=bob.id, for_s=1)
+        await admin("rename", ann.id, name, *flags)
+    return ann
+
+
+def seat_of(result, player):
+    return next(standing.seat for standing in result.standings if standing.player == player.id)
