@@ -32,7 +32,7 @@ class Disconnected(Refused, ConnectionError):
     """No server could be reached, or the connection has ended for good."""
 
 
-class Link:
+class Connection:
     """`greet` runs first on every socket. `hear` gets each message, with its request if it is an answer."""
 
     def __init__(

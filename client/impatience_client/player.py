@@ -7,7 +7,7 @@ from typing import Literal, TypeVar, Unpack, cast
 
 from msgspec.structs import replace
 
-from impatience_client.link import Ask, Link
+from impatience_client.link import Ask, Connection
 from impatience_client.moderating import Moderation
 from impatience_client.observable import Observable
 from impatience_client.room import Room, checked_options, new_key
@@ -64,10 +64,10 @@ async def connect(
     code = None if code is None else parse_link_code(code)[1]
     player = Player(urls, requests.Hello(0, name or None, token or None, bot, new_key(), code, device))
     try:
-        await player._link.open()
+        await player._connection.open()
         yield player
     finally:
-        await player._link.close()
+        await player._connection.close()
 
 
 class Player(Observable):
@@ -85,7 +85,7 @@ class Player(Observable):
         self.notices: deque[str] = deque(maxlen=20)
         self.requeue: messages.Requeue | None = None
         self._hello = hello
-        self._link = Link(urls, self._greet, self._hear, self._state_changed)
+        self._connection = Connection(urls, self._greet, self._hear, self._state_changed)
         self._rooms: dict[str, Room] = {}
         self._tournaments: dict[str, Tournament] = {}
         self._public_url: str | None = None
@@ -96,17 +96,21 @@ class Player(Observable):
     @property
     def connection(self) -> Literal["connected", "waiting", "reconnecting", "closed"]:
         """`waiting` means that the server is there but cannot reach its store."""
-        return "waiting" if self._server_waits and self._link.state == "connected" else self._link.state
+        return (
+            "waiting"
+            if self._server_waits and self._connection.state == "connected"
+            else self._connection.state
+        )
 
     @property
     def error(self) -> Refused | None:
         """Why the connection is closed."""
-        return self._link.error
+        return self._connection.error
 
     @property
     def site(self) -> str:
         """Where others find this server. An invite is `f"{player.site}/r/{room.code}"`."""
-        return web_url(self._public_url or self._link.url)
+        return web_url(self._public_url or self._connection.url)
 
     @property
     def moderation(self) -> Moderation:
@@ -174,13 +178,15 @@ class Player(Observable):
             raise Refused(Code.OUT_OF_TURN, "You are already waiting for a quick match.")
         self._matched, self._queued_for, self.requeue = None, variant, None
         try:
-            await self._link.send(requests.Queue(0, variant))
+            await self._connection.send(requests.Queue(0, variant))
             code = await self.until(lambda: self._matched)
         finally:
             self._queued_for = self.offer = None
             if self._matched is None:
                 with suppress(Refused):
-                    self._link.send(requests.Unqueue(0)).add_done_callback(lambda done: done.exception())
+                    self._connection.send(requests.Unqueue(0)).add_done_callback(
+                        lambda done: done.exception()
+                    )
         if isinstance(code, Refused):
             raise code
         return await self.join(code)
@@ -236,11 +242,11 @@ class Player(Observable):
 
     async def report(self, player: str, reason: Reason, race: str | None = None, text: str = "") -> None:
         """Tells the moderators. What the player has said in the rooms that you are in goes with it."""
-        await self._link.send(requests.FileReport(0, player, reason, race, text, new_key()))
+        await self._connection.send(requests.FileReport(0, player, reason, race, text, new_key()))
 
     async def block(self, player: str, blocked: bool = True) -> None:
         """You see none of their chat, and are not matched with them."""
-        await self._link.send(requests.Block(0, player, blocked))
+        await self._connection.send(requests.Block(0, player, blocked))
 
     async def blocked(self) -> list[Named]:
         return (await self._ask(requests.GetBlocked(0), messages.BlockedAnswer)).players
@@ -262,21 +268,21 @@ class Player(Observable):
 
     async def sign_out(self, device: str) -> None:
         """Ends another device's token, by its id."""
-        await self._link.send(requests.SignOut(0, device))
+        await self._connection.send(requests.SignOut(0, device))
 
     async def replace_token(self) -> str:
         """Sets a new `token`. By the time this returns, the old one no longer works."""
         self.token = (await self._ask(requests.NewToken(0), messages.TokenAnswer)).token
-        self._link.redial()
-        await self.until(lambda: self._link.state == "connected")
+        self._connection.redial()
+        await self.until(lambda: self._connection.state == "connected")
         return self.token
 
     async def delete(self) -> None:
         """Erases this player from the server for good."""
-        await self._link.send(requests.DeleteMe(0))
+        await self._connection.send(requests.DeleteMe(0))
 
     async def _ask(self, request: requests.Request, expected: type[A]) -> A:
-        answer = await self._link.send(request)
+        answer = await self._connection.send(request)
         if not isinstance(answer, expected):
             raise Refused(Code.MALFORMED, "The server gave an answer of the wrong type.")
         return answer
@@ -340,13 +346,13 @@ class Player(Observable):
                 self._forget(request.room, Refused(Code.OUT_OF_TURN, "You have left the room."))
             case messages.Entered(view=view):
                 seated = not isinstance(request, requests.Watch)
-                room = self._rooms.setdefault(view.code, Room(self._link, view, self.id, seated=seated))
+                room = self._rooms.setdefault(view.code, Room(self._connection, view, self.id, seated=seated))
                 room._seated |= seated
                 room._replace(view)
             case messages.TournamentAnswer(view=told) if not isinstance(request, tournaments.GetTournament):
-                self._tournaments.setdefault(told.code, Tournament(self._link, told, self.join))._replace(
-                    told
-                )
+                self._tournaments.setdefault(
+                    told.code, Tournament(self._connection, told, self.join)
+                )._replace(told)
             case messages.TournamentChanged(view=told) if told.code in self._tournaments:
                 self._tournaments[told.code]._replace(told)
             case messages.Done() if isinstance(request, tournaments.UnwatchTournament):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import Any, TypeVar, Unpack
 
-from impatience_client.link import Link
+from impatience_client.link import Connection
 from impatience_client.observable import Observable
 from impatience_protocol import messages, requests
 from impatience_protocol.boards import BoardView, Hint, Strength
@@ -35,11 +35,11 @@ def new_key() -> str:
 class Room(Observable):
     """`view` holds all that this player may see. `removed` is set once they are out of the room."""
 
-    def __init__(self, link: Link, view: RoomView, player: str, *, seated: bool) -> None:
+    def __init__(self, connection: Connection, view: RoomView, player: str, *, seated: bool) -> None:
         super().__init__()
         self.view = view
         self.removed: Refused | None = None
-        self._link = link
+        self._connection = connection
         self._player = player
         self._seated = seated
         self._clock_offset_ms = 0.0
@@ -115,7 +115,7 @@ class Room(Observable):
 
     async def ready(self, ready: bool = True) -> None:
         request = requests.Ready(0, self.code, ready)
-        await (self._look_ahead(request) if ready else self._link.send(request))
+        await (self._look_ahead(request) if ready else self._connection.send(request))
 
     async def rematch(self) -> None:
         """Says ready for another race. `started()` and `finished()` then wait for that one."""
@@ -127,36 +127,36 @@ class Room(Observable):
 
     async def sit(self, seated: bool = True) -> None:
         """The host takes a seat, or gives theirs up and stays host."""
-        await self._link.send(requests.Sit(0, self.code, seated))
+        await self._connection.send(requests.Sit(0, self.code, seated))
 
     async def end_race(self) -> None:
         """The host ends the race now, as if time were up."""
-        await self._link.send(requests.EndRace(0, self.code, self._race_id()))
+        await self._connection.send(requests.EndRace(0, self.code, self._race_id()))
 
     async def configure(self, **options: Unpack[RoomOptions]) -> None:
-        await self._link.send(requests.Configure(0, self.code, checked_options(options)))
+        await self._connection.send(requests.Configure(0, self.code, checked_options(options)))
 
     async def add_bot(self, strength: Strength = "steady") -> None:
-        await self._link.send(requests.AddBot(0, self.code, strength, new_key()))
+        await self._connection.send(requests.AddBot(0, self.code, strength, new_key()))
 
     async def kick(self, name: str = "", *, player: str | None = None) -> None:
         """Removes a member, or a spectator who has spoken, by name or by id."""
-        await self._link.send(requests.Kick(0, self.code, player or self._id_of(name), new_key()))
+        await self._connection.send(requests.Kick(0, self.code, player or self._id_of(name), new_key()))
 
     async def silence(self, player: str, silenced: bool = True) -> None:
         """Mutes one member or spectator, by id, or lets them speak again."""
-        await self._link.send(requests.Silence(0, self.code, player, silenced))
+        await self._connection.send(requests.Silence(0, self.code, player, silenced))
 
     async def readmit(self, player: str) -> None:
         """Undoes a removal, by an id from `view.removed`."""
-        await self._link.send(requests.Readmit(0, self.code, player))
+        await self._connection.send(requests.Readmit(0, self.code, player))
 
     async def say(self, text: str) -> None:
-        await self._link.send(requests.Say(0, self.code, text, new_key()))
+        await self._connection.send(requests.Say(0, self.code, text, new_key()))
 
     async def leave(self) -> None:
         if self.removed is None:
-            await self._link.send(requests.Leave(0, self.code))
+            await self._connection.send(requests.Leave(0, self.code))
 
     async def started(self) -> None:
         """Waits until the cards are shown."""
@@ -192,7 +192,7 @@ class Room(Observable):
         """`play` for the terminal, and not public: the command's number, and its answer to come."""
         number = (self._sent[-1].n if self._sent else self.view.n) + 1
         request = requests.Play(0, self.code, self._race_id(), number, move)
-        answer = self._link.send(request)
+        answer = self._connection.send(request)
         self._sent.append(request)
         return number, answer
 
@@ -206,10 +206,10 @@ class Room(Observable):
         await self.play(RETRY)
 
     async def resign(self) -> None:
-        await self._link.send(requests.Resign(0, self.code, self._race_id()))
+        await self._connection.send(requests.Resign(0, self.code, self._race_id()))
 
     async def hint(self) -> Hint:
-        answer = await self._link.send(requests.GetHint(0, self.code))
+        answer = await self._connection.send(requests.GetHint(0, self.code))
         assert isinstance(answer, messages.HintAnswer)
         return answer.hint
 
@@ -232,13 +232,13 @@ class Room(Observable):
         if self.view.result:
             self._race_left_behind = self.view.result.race
         try:
-            await self._link.send(request)
+            await self._connection.send(request)
         except Refused:
             self._race_left_behind = before
             raise
 
     def _ended(self) -> Refused | None:
-        return self.removed or self._link.error
+        return self.removed or self._connection.error
 
     def _remove(self, reason: Refused) -> None:
         self.removed = reason
@@ -247,7 +247,7 @@ class Room(Observable):
 
     def _cancel_sent(self, reason: Refused, after: int = 0) -> None:
         while self._sent and self._sent[-1].id > after:
-            self._link.withdraw(self._sent.pop(), reason)
+            self._connection.withdraw(self._sent.pop(), reason)
 
     def _replace(self, view: RoomView) -> None:
         self.view = view

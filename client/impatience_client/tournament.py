@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from impatience_client.link import Link
+from impatience_client.link import Connection
 from impatience_client.observable import Observable
 from impatience_client.room import Room
 from impatience_protocol import messages, tournaments
@@ -16,11 +16,13 @@ _SEAT_LOST = (Code.NO_SUCH_ROOM, Code.ROOM_LOCKED, Code.ROOM_FULL, Code.OUT_OF_T
 class Tournament(Observable):
     """`view` holds all that this player may see. `removed` is set once they no longer follow it."""
 
-    def __init__(self, link: Link, view: TournamentView, join: Callable[[str], Awaitable[Room]]) -> None:
+    def __init__(
+        self, connection: Connection, view: TournamentView, join: Callable[[str], Awaitable[Room]]
+    ) -> None:
         super().__init__()
         self.view = view
         self.removed: Refused | None = None
-        self._link = link
+        self._connection = connection
         self._join = join
         self._clock_offset_ms = 0.0
         self._called_to: str | None = None  # the last room that `next_race` dealt with
@@ -79,22 +81,22 @@ class Tournament(Observable):
 
     async def table(self) -> TournamentView:
         """The view as it is now, with every line of the table and the whole bracket."""
-        answer = await self._link.send(tournaments.GetTournament(0, self.code))
+        answer = await self._connection.send(tournaments.GetTournament(0, self.code))
         assert isinstance(answer, messages.TournamentAnswer)
         return answer.view
 
     async def join(self) -> None:
         """Enters, or comes back after `leave`."""
-        await self._link.send(tournaments.JoinTournament(0, self.code))
+        await self._connection.send(tournaments.JoinTournament(0, self.code))
 
     async def leave(self) -> None:
         """Is called to no more races, keeps any points, and goes on watching."""
-        await self._link.send(tournaments.LeaveTournament(0, self.code))
+        await self._connection.send(tournaments.LeaveTournament(0, self.code))
 
     async def unwatch(self) -> None:
         """Hears no more of it. An entrant stays entered, and is away."""
         if self.removed is None:
-            await self._link.send(tournaments.UnwatchTournament(0, self.code))
+            await self._connection.send(tournaments.UnwatchTournament(0, self.code))
 
     async def start(self) -> None:
         await self._run("start")
@@ -120,7 +122,7 @@ class Tournament(Observable):
         await self._run("readmit", player)
 
     async def _run(self, action: Action, player: str | None = None) -> None:
-        await self._link.send(tournaments.RunTournament(0, self.code, action, player, self.view.round))
+        await self._connection.send(tournaments.RunTournament(0, self.code, action, player, self.view.round))
 
     async def _ask_for_rival(self, last: Room) -> None:
         """In an arena, a racer who has ended need not wait for their rival to."""
@@ -133,7 +135,7 @@ class Tournament(Observable):
                 raise
 
     def _ended(self) -> Refused | None:
-        return self.removed or self._link.error
+        return self.removed or self._connection.error
 
     def _remove(self, reason: Refused) -> None:
         self.removed = reason

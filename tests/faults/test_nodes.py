@@ -78,7 +78,7 @@ async def test_a_frozen_node_writes_nothing_stale_when_it_wakes(site):
             ann.room.play("d"), ann.room.resign(), ann.room.leave(), return_exceptions=True
         )
         await bob.play_to(30)  # he gives up on the node by himself
-        await ann.player._link.close()
+        await ann.player._connection.close()
         assert all(isinstance(outcome, Refused) for outcome in await stale)
         async with connect(site.b.url, token=ann.player.token) as again:
             race.racers[0] = Racer(again, await again.join(race.code))

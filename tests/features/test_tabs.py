@@ -43,7 +43,7 @@ async def test_a_tab_that_wakes_does_not_take_back_a_race_that_moved_while_it_sl
         taken = [await other.join(room.code) for room in (one, two)]
         with refused("moved"):
             await one.play("d")
-        ann._link.redial()
+        ann._connection.redial()
         for room in one, two:
             assert (await room.until(lambda room=room: room.removed)).code == "moved"
         for room in taken:

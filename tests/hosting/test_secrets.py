@@ -35,7 +35,7 @@ async def test_no_token_seed_or_password_reaches_the_log_when_things_go_wrong(st
             redis.client.config_set("maxmemory", 0)
             await ann.until(lambda: ann.connection == "connected")
             redis.client.set(f"impatience:{{player:{bob.id}}}:record", json.dumps({"id": [bob.token, seed]}))
-            bob._link.redial()
+            bob._connection.redial()
             await eventually(lambda: "A Hello request failed" in server.log)
             await room.play("d")
         server.process.terminate()

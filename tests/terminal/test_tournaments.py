@@ -120,7 +120,7 @@ async def test_an_organiser_runs_a_knockout_without_racing(path, url, crowd):
 
 
 async def test_one_link_follows_a_tournament_from_race_to_race(path, url, crowd, monkeypatch):
-    monkeypatch.setattr("impatience_client.terminal.pages.tournament.escort.LINGER_S", 0)
+    monkeypatch.setattr("impatience_client.terminal.pages.tournament.auto_join.LINGER_S", 0)
     bob, cy = await crowd("bob", "cy")
     theirs = await bob.create_tournament(rounds=2, **BRISK)
     cups = [await player.join_tournament(theirs.code) for player in (bob, cy)]

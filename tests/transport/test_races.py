@@ -79,14 +79,14 @@ async def test_a_racer_whose_seat_has_lapsed_still_gets_the_result(clocked, monk
     async with connect(clocked.url, name="ann") as ann, connect(clocked.url, name="bob") as bob:
         host, guest = await start_race(ann, bob, seed=SEED)
         await host.configure(locked=True)
-        network_is_back, attach = asyncio.Event(), bob._link._attach
+        network_is_back, attach = asyncio.Event(), bob._connection._attach
 
         async def attach_later(url):
             await network_is_back.wait()
             await attach(url)
 
-        monkeypatch.setattr(bob._link, "_attach", attach_later)
-        bob._link.redial()
+        monkeypatch.setattr(bob._connection, "_attach", attach_later)
+        bob._connection.redial()
         await host.resign()
         await host.until(lambda: host.view.away)
         await clocked.skip(61)

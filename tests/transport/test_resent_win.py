@@ -18,5 +18,5 @@ async def test_the_move_that_ended_a_long_race_is_still_known_when_it_is_sent_ag
         race = (await room.finished()).race
         await room.say("Good game")  # by when any fresh start of the log has been stored
         room._sent.append(again := requests.Play(0, room.code, race, len(moves), moves[-1]))
-        answer = await room._link.send(again)
+        answer = await room._connection.send(again)
     assert (answer.status, answer.moves) == ("won", [])

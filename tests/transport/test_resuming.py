@@ -25,7 +25,7 @@ async def test_moves_in_flight_survive_dropped_sockets_and_count_once(urls):
         playing = asyncio.create_task(play_all(room, WIN))
         for count in 5, 30, 60:
             await room.until(lambda count=count: room.view.n >= count and ann.connection == "connected")
-            ann._link.redial()
+            ann._connection.redial()
         await playing
         assert (await ann.replay((await room.finished()).race)).racers[0].moves == WIN
 

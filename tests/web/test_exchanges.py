@@ -21,7 +21,7 @@ CLIENT = f"""async () => {{
     const calls = {{
         connect: async () => {{
             window.player = new Player();
-            while (player.link.state !== "connected") {{
+            while (player.connection.state !== "connected") {{
                 await new Promise((changed) => player.addEventListener("change", changed, {{ once: true }}));
             }}
         }},

@@ -265,7 +265,7 @@ class Router:
             await cup.join()
         page = self._show_tournament(player, cup)
         if watching and not (cup.is_over or cup.you.room):
-            page.escort.follow()
+            page.auto_join.follow()
 
     async def _put_under(self, player: Player, room: Room, code: str) -> None:
         """For whoever came to a tournament's room by another way, as when resuming a race."""

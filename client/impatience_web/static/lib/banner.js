@@ -77,10 +77,7 @@ export function showConnection(player) {
 	document.querySelector(".masthead")?.after(banner);
 	player.addEventListener("change", () => {
 		const { trouble, error } = player;
-		redraw(banner, trouble, () => [
-			trouble,
-			error && button("Try again", () => player.link.dial()),
-		]);
+		redraw(banner, trouble, () => [trouble, error && button("Try again", () => player.connection.dial())]);
 		for (const notice of player.notices.splice(0)) toast(notice);
 	});
 }

@@ -11,7 +11,9 @@ const RIVALS_NAMED = 3;
 export function raceRow(summary) {
 	const { race, seat, variant, ended_at_ms, racers, place, home, home_ms, status, rivals, rating } = summary;
 	const feat =
-		status === "won" ? `solved in ${fineClock(home_ms)}` : `${counted(home, "card")} home, ${STATUSES[status] ?? status}`;
+		status === "won"
+			? `solved in ${fineClock(home_ms)}`
+			: `${counted(home, "card")} home, ${STATUSES[status] ?? status}`;
 	const named = rivals.slice(0, RIVALS_NAMED).map((rival) => nameplate(rival));
 	const more = rivals.length > RIVALS_NAMED && `and ${rivals.length - RIVALS_NAMED} more`;
 	const lead = el("b", "", racers > 1 ? `${ordinal(place)} of ${racers}` : summary.daily ? "Daily deal" : "Alone");

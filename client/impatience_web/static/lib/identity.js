@@ -2,7 +2,7 @@
 
 /** @typedef {{token?: string, id?: string, name?: string, room?: string}} Kept */
 
-import { Refused } from "./link.js";
+import { Refused } from "./connection.js";
 import { load, save } from "./storage.js";
 
 const MAX_PLAYERS = 16;

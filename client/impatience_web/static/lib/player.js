@@ -1,11 +1,11 @@
 /** A connected player: who they are, their room, their tournament and the queue they wait in. Fires `change`. */
 
 /** @import { AnyMessage, Offer, PlayerView, Requeue, TournamentView, Unsent, VariantId, Welcome } from "wire" */
-/** @import { Ask } from "./link.js" */
+/** @import { Ask } from "./connection.js" */
 /** @typedef {{view: TournamentView, clockOffsetMs: number}} Followed */
 
+import { Connection, Refused, WAITING } from "./connection.js";
 import { Identity } from "./identity.js";
-import { Link, Refused, WAITING } from "./link.js";
 import { Room } from "./room.js";
 import { isForgetful } from "./storage.js";
 
@@ -80,33 +80,35 @@ export class Player extends EventTarget {
 		super();
 		this.identity = identity;
 		this.#code = code;
-		this.link = new Link({
+		this.connection = new Connection({
 			greet: (ask) => this.#greet(ask),
 			hear: (message, request) => this.#hear(message, request),
-			changed: () => this.#linkChanged(),
+			changed: () => this.#connectionChanged(),
 		});
 		addEventListener("pagehide", () => this.rest());
-		this.link.dial();
+		this.connection.dial();
 	}
 
 	/** Why the connection has ended, if it has and the player did not end it. */
 	get error() {
-		return this.link.state === "closed" && this.link.error?.code !== "resting" ? this.link.error : null;
+		return this.connection.state === "closed" && this.connection.error?.code !== "resting"
+			? this.connection.error
+			: null;
 	}
 
 	/** A sentence for as long as the connection is not well. */
 	get trouble() {
 		if (this.error) return this.error.message;
-		if (this.link.state === "reconnecting" && !this.link.error) return "Connection lost. Reconnecting…";
+		if (this.connection.state === "reconnecting" && !this.connection.error) return "Connection lost. Reconnecting…";
 		if (this.#serverWaits && this.room?.isPlaying) return `${WAITING} Your moves are held, not lost.`;
-		const refusal = this.link.state === "reconnecting" ? this.link.error : this.#delay;
+		const refusal = this.connection.state === "reconnecting" ? this.connection.error : this.#delay;
 		if (this.#serverWaits || refusal?.code === "unavailable") return `${WAITING} This page will carry on by itself.`;
 		return refusal?.message ?? null;
 	}
 
 	/** Hangs up. A seat is kept. */
 	rest() {
-		this.link.close(new Refused("resting", "This page is not connected."));
+		this.connection.close(new Refused("resting", "This page is not connected."));
 	}
 
 	/**
@@ -114,7 +116,7 @@ export class Player extends EventTarget {
 	 * @param {Unsent} request @param {T} expected
 	 */
 	async ask(request, expected) {
-		const answer = await this.link.send(
+		const answer = await this.connection.send(
 			KEYED.includes(request.type) ? Object.assign(request, { key: freshKey() }) : request,
 		);
 		if (answer.type !== expected) throw new Refused("malformed", "The server gave an answer of the wrong type.");
@@ -150,7 +152,7 @@ export class Player extends EventTarget {
 			this.#renaming?.settle();
 			this.#renamed = new Promise((settle) => {
 				this.#renaming = { name, settle };
-				this.link.dial();
+				this.connection.dial();
 			});
 		}
 		const refusal = await this.#renamed;
@@ -161,8 +163,8 @@ export class Player extends EventTarget {
 		this.dispatchEvent(new Event("change"));
 	}
 
-	#linkChanged() {
-		const { state, error } = this.link;
+	#connectionChanged() {
+		const { state, error } = this.connection;
 		if (state === "closed" && error) {
 			this.#renaming?.settle(error);
 			this.#renaming = null;
@@ -236,7 +238,7 @@ export class Player extends EventTarget {
 	#welcomed({ player, token, public_url, notice }) {
 		const kept = this.identity.kept.token;
 		// Tabs that open together on a first visit are each given a player. All take the one that was kept first.
-		if (!this.#token && kept && kept !== token) return this.link.dial();
+		if (!this.#token && kept && kept !== token) return this.connection.dial();
 		if (!kept || kept === token) this.identity.keep({ token });
 		if (!this.#token && !kept && isForgetful()) this.notices.push(FORGETFUL);
 		this.#token = token;

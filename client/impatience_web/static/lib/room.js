@@ -3,7 +3,7 @@
 /** @import { AnyMessage, Play, RoomView, Unsent } from "wire" */
 /** @import { Player } from "./player.js" */
 
-import { Refused } from "./link.js";
+import { Refused } from "./connection.js";
 
 const CHAT_LINES = 200;
 const FEED_LINES = 20;
@@ -92,7 +92,7 @@ export class Room {
 		try {
 			return (await this.#player.ask(request, "played")).moves;
 		} finally {
-			// It is still listed if the link, and not the server, has failed it.
+			// It is still listed if the connection, and not the server, has failed it.
 			if (this.sent.includes(request)) {
 				this.#cancel(this.sent.slice(this.sent.indexOf(request)), cancelled());
 				this.#player.changed();
@@ -177,6 +177,6 @@ export class Room {
 	/** @param {Unsent[]} requests @param {Refused} reason */
 	#cancel(requests, reason) {
 		this.sent = this.sent.filter((request) => !requests.includes(request));
-		this.#player.link.withdraw((request) => requests.includes(request), reason);
+		this.#player.connection.withdraw((request) => requests.includes(request), reason);
 	}
 }

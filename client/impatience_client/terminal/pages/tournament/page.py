@@ -4,8 +4,8 @@ from contextlib import suppress
 from functools import partial
 
 from impatience_client import Player, Refused, Tournament
+from impatience_client.terminal.pages.tournament.auto_join import AutoJoin
 from impatience_client.terminal.pages.tournament.bracket import Bracket
-from impatience_client.terminal.pages.tournament.escort import Escort
 from impatience_client.terminal.pages.tournament.organising import controls_of, controls_over
 from impatience_client.terminal.pages.tournament.standings import draw_standings
 from impatience_client.terminal.saving import save
@@ -24,7 +24,7 @@ class TournamentPage(Page):
     def __init__(self, app: Shell, player: Player, cup: Tournament) -> None:
         super().__init__(app)
         self.cup = cup
-        self.escort = Escort(app, player, cup)
+        self.auto_join = AutoJoin(app, player, cup)
         self._player = player
         self._cursor = Cursor()
         self._pointed: str | None = None
@@ -51,10 +51,10 @@ class TournamentPage(Page):
         return bool(self.cup.view.bracket) and not self._prefers_table
 
     def opened(self) -> None:
-        self.start(self.escort.call_to_races())
+        self.start(self.auto_join.call_to_races())
 
     def closed(self) -> None:
-        self.escort.stop_following()
+        self.auto_join.stop_following()
         super().closed()
         self.app.start(self._unwatch())
 
@@ -65,7 +65,7 @@ class TournamentPage(Page):
                 self.close()
                 self.app.open_page(Dialog(self.app, "Out of the tournament", reason.message))
             return
-        self.escort.notice_leaving()
+        self.auto_join.notice_leaving()
         self.login.has_guests = self.login.is_hosting and bool(view.entrants) and not self.cup.is_over
         if self._whole and (self._whole.round, self._whole.status) != (view.round, view.status):
             self._whole = None
@@ -109,7 +109,7 @@ class TournamentPage(Page):
         you = self.cup.you
         is_only_organiser = "cancel" in you.can and you.standing is None
         told = "You organise it, and do not race." if is_only_organiser else plain(you.text)
-        following = " You will be taken to the best race." * self.escort.is_following
+        following = " You will be taken to the best race." * self.auto_join.is_following
         return [(told, ""), (following, "dim")]
 
     def controls(self) -> list[Key]:
@@ -124,8 +124,8 @@ class TournamentPage(Page):
             keys.append(Key("o", "organise", partial(self.app.open_page, Menu(self.app, "Organise", items))))
         if view.bracket:
             keys.append(Key("tab", "table" if self._shows_bracket else "bracket", self._turn))
-        if self.escort.is_following:
-            keys.append(Key("w", "stop following", self.escort.stop_following))
+        if self.auto_join.is_following:
+            keys.append(Key("w", "stop following", self.auto_join.stop_following))
         elif view.heats and not cup.you.room:
             keys.append(Key("w", "watch", self._choose_race))
         if not view.whole:
@@ -179,7 +179,7 @@ class TournamentPage(Page):
             (", ".join(heat.names), partial(self.app.go.follow_invite, heat.room, watching=True))
             for heat in self.cup.view.heats
         ]
-        following: Item = "The best race, and then the next", self.escort.follow
+        following: Item = "The best race, and then the next", self.auto_join.follow
         self.app.open_page(Menu(self.app, "Watch", [following, *heats]))
 
     def _choose_player(self) -> None:

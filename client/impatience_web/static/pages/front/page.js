@@ -110,12 +110,12 @@ class FrontPage {
 		// The banner says so if the server cannot be reached, and the list is tried again soon.
 		const poll = () => Promise.all([this.#rooms.refresh(player), this.#tournaments.refresh(player)]).catch(() => {});
 		player.addEventListener("change", draw);
-		setInterval(() => player.link.state === "connected" && !document.hidden && poll(), REFRESH_MS);
+		setInterval(() => player.connection.state === "connected" && !document.hidden && poll(), REFRESH_MS);
 		document.addEventListener("visibilitychange", () => {
 			// Out of sight, this page gives up its connection.
 			if (document.hidden && !player.queue && !this.#layout.ariaBusy) player.rest();
-			else if (player.link.state === "closed") {
-				player.link.dial();
+			else if (player.connection.state === "closed") {
+				player.connection.dial();
 				poll();
 				this.#refresh();
 			}

@@ -9,8 +9,8 @@ import { Player } from "../../lib/player.js";
 /** @param {string} code */
 async function redeem(code) {
 	const player = new Player(Identity.spare(), code);
-	while (player.link.state !== "connected") {
-		const { error } = player.link;
+	while (player.connection.state !== "connected") {
+		const { error } = player.connection;
 		if (error) {
 			player.rest();
 			throw error;

@@ -9,7 +9,7 @@ import { action } from "../../lib/banner.js";
 import { button, el, redraw } from "../../lib/dom.js";
 import { learn, raceBot, TAUGHT } from "../../lib/starting.js";
 import { gameName, isTouch } from "../../lib/words.js";
-import { parse } from "./outlook.js";
+import { parse } from "./prediction.js";
 
 /** @param {string} move */
 function gesture(move) {

@@ -6,16 +6,16 @@
 /** @import { Board } from "../../lib/board.js" */
 /** @import { Room } from "../../lib/room.js" */
 /** @import { Coach } from "./coach.js" */
-/** @import { Move } from "./outlook.js" */
+/** @import { Move } from "./prediction.js" */
 /** @import { Voice } from "./voice.js" */
 /** @typedef {{command: string, choice?: number}} Sent `choice` is typed ahead, in case several groups fit */
 
 import { cardsOf } from "../../lib/board.js";
-import { Refused } from "../../lib/link.js";
+import { Refused } from "../../lib/connection.js";
 import { sound } from "../../lib/sounds.js";
 import { cardLabel, cardName, counted, isTouch, pileName, stepName } from "../../lib/words.js";
 import { Burst } from "./burst.js";
-import { listed, outlookOf, parse } from "./outlook.js";
+import { listed, parse, predictedBoard } from "./prediction.js";
 
 export const CHOICE_KEYS = "abce"; // as many as four kings may fit an empty pile, and d draws
 
@@ -52,8 +52,8 @@ export class Hand {
 	/** None while a command is waiting, as the board in view is not the one that the next move will meet.
 	 * @param {string} source @param {number | null} cards */
 	#movesOf(source, cards) {
-		const outlook = outlookOf(this.#room);
-		const moves = outlook && !outlook.waiting.length ? outlook.board.moves.map(parse) : [];
+		const predicted = predictedBoard(this.#room);
+		const moves = predicted && !predicted.waiting.length ? predicted.board.moves.map(parse) : [];
 		return moves.filter((move) => move.source === source && (cards === null || move.cards === cards));
 	}
 
@@ -97,7 +97,7 @@ export class Hand {
 		if (held.source === key) return group && group !== held.cards ? this.pick(key, group) : this.press(key);
 		const moves = this.#movesOf(held.source, held.cards);
 		const isMeant = moves.some((move) => move.target === key) || this.#pointed?.startsWith(held.source + key);
-		const secondThought = outlookOf(this.#room)?.isExact && !isMeant && this.#movesOf(key, null).length > 0;
+		const secondThought = predictedBoard(this.#room)?.isExact && !isMeant && this.#movesOf(key, null).length > 0;
 		if (key === "w" || key === "r" || secondThought) this.pick(key, group);
 		else this.place(key);
 	}
@@ -130,8 +130,8 @@ export class Hand {
 
 	/** @param {string} typed */
 	send(typed) {
-		const outlook = outlookOf(this.#room);
-		const meant = (outlook?.isExact && listed(outlook.board, typed, true)) || typed;
+		const predicted = predictedBoard(this.#room);
+		const meant = (predicted?.isExact && listed(predicted.board, typed, true)) || typed;
 		const command = this.#coach ? this.#coach.admit(meant) : meant;
 		if (command === null) return this.refuse("Not that one yet: follow the guide's step.");
 		this.hinted = null;
@@ -211,7 +211,7 @@ export class Hand {
 	/** @param {string} source @param {number | null} cards */
 	#playObvious(source, cards) {
 		const [first] = cards === null ? [] : this.#movesOf(source, cards);
-		this.send((outlookOf(this.#room)?.isExact && first?.text) || `${source}*`);
+		this.send((predictedBoard(this.#room)?.isExact && first?.text) || `${source}*`);
 	}
 
 	/** @param {string} source @param {string} target */

@@ -72,7 +72,7 @@ export async function open(typed) {
 	if (go && room.seated && room.view.phase === "lobby") player.ask({ type: "ready", room: code }, "done").catch(toast);
 }
 
-/** @param {import("../../lib/link.js").Refused} reason @param {string | null} tournament */
+/** @param {import("../../lib/connection.js").Refused} reason @param {string | null} tournament */
 function showRemoval(reason, tournament) {
 	if (reason.code === "moved") {
 		const back = button("Play here", () => location.reload(), { class: "button primary" });

@@ -3,9 +3,9 @@
 /** @import { Player } from "../../lib/player.js" */
 /** @import { Room } from "../../lib/room.js" */
 
+import { autoJoin } from "../../lib/autojoin.js";
 import { action, toast } from "../../lib/banner.js";
 import { el, redraw, write } from "../../lib/dom.js";
-import { answerCalls } from "../../lib/summons.js";
 import { progress, titleOf } from "../../lib/tournaments.js";
 
 export class Strip {
@@ -28,7 +28,7 @@ export class Strip {
 		this.#room = room;
 		const { tournament } = room.view;
 		if (!tournament) return;
-		answerCalls(player);
+		autoJoin(player);
 		player.insist({ type: "watch_tournament", tournament }, "tournament").catch(toast);
 	}
 

@@ -12,8 +12,8 @@ import { sound } from "../../lib/sounds.js";
 import { isTouch, stepName } from "../../lib/words.js";
 import { Hand } from "./hand.js";
 import { followKeys } from "./keys.js";
-import { outlookOf } from "./outlook.js";
 import { followPointer } from "./pointer.js";
+import { predictedBoard } from "./prediction.js";
 import { Voice } from "./voice.js";
 
 const HELD_UP_MS = 600; // a move that is shown is said to be waiting too, once no answer has come for this long
@@ -57,7 +57,7 @@ export class Table {
 
 	draw() {
 		const { race, settings, members } = this.#room.view;
-		const board = outlookOf(this.#room)?.board;
+		const board = predictedBoard(this.#room)?.board;
 		if (!board || !race) return;
 		if (race.id !== this.#race) this.#begin(race.id);
 		const before = this.#board.view;
@@ -86,7 +86,7 @@ export class Table {
 		const [request] = this.#room.sent;
 		if (request !== this.#oldest.request) this.#oldest = { request, since: performance.now() };
 		const isHeldUp = performance.now() - this.#oldest.since > HELD_UP_MS || this.#player.trouble !== null;
-		const { shown = [], waiting = [] } = outlookOf(this.#room) ?? {};
+		const { shown = [], waiting = [] } = predictedBoard(this.#room) ?? {};
 		const names = (isHeldUp ? [...shown, ...waiting] : waiting).map(stepName);
 		const more = names.length > WAITING_NAMED ? ` and ${names.length - WAITING_NAMED} more` : "";
 		write(this.#waiting, names.length ? `Waiting: ${names.slice(0, WAITING_NAMED).join(", ")}${more}` : "");

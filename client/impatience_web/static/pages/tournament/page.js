@@ -3,11 +3,11 @@
 /** @import { TournamentView } from "wire" */
 
 import { roomCode } from "../../lib/addresses.js";
+import { autoJoin } from "../../lib/autojoin.js";
 import { action, showConnection } from "../../lib/banner.js";
 import { el, fillPage, panel, redraw, write } from "../../lib/dom.js";
 import { Player } from "../../lib/player.js";
 import { shareBox, shareText } from "../../lib/share.js";
-import { answerCalls } from "../../lib/summons.js";
 import { formatOf, localTime, progress, titleOf } from "../../lib/tournaments.js";
 import { clock, counted, gameName, nameplate } from "../../lib/words.js";
 import { Controls } from "./controls.js";
@@ -78,7 +78,7 @@ class TournamentPage {
 		];
 		const head = el("header", "room-head", this.#heading);
 		fillPage(el("div", "room tournament", head, el("div", "stage", ...stage), el("aside", "side", ...side)));
-		answerCalls(player);
+		autoJoin(player);
 	}
 
 	draw() {

@@ -7,7 +7,7 @@
 /** @import { Room } from "../../lib/room.js" */
 /** @typedef {{source: string, target: string, cards: number, text: string}} Move */
 /**
- * @typedef {object} Outlook
+ * @typedef {object} PredictedBoard
  * @property {BoardView} board its `moves` are legal, and unless `isExact` there may be more
  * @property {boolean} isExact whether this is the server's own board, with nothing on its way
  * @property {string[]} shown the commands without an answer that the board shows
@@ -54,8 +54,8 @@ function after(before, move) {
 	return board;
 }
 
-/** @param {Room} room @returns {Outlook | null} */
-export function outlookOf({ view, sent }) {
+/** @param {Room} room @returns {PredictedBoard | null} */
+export function predictedBoard({ view, sent }) {
 	let { board } = view;
 	if (!board) return null;
 	/** @type {[string[], string[]]} */

@@ -7,7 +7,7 @@ import { call } from "./calling.js";
 import { enter } from "./starting.js";
 
 /** Of several tabs only the one in sight goes, and none takes a seat from another. @param {Player} player */
-export function answerCalls(player) {
+export function autoJoin(player) {
 	let answered = player.identity.kept.room;
 	let announced = answered;
 	const follow = () => {

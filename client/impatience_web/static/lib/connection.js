@@ -36,7 +36,7 @@ export class Refused extends Error {
 
 const lost = () => new Refused("lost", "The connection was lost.");
 
-export class Link {
+export class Connection {
 	/** @type {"connecting" | "connected" | "reconnecting" | "closed"} */
 	state = "closed";
 	/** Why it is closed, or why the last try failed. @type {Refused | null} */
@@ -214,7 +214,7 @@ export class Link {
 		this.#timer = setTimeout(act, ms);
 	}
 
-	/** @param {Link["state"]} state */
+	/** @param {Connection["state"]} state */
 	#become(state) {
 		this.state = state;
 		this.#owner.changed();

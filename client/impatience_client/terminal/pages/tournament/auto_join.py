@@ -11,7 +11,7 @@ LINGER_S = 5.0  # on a result, before a spectator is taken on
 _RETRY_S = 3.0
 
 
-class Escort:
+class AutoJoin:
     def __init__(self, app: Shell, player: Player, cup: Tournament) -> None:
         self._app = app
         self._player = player
