@@ -26,7 +26,7 @@ from impatience_protocol.text import NAME_LENGTH, plain
 from impatience_protocol.tournaments import Format, TournamentOptions
 
 if TYPE_CHECKING:
-    from impatience_client.terminal.router import Router
+    from impatience_client.terminal.use_cases import UseCases
 
 app = typer.Typer(
     add_completion=False,
@@ -259,7 +259,7 @@ def _flag(context: typer.Context, name: str) -> Any:
 
 def _run(
     context: typer.Context,
-    then: Callable[["Router"], object] | None,
+    then: Callable[["UseCases"], object] | None,
     local: Hosting | None = None,
     *,
     linked: str | None = None,
@@ -276,13 +276,12 @@ def _run(
     os.environ.setdefault("ESCDELAY", "25")  # Textual reads it on import, and would wait 100 ms on Escape
     gc.disable()  # imports make no garbage, and looking for it would delay the first screen
     from impatience_client.terminal.app import Terminal  # most of the start-up time, which --help can skip
+    from impatience_client.terminal.start import Start
 
     gc.freeze()
     gc.enable()
 
-    def opening(go: "Router") -> None:
-        go.begin(server, name=name, remember=bool(flagged and not linked), then=then, anywhere=anywhere)
-
+    opening = Start(server, name, remember=bool(flagged and not linked), then=then, anywhere=anywhere)
     settings = SettingsFile(default_path())
     terminal = Terminal(
         settings, opening, theme=_flag(context, "theme"), ascii_only=bool(_flag(context, "ascii_only"))

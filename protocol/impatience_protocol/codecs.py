@@ -76,9 +76,8 @@ class Codec:
         An enum value that this code does not know is kept as it came. News of an unknown type gives None, and
         an answer of an unknown type gives a bare `Answer`, so that its request does not wait for ever.
         """
-        message: Message
         try:
-            message = self._message(data)
+            message: Message = self._message(data)
         except _BAD_BYTES:
             kind, request_id = self._open(data)
             if kind not in _MESSAGE_TYPES:

@@ -12,6 +12,7 @@ from textual import events
 from impatience_client.terminal.app import Terminal
 from impatience_client.terminal.pages.room.page import RoomPage
 from impatience_client.terminal.settings import SettingsFile
+from impatience_client.terminal.start import Start
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 _CHANGING = [r"(?<=127\.0\.0\.1:)\d+", r"\d+:\d\d(\.\d)?", r"(?<=/r/)\w+", r"\d{4}-\d\d-\d\d"]
@@ -171,7 +172,7 @@ async def moves_played(driver, rivals_room):
 @asynccontextmanager
 async def driven(path, server, then=None, *, name="ann", size=(80, 24), **looks):
     settings = SettingsFile(path)
-    app = Terminal(settings, lambda go: go.begin(server, name=name, then=then, anywhere=True), **looks)
+    app = Terminal(settings, Start(server, name, then=then, anywhere=True), **looks)
     try:
         async with app.run_test(size=size) as pilot:
             driver = Driver(pilot)

@@ -9,7 +9,7 @@ import inspect
 import signal
 import sys
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -19,14 +19,15 @@ from textual.app import App, ComposeResult
 
 from impatience_client import Refused
 from impatience_client.terminal.login import Login
-from impatience_client.terminal.router import Router
 from impatience_client.terminal.settings import SettingsFile, Theme
+from impatience_client.terminal.start import Start
 from impatience_client.terminal.ui.canvas import Canvas, Rect, width_of, wrap
 from impatience_client.terminal.ui.dialogs import Busy, Confirm, Dialog
 from impatience_client.terminal.ui.display import Display
 from impatience_client.terminal.ui.keyboard import Burst, key_names
 from impatience_client.terminal.ui.looks import Looks, locale_is_utf8
 from impatience_client.terminal.ui.page import Action, Key, Page, draw_keys
+from impatience_client.terminal.use_cases import UseCases
 from impatience_protocol.text import plain
 
 MIN_WIDTH, MIN_HEIGHT = 80, 24
@@ -54,7 +55,7 @@ class Terminal(App[None], inherit_bindings=False):
     def __init__(
         self,
         settings: SettingsFile,
-        opening: Callable[[Router], None],
+        opening: Start,
         *,
         theme: Theme | None = None,
         ascii_only: bool = False,
@@ -62,7 +63,7 @@ class Terminal(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True)
         self.burst = Burst()
         self.login = Login(settings, self.redraw)
-        self.go = Router(self)
+        self.go = UseCases(self)
         self.pages: list[Page] = []
         self.failure: str | None = None
         self.forced_theme: Theme | None = "plain" if self.no_color else theme
@@ -96,7 +97,7 @@ class Terminal(App[None], inherit_bindings=False):
         if sys.platform != "win32" and not self.is_headless:
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
-        self._opening(self.go)
+        self._opening(self, self.go)
         self.set_interval(_TICK_S, self.redraw)
 
     async def on_unmount(self) -> None:
