@@ -8,7 +8,6 @@ from hypothesis import settings
 from impatience_client import connect
 from tests.clocked import clocked_server
 from tests.processes import PostgresServer, RedisServer, Server
-from tests.stored.releases import FIRST_RELEASE, Release
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -121,15 +120,3 @@ async def players(urls):
 async def clocked(tmp_path, monkeypatch):
     async with clocked_server(tmp_path, monkeypatch) as server:
         yield server
-
-
-@pytest.fixture(scope="session")
-def shared_folder(tmp_path_factory, worker_id):
-    """One folder for all the workers of a run."""
-    own = tmp_path_factory.getbasetemp()
-    return own if worker_id == "master" else own.parent
-
-
-@pytest.fixture(scope="session")
-def first_release(shared_folder):
-    return Release(FIRST_RELEASE, shared_folder)

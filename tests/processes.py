@@ -153,16 +153,15 @@ class PostgresServer(Process):
 class Server(Process):
     """`impatience-server serve` with these arguments. Its log is kept in a file."""
 
-    def __init__(self, log_path, *arguments, port=0, release=None, **variables):
+    def __init__(self, log_path, *arguments, port=0, python=(sys.executable,), **variables):
         self.log_path, self.arguments, self.port = log_path, arguments, port
-        self.release, self.variables = release, variables | (release.variables if release else {})
+        self.python, self.variables = python, variables
         self.start()
 
     def start(self):
         """After the first time, on the same port."""
         command = server_command("serve", "--port", self.port, "--exit-with-stdin", *self.arguments)
-        if self.release:
-            command[:1] = self.release.python
+        command[:1] = self.python
         with open(self.log_path, "a") as log:
             self.process = subprocess.Popen(
                 command,

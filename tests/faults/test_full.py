@@ -6,7 +6,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -73,8 +72,7 @@ def store(request, tmp_path):
 
 @pytest.fixture
 def start_node(store, start_server):
-    there = SimpleNamespace(python=store.python, variables={})
-    return lambda: start_server(*store.flags, "--limits", "off", release=there)
+    return lambda: start_server(*store.flags, "--limits", "off", python=store.python)
 
 
 async def admin(store, *arguments, exit_code=0):

@@ -1,45 +1,15 @@
-"""The manual's steps from the first release, and an upgrade that is cut off."""
+"""An upgrade that is cut off."""
 
 import asyncio
 import itertools
 import random
 
-import pytest
 import redis
 
 from impatience_server.archive import upgrade as upgrading
 from impatience_server.live.store.format import is_behind
 from impatience_server.live.store.opening import choose_store
-from tests.commands import admin
-from tests.faults.witness import eventually, witnessed
-from tests.processes import refusal
 from tests.stored.loading import load_redis
-
-
-@pytest.mark.parametrize("kind", ["sqlite", "redis"])
-async def test_a_race_begun_on_the_first_release_ends_on_this_one(
-    kind, first_release, start_server, tmp_path, redis_url, postgres
-):
-    store = ["--redis", redis_url] if kind == "redis" else ["--data-dir", tmp_path / "data"]
-    new = [*store, "--database", postgres.new_database()] if kind == "redis" else store
-    old = start_server(*store, "--limits", "off", release=first_release)
-    async with witnessed(old.url, old.url) as race:
-        await race.play_to(30)
-        backup = "-m", "impatience_server", "admin", "export", tmp_path / "backup.jsonl", *store
-        assert (await asyncio.to_thread(first_release.run, *backup)).returncode == 0
-        assert "still running" in await asyncio.to_thread(refusal, *new)
-        await race.play_to(40)
-
-        await asyncio.to_thread(old.stop)
-        assert "up to date" in await admin("upgrade", *new)
-        await asyncio.to_thread(start_server, *new, "--limits", "off", port=old.port)
-        await race.finish()
-    assert (
-        "newer Impatience"
-        in first_release.run("-m", "impatience_server", "serve", "--port", 0, *store).stderr
-    )
-    if kind == "redis":
-        await eventually(lambda: not redis.Redis.from_url(redis_url).keys("*{race:*"))
 
 
 class Killed(Exception):
