@@ -51,7 +51,8 @@ async def test_an_export_holds_every_table_and_erasing_leaves_no_trace(
     assert [name for name, rows in before.items() if not rows] == [], "`fill` must put a row in each table"
     await admin("export", tmp_path / "export", *flags)
     await admin("import", tmp_path / "export", "--data-dir", tmp_path / "copy")
-    assert await every_row(copy := Locations(data_dir=tmp_path / "copy")) == before
+    copy = Locations(data_dir=tmp_path / "copy")
+    assert await every_row(copy) == before
 
     for locations, where in (source, flags), (copy, ("--data-dir", copy.data_dir)):
         assert await admin("delete", "annabel", *where) == f"Deleted Annabel [{ann.id}].\n"

@@ -149,9 +149,10 @@ def test_a_wrong_database_gets_one_sentence_without_the_password(url, words, pos
 async def test_a_store_takes_no_database_but_its_own(start_server, redis_url, tmp_path, postgres):
     server = start_server("--redis", redis_url, "--data-dir", tmp_path / "one")
     assert f"The database is {tmp_path}/one/archive.sqlite3" in server.log
+    url = postgres.new_database()
     assert "is not at" in refusal("--redis", redis_url, "--data-dir", tmp_path / "two")
     assert "not the one that holds" in refusal(
-        "--redis", redis_url, "--database", url := postgres.new_database()
+        "--redis", redis_url, "--database", url
     )
     assert not (tmp_path / "two").exists()
     with psycopg.connect(url) as db:

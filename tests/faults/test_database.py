@@ -52,7 +52,8 @@ async def rated_start(*players):
 async def end(rooms):
     for room in rooms:
         await room.resign()
-    return [await room.finished() for room in rooms][0]
+    first, *_ = [await room.finished() for room in rooms]
+    return first
 
 
 async def hello(url, token=None):
