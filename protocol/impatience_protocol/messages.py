@@ -150,6 +150,17 @@ class TournamentChanged(Message, tag="tournament_changed"):
     view: TournamentView
 
 
+class TournamentCall(Message, tag="tournament_call"):
+    """To an entrant's connection that does not watch the tournament: take a seat in this `room` now.
+
+    It comes again with no room once they are no longer wanted there. `tournament` is the watch-only code.
+    """
+
+    tournament: str
+    title: str
+    room: str | None
+
+
 class RoomNews(Message):
     room: str
 
@@ -259,5 +270,5 @@ AnyMessage = (
     | LessonAnswer | LinkCodeAnswer | DevicesAnswer | Requeue | Unqueued
     | BlockedAnswer | ReportsAnswer | DossierAnswer | ActionsAnswer
     | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Notice
-    | YouChanged | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged
+    | YouChanged | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged | TournamentCall
 )  # fmt: skip

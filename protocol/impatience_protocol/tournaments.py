@@ -11,7 +11,7 @@ from impatience_protocol.views import Kind, Named, Watching
 TITLE_LENGTH = 60
 
 Format = Literal["rounds", "knockout", "arena"]
-Action = Literal["start", "pause", "resume", "end_round", "cancel", "remove", "readmit"]
+Action = Literal["start", "pause", "resume", "end_round", "cancel", "remove", "readmit", "take_down"]
 
 
 class TournamentOptions(TypedDict, total=False):
@@ -51,12 +51,13 @@ class TournamentSettings(Struct, frozen=True):
     time_limit_s: float = 600
     break_s: float = 20
     public: bool = False
-    watching: Watching = "live"
+    watching: Watching = "delayed"
 
 
 class Placed(Struct):
     """A line of the table. `home` and `time_ms` are totals over the player's races, and break ties.
 
+    `place` is 0 for someone who has had no race that counts. Such lines come last.
     `scores` has the points of each round, null for one that was missed, or in an arena of the latest races.
     `note` is a word or two to show, such as `racing`, `out` or `left`. `player` is null if deleted.
     """
@@ -100,12 +101,14 @@ class Heat(Struct):
 
     room: str
     names: list[str]
+    round_name: str = ""
 
 
 class Part(Struct):
     """The viewer's own part. `can` lists what would work now: `join`, `leave` and an organiser's actions.
 
     `room` is where to take a seat now. `done` means that they have no race to come as things stand.
+    `invite` is the code that lets others enter, for the organiser, entrants and whoever came by it.
     """
 
     can: list[str]
@@ -113,14 +116,17 @@ class Part(Struct):
     standing: Placed | None = None
     room: str | None = None
     done: bool = True
+    invite: str | None = None
 
 
 class TournamentView(Struct, kw_only=True):
     """`status` is `open`, `running`, `paused`, `finished` or `cancelled`. More may be added.
 
+    `code` is the one that the viewer came by, and `watch_code` the one that lets nobody enter.
     `text` says what is going on, until `until_at_ms` if that is set. `rules` are sentences to show.
     A view that is not `whole` has only the head of the table and the last stages of the bracket.
     `heats` are some of the races that are on, and `best_race` is the one to follow. `share` is text to paste.
+    `scores_label` says what the lines' `scores` are of, and is empty if they are not worth showing.
     """
 
     code: str
@@ -141,6 +147,8 @@ class TournamentView(Struct, kw_only=True):
     best_race: str | None = None
     removed: list[Named] = field(default_factory=list)
     share: str | None = None
+    watch_code: str = ""
+    scores_label: str = ""
     you: Part | None = None
 
 
@@ -167,7 +175,9 @@ class TournamentRequest(Request):
 
 
 class WatchTournament(TournamentRequest, tag="watch_tournament"):
-    """Answered by `tournament`, and news of it follows. An entrant who watches is present."""
+    """Answered by `tournament`, and news of it follows: of the `whole` table and bracket, if asked."""
+
+    whole: bool = False
 
 
 class JoinTournament(TournamentRequest, tag="join_tournament"):
@@ -179,15 +189,19 @@ class LeaveTournament(TournamentRequest, tag="leave_tournament"):
 
 
 class UnwatchTournament(TournamentRequest, tag="unwatch_tournament"):
-    """Ends the news. An entrant stays entered."""
+    """Ends the news and the calls. An entrant stays entered, and is away."""
 
 
 class RunTournament(TournamentRequest, tag="run_tournament"):
-    """The organiser's. `player` is whom to remove or readmit, and `round` which one to end."""
+    """The organiser's, or a moderator's. `player` is whom to remove or readmit, and `round` which one to end.
+
+    A moderator says `why`, for the log.
+    """
 
     action: Action
     player: Word | None = None
     round: Number | None = None
+    why: Annotated[str, Meta(max_length=500)] = ""
 
 
 class GetTournament(TournamentRequest, tag="get_tournament"):

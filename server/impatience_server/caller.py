@@ -16,6 +16,7 @@ from impatience_server.node import Node
 from impatience_server.records.players import Account, find, how_long
 from impatience_server.room.decide import SEAT_MOVED, Actor
 from impatience_server.room.guard import TextKind, guard
+from impatience_server.room.state import RoomState
 
 
 class Caller:
@@ -87,6 +88,10 @@ class Caller:
 
     def is_in(self, code: str) -> bool:
         return code in self.rooms
+
+    def seats(self) -> list[RoomState]:
+        """The rooms in which this connection has a seat."""
+        return [room.log.room for room, viewer in self.rooms.values() if viewer.is_seated]
 
     def give_up_seat(self, code: str) -> None:
         """Another of the player's connections has taken it."""

@@ -6,6 +6,7 @@ from typing import Protocol
 from impatience_protocol import messages
 from impatience_protocol.errors import Close, Code, Refused
 from impatience_server.room.decide import Actor
+from impatience_server.room.state import RoomState
 
 REPLACED = "You have connected again somewhere else."
 
@@ -20,6 +21,8 @@ class Online(Protocol):
     def close(self, code: int, reason: str) -> None: ...
 
     def is_in(self, code: str) -> bool: ...
+
+    def seats(self) -> list[RoomState]: ...
 
     def give_up_seat(self, code: str) -> None: ...
 

@@ -17,6 +17,7 @@ FEATURES = (
     "advice",
     "practice",
     "moderation",
+    "tournaments",
 )
 
 

@@ -40,6 +40,11 @@ class Heartbeat:
     def is_waiting(self) -> bool:
         return self.last_error is not None
 
+    @property
+    def others(self) -> list[str]:
+        """The other nodes that are alive."""
+        return sorted(self._alive - {self._store.node})
+
     def is_alive(self, node: str) -> bool:
         return node in self._alive
 

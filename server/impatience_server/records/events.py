@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from impatience_protocol.moderation import Action
 from impatience_server.records.race_record import RaceRecord
 
 
@@ -22,6 +23,12 @@ class PlayerErased(NamedTuple):
 
     player: str
     by_operator: bool = False
+
+
+class Moderated(NamedTuple):
+    """A moderator or the operator has done this through some feature, and it is for the audit log."""
+
+    action: Action
 
 
 class Sweep(NamedTuple):

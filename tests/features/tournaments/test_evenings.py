@@ -121,7 +121,7 @@ async def test_the_organiser_runs_it_and_nobody_else(players):
         await cups[0].start()
     await cup.start()
     rooms = await seats(cups)
-    assert rooms[0].view.host is None and rooms[0].view.tournament == cup.code
+    assert rooms[0].view.host is None and rooms[0].view.tournament == cup.view.watch_code
     assert (await host.watch((await cup.table()).best_race)).view.race.id == rooms[0].view.race.id
     await cup.pause()
     await cup.remove(racers[2].id)
@@ -162,8 +162,10 @@ async def test_a_deal_that_rooms_share_is_sealed_until_the_last_is_done(redis_no
         await spy.until(lambda: spy.view.waiting.reason == "round")
         for room in first, await racers[-1].watch(first.code):
             assert (room.view.boards, room.view.chat, room.view.result) == ([], [], None)
+        while not (await racers[0].history()).races:  # it is recorded as it ends
+            await asyncio.sleep(0.02)
         for attempt in racers[0].replay, racers[0].race_ghost:
-            with refused("not_found"):
+            with refused("sealed"):
                 await attempt(first.view.race.id)
         await last.resign()
         result = await spy.finished()

@@ -1,66 +1,13 @@
-"""The fold and its formats, with no socket and no store."""
+"""A tournament's life and its formats, with no socket and no database."""
 
-import itertools
 from random import Random
 
 import pytest
 
-from impatience_protocol.tournaments import TournamentSettings
-from impatience_server.features.tournaments import events, sheets
+from impatience_server.features.tournaments import sheets
 from impatience_server.features.tournaments.formats.arena import CHOOSY_MS
-from impatience_server.features.tournaments.sight import Sight
-from impatience_server.features.tournaments.state import IDLE_MS, SLACK_MS, Tournament
-from impatience_server.room.events import Ticked
-
-
-class Evening:
-    """Players are named by their number in the order of entering."""
-
-    def __init__(self, size, ratings=None, starts=True, **settings):
-        self.cup = Tournament(
-            events.Founded("CODE", TournamentSettings(**{"break_s": 0, **settings}), None), 0
-        )
-        self.at_ms, self.present, self._rooms = 1, set(), itertools.count()
-        for number in range(size):
-            self.enter(str(number), ratings[number] if ratings else 1500)
-        if starts:
-            self.apply(events.Started())
-
-    def apply(self, event, after_ms=0, outage_ms=0):
-        self.at_ms += after_ms
-        return self.cup.apply(event, self.at_ms, outage_ms)
-
-    def enter(self, player, rating=1500):
-        self.present.add(player)
-        return self.apply(events.Entered(player, player, "person", rating))
-
-    def call(self):
-        groups = self.cup.format.groups(self.present, self.at_ms - self.cup.lost_ms, {})
-        calls = [
-            events.Call(f"r{next(self._rooms)}", "", [e.player for e in group]) for group in groups or ()
-        ]
-        if groups is not None:
-            self.apply(events.Called(calls))
-        return calls
-
-    def race(self, call, home_of, time_ms=1000):
-        """Whoever has None does not come."""
-        runs = [events.Run(p, home_of(p), time_ms) for p in call.players if home_of(p) is not None]
-        self.apply(events.Gathered(call.room, [run.player for run in runs]))
-        self.apply(events.Raced(call.room, runs), 1)
-
-    def play(self, home_of):
-        for call in (calls := self.call()):
-            self.race(call, home_of)
-        return calls
-
-    @property
-    def view(self):
-        return Sight(self.cup, None).whole
-
-    @property
-    def table(self):
-        return [(line.name, line.points) for line in self.view.standings]
+from impatience_server.features.tournaments.life import IDLE_MS, gather, give_up, lose
+from tests.features.tournaments.paper import Evening
 
 
 def test_a_round_is_scored_over_the_whole_field_once_its_last_room_is_done():
@@ -78,20 +25,29 @@ def test_ties_go_to_cards_home_then_to_time_then_to_who_entered_first():
     evening = Evening(4, rounds=2)
     for runs in [(9, 10), (8, 10), (8, 10), (20, 5)], [(1, 10), (30, 9), (30, 9), (0, 0)]:
         [call] = evening.call()
-        evening.apply(events.Raced(call.room, [events.Run(str(n), *run) for n, run in enumerate(runs)]))
+        evening.record(call, {str(n): run for n, run in enumerate(runs)})
     assert evening.table == [("3", 5), ("0", 5), ("1", 4), ("2", 4)]
-    evening.cup.field.entrants["2"].time_ms -= 1
+    evening.cup.by_player["2"].time_ms -= 1
     assert evening.table[2:] == [("2", 4), ("1", 4)]
 
 
-def test_a_cut_leaves_two_and_keeps_latecomers_out():
+def test_a_cut_spares_a_latecomer_leaves_two_and_then_keeps_latecomers_out():
     evening = Evening(4, rounds=3, cut=2)
     [call] = evening.call()
     assert evening.enter("4")
     evening.race(call, int)
     assert not evening.enter("5")
-    assert [call.players for _ in range(2) for call in evening.play(int)] == [["3", "2", "1"], ["3", "2"]]
+    assert [call.players for _ in range(2) for call in evening.play(int)] == [["3", "2", "4"], ["3", "2"]]
     assert [line.note for line in evening.view.standings] == ["", "", "out", "out", "out"]
+
+
+def test_leaving_for_the_cut_does_not_dodge_it():
+    evening = Evening(4, rounds=2, cut=1)
+    [call] = evening.call()
+    evening.leave("0")
+    evening.race(call, int)
+    evening.enter("0")
+    assert evening.call()[0].players == ["3", "2", "1"]
 
 
 def test_nobody_waits_twice_for_someone_who_is_still_away():
@@ -102,15 +58,40 @@ def test_nobody_waits_twice_for_someone_who_is_still_away():
     assert [*called, evening.call()[0].players] == [["0", "1", "2"], ["2", "1"], ["2", "1", "0"]]
 
 
-def test_a_room_that_never_gathers_holds_up_the_others_only_so_long_and_no_outage_counts():
-    evening = Evening(33, countdown_s=3, ready_s=10)
+def test_rooms_that_share_a_deal_start_together_once_the_last_has_gathered_or_is_given_up():
+    evening = Evening(33, countdown_s=3)
     silent, *others = evening.call()
     for call in others:
-        evening.apply(events.Gathered(call.room, call.players))
-    evening.apply(Ticked(), 60_000 + 10_000 + SLACK_MS - 1, outage_ms=60_000)
-    assert {match.starts_at_ms for match in evening.cup.field.matches.values()} == {None}
-    assert not evening.apply(events.Gathered(silent.room, silent.players), 1)
-    assert {match.starts_at_ms for match in evening.cup.field.matches.values()} == {evening.at_ms + 3000}
+        evening.do(gather, call.room, call.players)
+    assert {match.starts_at_ms for match in evening.cup.matches.values()} == {None}
+    evening.do(give_up, silent.room)
+    assert {match.starts_at_ms for match in evening.cup.matches.values()} == {evening.at_ms + 3000}
+
+
+def test_a_round_that_loses_one_room_is_raced_again_whole_on_another_deal():
+    evening = Evening(33, rounds=1)
+    *ended, lost = evening.call()
+    deal = evening.cup.deal
+    for call in ended:
+        evening.race(call, int)
+    evening.do(lose, lost.room)
+    assert (evening.view.text, evening.cup.deal) == ("Round 1 of 1 is next.", None)
+    again = evening.call()
+    assert evening.cup.deal not in (None, deal)
+    for call in again:
+        evening.race(call, lambda p: 40 - int(p))
+    assert [(line.name, line.scores) for line in evening.view.standings] == [
+        (str(n), [33 - n]) for n in range(33)
+    ]
+
+
+@pytest.mark.parametrize("format", ["knockout", "arena"])
+def test_a_match_that_is_lost_is_raced_again_and_costs_nobody(format):
+    evening = Evening(2, format=format)
+    for _ in range(4):
+        evening.do(lose, evening.call()[0].room)
+    evening.play(int)
+    assert [(line.name, line.races) for line in evening.view.standings] == [("1", 1), ("0", 1)]
 
 
 @pytest.mark.parametrize("size", [2, 3, 5, 8, 13, 100])
@@ -133,9 +114,51 @@ def test_a_tie_that_stays_level_goes_to_the_better_seed(home, races):
     assert (evening.cup.status, evening.table) == ("finished", [("1", 1), ("0", 0)])
 
 
+def test_withdrawing_before_the_start_gives_no_place_and_is_not_counted():
+    evening = Evening(3, format="knockout", starts=False)
+    evening.leave("0")
+    evening.run("start")
+    evening.play(int)
+    assert (evening.table, evening.view.entrants) == ([("2", 1), ("1", 0)], 2)
+
+
+def test_a_bye_and_a_walkover_give_no_title():
+    evening = Evening(3, format="knockout", break_s=5)
+    evening.play(int)
+    evening.leave("2")
+    evening.wait(5000)
+    assert [(line.name, line.place) for line in evening.view.standings] == [("2", 1), ("1", 2), ("0", 0)]
+    assert "no winner" in evening.view.text
+
+
+def test_a_top_seed_who_withdraws_with_a_bye_does_not_win_when_the_other_finalist_withdraws_too():
+    evening = Evening(3, format="knockout", break_s=5)
+    evening.leave("0")
+    evening.play(int)
+    evening.leave("2")
+    evening.wait(5000)
+    assert (evening.view.text, evening.view.bracket[-1].ties[0].winner) == ("2 has won.", None)
+
+
+@pytest.mark.parametrize(
+    ("format", "honest"),
+    [("rounds", [("1", 3), ("0", 1)]), ("arena", [("1", 2), ("0", 0)]), ("knockout", [("0", 2), ("1", 1)])],
+)
+def test_striking_out_a_cheat_repays_their_rivals_and_can_be_undone(format, honest):
+    evening = Evening(3, [1000, 1990, 2000] if format == "arena" else None, format=format, rounds=1)
+    evening.play(int)
+    if format == "knockout":
+        evening.play(int)
+    before = evening.view
+    evening.run("remove", "2")
+    assert evening.table == honest
+    evening.run("readmit", "2")
+    assert evening.view == before
+
+
 def test_someone_who_is_removed_from_a_knockout_gives_a_walkover():
     evening = Evening(2, format="knockout")
-    evening.apply(events.Removed("0"))
+    evening.run("remove", "0")
     assert (evening.call(), evening.cup.status, evening.table) == ([], "finished", [("1", 1)])
 
 
@@ -165,12 +188,14 @@ def test_two_misses_in_an_arena_count_as_leaving():
 
 def test_a_pause_stops_an_arenas_clock_and_its_last_race_counts():
     evening = Evening(2, format="arena", minutes=1)
-    evening.apply(events.Paused(True), 20_000)
-    evening.apply(events.Paused(False), 600_000)
-    assert evening.view.until_at_ms == evening.cup.next_moment_at_ms == evening.at_ms + 40_000
+    evening.wait(20_000)
+    evening.run("pause")
+    evening.wait(600_000)
+    evening.run("resume")
+    assert evening.view.until_at_ms == evening.at_ms + 40_000
     evening.at_ms += 39_000
     [call] = evening.call()
-    evening.apply(Ticked(), 1000)
+    evening.wait(1000)
     assert (evening.cup.status, evening.enter("2")) == ("running", False)
     evening.race(call, int)
     assert (evening.cup.status, evening.table) == ("finished", [("1", 2), ("0", 0)])
@@ -178,10 +203,10 @@ def test_a_pause_stops_an_arenas_clock_and_its_last_race_counts():
 
 def test_a_set_time_waits_for_a_second_entrant_but_not_for_ever():
     evening, forgotten = (Evening(1, starts=False, starts_at_ms=5000) for _ in range(2))
-    evening.apply(Ticked(), 9000)
+    evening.wait(9000)
     assert evening.view.text == "It starts as soon as two have entered."
     evening.enter("1")
-    forgotten.apply(Ticked(), 5000 + IDLE_MS)
+    forgotten.wait(5000 + IDLE_MS)
     assert (evening.cup.status, forgotten.cup.status) == ("running", "cancelled")
 
 
@@ -189,4 +214,7 @@ def test_a_set_time_waits_for_a_second_entrant_but_not_for_ever():
 def test_a_name_stays_text_in_a_spreadsheet(name):
     evening = Evening(0, starts=False)
     evening.enter(name)
+    evening.enter("bea")
+    evening.run("start")
+    evening.play(lambda p: int(p == name))
     assert sheets.as_csv(evening.view).decode("utf-8-sig").splitlines()[1].startswith("1,\"'")

@@ -1,4 +1,5 @@
-"""Tournaments. Each is a log and a pure fold (`state.py`), and its races are ordinary rooms that it owns.
+"""Tournaments. Each is rows in the database, and its races are ordinary rooms that it owns.
 
-Pure: `events`, `field`, `formats/`, `state`, `decide`, `sight` and `sheets`. `director` does what is due.
+Pure: `state`, `formats/`, `life`, `decide`, `views` and `sheets`. `storage` loads a tournament, runs commands
+on it and saves what they changed, in one transaction. `director` does what is due.
 """

@@ -1,4 +1,4 @@
-"""Commands that schedule arenas."""
+"""Admin commands that schedule arenas, and take a tournament down."""
 
 import re
 from datetime import UTC, datetime
@@ -8,10 +8,13 @@ import typer
 
 from impatience_protocol.boards import VariantId
 from impatience_protocol.errors import Code, Refused
-from impatience_protocol.tournaments import TITLE_LENGTH, TournamentOptions
-from impatience_server.archive.data import Locations
-from impatience_server.cli.admin.command import command, opened, words
-from impatience_server.live.records.tournaments import Schedule, schedules, set_schedule
+from impatience_protocol.tournaments import TITLE_LENGTH, RunTournament, TournamentOptions
+from impatience_server.data import Data
+from impatience_server.database.transaction import Transaction
+from impatience_server.features.commands import words
+from impatience_server.features.tournaments import schedules
+from impatience_server.features.tournaments.moderating import moderate
+from impatience_server.features.tournaments.schedules import Schedule
 from impatience_server.live.store.buckets import DAY_MS
 
 _MOST = 10
@@ -20,17 +23,14 @@ _MINUTE_MS = 60_000
 Title = Annotated[str, typer.Argument(help="What players see it called.")]
 
 
-@command()
-async def arenas(locations: Locations) -> None:
+async def arenas(data: Data) -> None:
     """List the arenas that are scheduled to repeat."""
-    async with opened(locations) as data:
-        for title, schedule in (await schedules(data.store)).items():
-            typer.echo(_describe(title, schedule, data.store.now_ms()))
+    for one in await data.database.read(schedules.every):
+        typer.echo(_describe(one, int(data.store.now_ms())))
 
 
-@command()
 async def schedule(
-    locations: Locations,
+    data: Data,
     title: Title,
     at: Annotated[str, typer.Option(help="The time of the first, in UTC, as HH:MM.")] = "00:00",
     every: Annotated[int, typer.Option(min=1, max=7 * 1440, help="Minutes between starts.")] = 1440,
@@ -38,7 +38,7 @@ async def schedule(
     variant: Annotated[VariantId, typer.Option(help="The game.")] = "munger",
 ) -> None:
     """Schedule a public arena to repeat, in place of any with that title."""
-    title = words(title, "A title", TITLE_LENGTH)
+    title, now_ms = words(title, "A title", TITLE_LENGTH), int(data.store.now_ms())
     if not (time := re.fullmatch("([01]?[0-9]|2[0-3]):([0-5][0-9])", at)):
         raise Refused(Code.MALFORMED, "--at is a time in UTC, such as 19:30.")
     if minutes > every:
@@ -46,28 +46,43 @@ async def schedule(
             Code.MALFORMED, "Each must end before the next begins. Raise --every or lower --minutes."
         )
     options = TournamentOptions(format="arena", title=title, variant=variant, minutes=minutes, public=True)
-    async with opened(locations) as data:
-        if len((await schedules(data.store)).keys() - {title}) >= _MOST:
+    first_at_ms = now_ms - now_ms % DAY_MS + (int(time[1]) * 60 + int(time[2])) * _MINUTE_MS
+    made = Schedule(title, options, first_at_ms, every * _MINUTE_MS)
+
+    def put(tx: Transaction) -> None:
+        if sum(other.title != title for other in schedules.every(tx)) >= _MOST:
             raise Refused(Code.LIMIT, f"{_MOST} arenas are scheduled already. Unschedule one first.")
-        now_ms = int(data.store.now_ms())
-        first_at_ms = now_ms - now_ms % DAY_MS + (int(time[1]) * 60 + int(time[2])) * _MINUTE_MS
-        await set_schedule(data.store, title, made := Schedule(options, first_at_ms, every * _MINUTE_MS))
-    typer.echo(_describe(title, made, now_ms))
+        schedules.put(tx, made, data.random)
+
+    await data.database.write(put)
+    typer.echo(_describe(made, now_ms))
 
 
-@command()
-async def unschedule(locations: Locations, title: Title) -> None:
+async def unschedule(data: Data, title: Title) -> None:
     """Stop an arena from repeating. The one that has been announced still takes place."""
-    async with opened(locations) as data:
-        if title not in await schedules(data.store):
-            raise Refused(Code.NOT_FOUND, "No arena with that title is scheduled. `admin arenas` lists them.")
-        await set_schedule(data.store, title, None)
+    title = words(title, "A title", TITLE_LENGTH)
+    if not await data.database.write(lambda tx: schedules.remove(tx, title)):
+        raise Refused(Code.NOT_FOUND, "No arena with that title is scheduled. `admin arenas` lists them.")
     typer.echo(f"Unscheduled {title}.")
 
 
-def _describe(title: str, schedule: Schedule, now_ms: float) -> str:
+async def take_down(
+    data: Data,
+    tournament: Annotated[str, typer.Argument(help="Either of its codes, or its link.")],
+    why: Annotated[str, typer.Option(help="For the audit log.")] = "",
+) -> None:
+    """Take a tournament's title away and unlist it, and cancel it unless it is over."""
+    request = RunTournament(0, tournament, "take_down", why=why)
+    cup = await data.database.write(lambda tx: moderate(tx, request, None))
+    typer.echo(f"Taken down. It is {cup.status}, and is now called {cup.settings.title}.")
+
+
+COMMANDS = arenas, schedule, unschedule, take_down
+
+
+def _describe(schedule: Schedule, now_ms: int) -> str:
     start, options = datetime.fromtimestamp(schedule.next_at_ms(now_ms) / 1000, UTC), schedule.options
     terms = (
         f"{options['variant']} for {options['minutes']:g} min, every {schedule.every_ms // _MINUTE_MS} min"
     )
-    return f"{title}: {terms}, next at {start:%Y-%m-%d %H:%M} UTC"
+    return f"{schedule.title}: {terms}, next at {start:%Y-%m-%d %H:%M} UTC"

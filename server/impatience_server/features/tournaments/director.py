@@ -1,23 +1,25 @@
-"""Does what a tournament has due: ticks, calls, seeing to its rooms, and storing its result.
+"""Does what a tournament has due: moves it on, calls entrants to rooms, and sees to those rooms.
 
-Every node that has it open directs it, and the log lets one through. All but the first hold back a little.
+Every node directs it, and the database lets one through. All but the first hold back a little.
 """
 
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
+from functools import partial
 
-from impatience_server.features.tournaments import events, results, rooms
+from impatience_server.features.tournaments import life, rooms
+from impatience_server.features.tournaments.formats import format_of
 from impatience_server.features.tournaments.formats.format import Groups
 from impatience_server.features.tournaments.open_tournament import OpenTournament
+from impatience_server.features.tournaments.presence import Presence
 from impatience_server.features.tournaments.state import Tournament
-from impatience_server.live.store.contract import WHOLE_LOG
 from impatience_server.node import Node
-from impatience_server.room.events import Event, Ticked
 
 _SECOND_TURN_MS = 1500
-_TEND_MS = 5000
-_UNDEALT_MS = 10_000  # after its start, for a room to have been dealt
+_SHARE_MS = 200
+_ORDER_MS = 500
+_CHECK_MS = 3000
 _LISTED_ROOMS = 8  # of one tournament's, in the public list
 
 
@@ -25,94 +27,62 @@ class Director:
     def __init__(self, node: Node, here: OpenTournament) -> None:
         self._node = node
         self._here = here
-        self._seen: tuple[object, float] = None, 0  # the work that is due, and since when
-        self._tended_at_ms = self._ordered_at_ms = -math.inf
-        self._blocks: dict[str, tuple[str, ...]] = {}  # as read lately, of those who were about to be paired
+        self._presence = Presence(node, here)
+        self._due_since_ms: tuple[int, float] | None = None  # with the number of matches that had been called
+        self._done_at_ms: dict[str, float] = {}
 
     async def step(self) -> None:
-        cup, now_ms = self._here.cup, self._node.store.now_ms()
-        if work := self._due(cup, now_ms):
-            if self._seen[0] != (mark := (work, cup.calls, cup.ticked_at_ms)):
-                self._seen = mark, now_ms
-            if self._here.is_first or now_ms >= self._seen[1] + _SECOND_TURN_MS:
+        node, here = self._node, self._here
+        is_first = all(other > node.store.node for other in node.heartbeat.others)
+        patience = 1 if is_first else 4
+        if here.cup.status == "running" and self._is_time("share", _SHARE_MS):
+            here.call_entrants()
+            await self._presence.share()
+        if node.database.is_down:
+            here.failed_at_ms = node.store.now_ms()
+            return
+        if self._is_time("order", _ORDER_MS * patience):
+            wanting = [match for match in here.cup.matches.values() if rooms.has_orders(here.cup, match)]
+            await asyncio.gather(*(rooms.give_orders(node, here, match) for match in wanting))
+        cup, now_ms = here.cup, int(node.store.now_ms())
+        if work := await self._due(cup, now_ms):
+            if not (self._due_since_ms and self._due_since_ms[0] == cup.called):
+                self._due_since_ms = cup.called, now_ms
+            if is_first or now_ms >= self._due_since_ms[1] + _SECOND_TURN_MS:
                 await work()
         else:
-            self._seen = None, 0
-        if not cup.is_over:
-            await self._tend(cup, now_ms)
+            self._due_since_ms = None
+        if self._is_time("check", _CHECK_MS * patience):
+            await asyncio.gather(*(rooms.check(node, here, m) for m in here.cup.matches.values() if m.is_on))
 
-    def _due(self, cup: Tournament, now_ms: float) -> Callable[[], Awaitable[None]] | None:
-        if cup.is_over:
-            return None if cup.is_archived else self._archive
-        if now_ms >= cup.next_moment_at_ms:
-            return self._tick
-        return None if self._groups(cup) is None else self._call
+    def _is_time(self, job: str, every_ms: int) -> bool:
+        now_ms = self._node.store.now_ms()
+        if is_time := now_ms >= self._done_at_ms.get(job, -math.inf) + every_ms:
+            self._done_at_ms[job] = now_ms
+        return is_time
 
-    def _groups(self, cup: Tournament) -> Groups | None:
-        if cup.status != "running":
-            return None
-        return cup.format.groups(
-            self._here.present(), int(self._node.store.now_ms()) - cup.lost_ms, self._blocks
-        )
+    async def _due(self, cup: Tournament, now_ms: int) -> Callable[[], Awaitable[None]] | None:
+        if life.is_due(cup, now_ms):
+            return partial(self._here.execute, life.advance)
+        rules = format_of(cup)
+        # Who is present is looked up only if there could be a call.
+        if cup.status == "running" and rules.groups(cup.entrants, now_ms):
+            groups = rules.groups(await self._presence.present(), now_ms)
+            return partial(self._call, cup, groups) if groups else None
+        return None
 
-    async def _read_blocks(self, cup: Tournament) -> None:
-        """Of everyone who would be called now, so that a block counts from the very next pairing."""
-        read: set[str] = set()
-        while unread := [
-            e.player for group in self._groups(cup) or () for e in group if e.player not in read
-        ]:
-            read.update(unread)
-            records = await asyncio.gather(*map(self._node.records.players.get, unread))
-            self._blocks |= {record.id: record.blocked for record in records if record}
-
-    async def _tick(self) -> None:
-        def tick(cup: Tournament) -> Event | None:
-            return (
-                Ticked() if not cup.is_over and self._node.store.now_ms() >= cup.next_moment_at_ms else None
-            )
-
-        await self._here.log.execute(events.MAIN_LANE, tick)
-
-    async def _call(self) -> None:
+    async def _call(self, cup: Tournament, groups: Groups) -> None:
         """The rooms come first: one that nobody is sent to does no harm, unlike a call without a room."""
-        node, cup = self._node, self._here.cup
-        if cup.format.heeds_blocks:
-            await self._read_blocks(cup)
-        calls, groups, listed = cup.calls, self._groups(cup), _LISTED_ROOMS - len(cup.field.matches)
-        if groups is None:
-            return
-        is_shared = cup.format.shares_deal and len(groups) > 1
+        node, listed, names = self._node, _LISTED_ROOMS - len(cup.matches), cup.names()
+        is_shared = format_of(cup).shares_deal and len(groups) > 1
         seed = await node.pool.take(cup.settings.variant, cup.settings.grade) if is_shared else None
-        opening = [
-            rooms.open_room(node, cup, group, is_alone=len(groups) == 1, is_listed=number < listed)
-            for number, group in enumerate(groups)
-        ]
-        called = events.Called(list(await asyncio.gather(*opening)), seed)
-        await self._here.log.execute(
-            events.MAIN_LANE,
-            lambda now: called if now is cup and now.calls == calls and now.can_call(called) else None,
+        epoch, at_ms = await node.store.epoch(), int(node.store.now_ms())
+        opened = await asyncio.gather(
+            *(
+                rooms.open_room(node, cup, group, names, is_shared=is_shared, is_listed=number < listed)
+                for number, group in enumerate(groups)
+            )
         )
-
-    async def _tend(self, cup: Tournament, now_ms: float) -> None:
-        is_round = now_ms >= self._tended_at_ms + _TEND_MS * (1 if self._here.is_first else 3)
-        is_time_to_order = now_ms >= self._ordered_at_ms + _SECOND_TURN_MS / 3
-        tending = []
-        for match in cup.field.matches.values():
-            is_late = is_round and now_ms >= (match.starts_at_ms or math.inf) + _UNDEALT_MS
-            if match.runs is None and (is_late or (is_time_to_order and rooms.has_orders(match))):
-                tending.append(rooms.tend(self._node, self._here, match, is_late=is_late))
-        if is_round:
-            self._tended_at_ms = now_ms
-            self._blocks.clear()  # or one that has been undone would keep two apart for good
-        if tending:
-            self._ordered_at_ms = now_ms
-            await asyncio.gather(*tending)
-
-    async def _archive(self) -> None:
-        node, cup = self._node, self._here.cup
-        await asyncio.gather(*(rooms.close(node, room, rooms.CANCELLED) for room in cup.field.matches))
-        await rooms.wait_for_records(node, cup)
-        await results.store(node, cup)
-        await self._here.log.execute(
-            WHOLE_LOG, lambda now: events.Archived() if now is cup and not now.is_archived else None
+        await self._here.execute(
+            partial(life.call, planned=life.Call(cup.round, cup.called, at_ms, epoch, opened, seed))
         )

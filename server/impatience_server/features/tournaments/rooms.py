@@ -1,26 +1,30 @@
 """How a tournament and its rooms deal with each other. Each step is safe to repeat, on any node."""
 
-import asyncio
 from contextlib import suppress
+from functools import partial
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import Settings
-from impatience_server.features.tournaments import events
-from impatience_server.features.tournaments.field import Entrant, Match
-from impatience_server.features.tournaments.open_tournament import LOGS, PAST_THE_END, OpenTournament
-from impatience_server.features.tournaments.state import Tournament
+from impatience_server.features.tournaments import life
+from impatience_server.features.tournaments.formats import format_of
+from impatience_server.features.tournaments.open_tournament import OpenTournament
+from impatience_server.features.tournaments.state import Entrant, Match, Tournament
 from impatience_server.live.owner import FreshSeed
 from impatience_server.node import Node
+from impatience_server.records.race_record import RaceRecord
 from impatience_server.room.events import ROOM_LANE, Closed, Deal, Event, Left, Lobby, Member, Stopped
 from impatience_server.room.policy import Policy
 from impatience_server.room.race import Race
 from impatience_server.room.state import RoomState
 
+OWNER = "tournaments"  # the feature's name
 OFF = "The tournament has gone on without this race."
+AGAIN = "The server's store failed, so this race counts for nothing. You will be called again."
 CANCELLED = "The tournament has been cancelled."
-MANY_ROOMS = 16  # with more in its last round, a tournament's result is stored before theirs
 
-_RECORDING_S = 1
+_PAST_THE_END = 2**40  # a read from there gives only a log's presence entries
+_DESERTED_MS = 10_000  # past its time, for a room that is open on no node to be dealt
+_STUCK_MS = 60_000  # the same, for one that is
 
 _SEALED = (
     "Other rooms race this deal too. Boards, and chat from anyone not racing, wait until all have ended."
@@ -28,79 +32,66 @@ _SEALED = (
 
 
 async def open_room(
-    node: Node, cup: Tournament, group: list[Entrant], *, is_alone: bool, is_listed: bool
-) -> events.Call:
-    """`is_alone`: no other room is called with it."""
-    asked, shares_deal = cup.settings, cup.format.shares_deal
+    node: Node,
+    cup: Tournament,
+    group: list[Entrant],
+    names: dict[int, str],
+    *,
+    is_shared: bool,
+    is_listed: bool,
+) -> tuple[str, str, list[int]]:
+    """Returns the room's code, its watch-only code and its entrants."""
+    asked, is_head_to_head = cup.settings, not format_of(cup).shares_deal
     # Head to head, a win settles it. Racers who share a deal with other rooms must all have the same time.
-    grace_s = 0 if not shares_deal else Settings().grace_s if is_alone else asked.time_limit_s
+    grace_s = 0 if is_head_to_head else asked.time_limit_s if is_shared else Settings().grace_s
     settings = Settings(
         asked.variant, len(group), asked.time_limit_s, asked.countdown_s, grace_s, asked.grade,
         public=asked.public and is_listed, watching=asked.watching, locked=True,
     )  # fmt: skip
     policy = Policy(
-        LOGS,
+        OWNER,
         fixed=True,
         wait_ms=round(asked.ready_s * 1000),
-        fewest=1 if shares_deal else 2,
-        part_of=cup.code,
+        fewest=2 if is_head_to_head else 1,
+        part_of=cup.watch_code,
         shown=asked.public,
-        note=_SEALED if shares_deal and not is_alone else None,
+        note=_SEALED if is_shared else None,
         least_pace_ms=node.limits.least_pace_ms,
     )
-    lobby = await node.directory.open(settings, policy, [Member(e.player, e.name, e.kind) for e in group])
-    return events.Call(lobby.code, lobby.watch_code, [entrant.player for entrant in group])
+    members = [Member(e.account.player, names[e.number], e.account.kind) for e in group if e.account]
+    lobby = await node.directory.open(settings, policy, members)
+    return lobby.code, lobby.watch_code, [entrant.number for entrant in group]
 
 
-async def deal(here: OpenTournament, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal | None:
-    """Waits for every room that shares the deal to have gathered. None if the race is no longer wanted."""
-    room = lobby.code
+async def deal(node: Node, here: OpenTournament, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
+    """Waits for every room that shares the deal to have gathered. Closes a room that is no longer wanted."""
+    room, epoch, ready = lobby.code, await node.store.epoch(), {member.player for member in lobby.racers}
 
-    def is_gathering(cup: Tournament) -> bool:
-        return room in cup.field.matches and cup.field.matches[room].is_gathering and not cup.is_over
+    def gather(cup: Tournament, now_ms: int) -> None:
+        # After a rollback, its racers may have seen the cards already.
+        match = cup.matches.get(room)
+        if match and (
+            match.epoch != epoch or (_went_untold(here, match) and len(ready) < len(match.entrants))
+        ):
+            life.lose(cup, now_ms, room)
+        life.gather(cup, now_ms, room, ready)
 
-    gathered = events.Gathered(room, [member.player for member in lobby.racers])
-    await here.log.execute(room, lambda cup: gathered if is_gathering(cup) else None)
-    while not (here.log.is_gone or here.cup.is_over):
-        cup, match = here.cup, here.cup.field.matches.get(room)
-        if match is None or match.runs is not None:
-            break
-        if match.starts_at_ms and cup.seed:
-            return Deal(race, cup.seed, shared=True, starts_at_ms=match.starts_at_ms)
+    await here.execute(gather)
+    while (match := here.cup.matches.get(room)) and match.is_on:
+        if match.starts_at_ms and here.cup.seed:
+            return Deal(race, here.cup.seed, here.cup.deal, shared=True, starts_at_ms=match.starts_at_ms)
         if match.starts_at_ms:
             return Deal(race, await fresh_seed())
-        if match.is_gathering:
-            raise Refused(Code.UNAVAILABLE, "The store has rolled back.")
         await here.change()
-    return None
-
-
-async def report(here: OpenTournament, room: str, race: Race | None) -> None:
-    standings = race.result({}).standings if race else []
-    raced = events.Raced(room, [events.Run(s.player, s.home, s.home_ms) for s in standings if not s.held])
-    await here.log.execute(room, lambda cup: raced if _awaits(cup, room) else None)
+    await close(node, room, _why_off(here.cup) if match and match.is_off else OFF)
+    raise Refused(Code.NO_SUCH_ROOM, OFF)
 
 
 async def hold_result(here: OpenTournament, race: Race) -> None:
-    """Reports a race, and returns once its deal may be shown."""
-    await report(here, race.room, race)
-    while (
-        race.deal.shared
-        and race.room in here.cup.field.matches
-        and not (here.log.is_gone or here.cup.is_over)
-    ):
-        await (report(here, race.room, race) if _awaits(here.cup, race.room) else here.change())
-    if len(here.cup.last_rooms) > MANY_ROOMS:
-        await here.until(lambda cup: cup.is_archived or not cup.is_over)
-
-
-async def wait_for_records(node: Node, cup: Tournament) -> None:
-    """So that whoever is told of the end finds the last races on record, unless they are many, or slow."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_RECORDING_S):
-            for code in cup.last_rooms if len(cup.last_rooms) <= MANY_ROOMS else ():
-                while (room := await node.peek(code)) and room.live_race and room.live_race.over:
-                    await asyncio.sleep(0.02)
+    """Returns once the round of a race on a shared deal is over."""
+    await here.refresh()
+    while (match := here.cup.matches.get(race.room)) and not match.is_off:
+        await here.change()
 
 
 async def close(node: Node, code: str, reason: str) -> None:
@@ -113,42 +104,65 @@ async def close(node: Node, code: str, reason: str) -> None:
             )
 
 
-def has_orders(match: Match) -> bool:
-    return match.is_stopped or any(not entrant.is_in for entrant in match.entrants)
+def has_orders(cup: Tournament, match: Match) -> bool:
+    return match.is_off or (
+        match.is_on and (match.is_stopped or not all(e.is_in for e in cup.called_to(match)))
+    )
 
 
-async def tend(node: Node, here: OpenTournament, match: Match, *, is_late: bool) -> None:
-    """Passes the tournament's orders on to a room. If it `is_late` and open on no node, takes it up."""
-    ends_at_ms = (match.starts_at_ms or 0) + here.cup.settings.time_limit_s * 1000
-    is_overdue = is_late and node.store.now_ms() > ends_at_ms  # so that no stale note hides a room for good
-    if not (has_orders(match) or is_overdue):
-        notes = (await node.store.read(match.room, PAST_THE_END)).presence if is_late else {}
-        if not is_late or any(map(node.heartbeat.is_alive, notes)):
-            return
-    try:
+async def give_orders(node: Node, here: OpenTournament, match: Match) -> None:
+    """Closes a room that is off, stops its race, or takes out of it whoever has left the tournament."""
+    if match.is_off:
+        await close(node, match.room, _why_off(here.cup))
+        return await here.execute(partial(life.forget, room=match.room))
+    still_in = {entrant.player for entrant in here.cup.called_to(match) if entrant.is_in}
+
+    def order(room: RoomState) -> Event | None:
+        if room.closed is not None or (room.race and room.race.over):
+            return None
+        if gone := next((member for member in room.lobby.members if member.player not in still_in), None):
+            return Left(gone.player)
+        return Stopped() if match.is_stopped and room.race else None
+
+    with suppress(Refused):  # `check` sees to a room that is gone
         async with node.rooms.hold(match.room) as held:
-            while await held.log.execute(ROOM_LANE, lambda room: _order(match, room)):
+            while await held.log.execute(ROOM_LANE, order):
                 pass
-            room = held.log.room
-            race, is_off = room.race, room.closed is not None or (is_late and room.race is None)
-    except Refused as refusal:
-        if refusal.code != Code.NO_SUCH_ROOM:
-            raise
-        race, is_off = None, True
-    if race and race.over:
-        await report(here, match.room, race)
-    elif is_off:
-        await report(here, match.room, None)
 
 
-def _awaits(cup: Tournament, room: str) -> bool:
-    return room in cup.field.matches and cup.field.matches[room].runs is None and not cup.is_over
+async def check(node: Node, here: OpenTournament, match: Match) -> None:
+    """Looks at a room that is open on no node, or is late, and sees to it that its match ends."""
+    presence = (await node.store.read(match.room, _PAST_THE_END)).presence
+    is_open, settings = any(map(node.heartbeat.is_alive, presence)), here.cup.settings
+    deal_by_ms = match.starts_at_ms or match.called_at_ms + settings.ready_s * 1000
+    late_ms = node.store.now_ms() - max(deal_by_ms, node.heartbeat.steady_since_ms(), here.failed_at_ms)
+    if is_open and late_ms < (settings.time_limit_s * 1000 if match.starts_at_ms else 0):
+        return
+    room = await node.directory.peek(match.room)
+    if room and room.lobby.result and room.race:
+        # Its record may be lost on its way to the database. Recording it twice does no harm.
+        await node.recorder.record(RaceRecord.of(room.race, int(node.store.now_ms())))
+    elif room is None or _is_over_unraced(room, match, late_ms, is_open=is_open):
+        is_lost = room is None or (room.closed is None and is_open) or _went_untold(here, match)
+        is_lost |= match.epoch != await node.store.epoch()
+        await here.execute(partial(life.lose if is_lost else life.give_up, room=match.room))
+        await close(node, match.room, AGAIN if is_lost else OFF)
+    else:
+        with suppress(Refused):
+            async with node.rooms.hold(match.room) as held:  # which has this node do what the room has due
+                held.log.catch_up()
 
 
-def _order(match: Match, room: RoomState) -> Event | None:
-    if room.closed is not None or (room.race and room.race.over):
-        return None
-    for entrant in match.entrants:
-        if not entrant.is_in and room.member(entrant.player):
-            return Left(entrant.player)
-    return Stopped() if match.is_stopped and room.race else None
+def _is_over_unraced(room: RoomState, match: Match, late_ms: float, *, is_open: bool) -> bool:
+    waits_for_others = match.ready is not None and match.starts_at_ms is None
+    is_undealt = room.phase == "dealing" and not waits_for_others
+    return room.closed is not None or (is_undealt and late_ms > (_STUCK_MS if is_open else _DESERTED_MS))
+
+
+def _went_untold(here: OpenTournament, match: Match) -> bool:
+    """Whether the database failed while it was being called, so that its entrants may not have heard."""
+    return match.is_gathering and here.failed_at_ms > match.called_at_ms
+
+
+def _why_off(cup: Tournament) -> str:
+    return CANCELLED if cup.status == "cancelled" else AGAIN

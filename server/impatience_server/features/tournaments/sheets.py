@@ -17,9 +17,12 @@ def ordinal(place: int) -> str:
 def outcome(view: TournamentView) -> str:
     if view.status == "cancelled":
         return "It was cancelled."
-    if not any(line.races for line in view.standings):
+    if not any(line.place for line in view.standings):
         return "It is over, and nobody raced."
-    return f"{view.standings[0].name} has won." if view.standings[0].place == 1 else "It is over."
+    first = view.standings[0]
+    if any(line.points > first.points for line in view.standings):
+        return "It is over, with no winner: whoever got furthest had no race."
+    return f"{first.name} has won."
 
 
 def as_text(view: TournamentView, site: str | None, rows: int | None = None) -> str:
@@ -27,10 +30,12 @@ def as_text(view: TournamentView, site: str | None, rows: int | None = None) -> 
     lines = [f"{view.settings.title}: {view.text}"]
     for line in shown:
         name = line.name + " (program)" * (line.kind == "program")
-        lines.append(f"{line.place}. {name}, {line.points} point{'s' * (line.points != 1)}")
+        lines.append(
+            f"{f'{line.place}.' if line.place else '-'} {name}, {line.points} point{'s' * (line.points != 1)}"
+        )
     if more := len(view.standings) - len(shown):
         lines.append(f"and {more} more")
-    return "\n".join([*lines, f"{site}/t/{view.code}"] if site else lines)
+    return "\n".join([*lines, f"{site}/t/{view.watch_code}"] if site else lines)
 
 
 def as_csv(view: TournamentView) -> bytes:
@@ -42,7 +47,7 @@ def as_csv(view: TournamentView) -> bytes:
     for line in view.standings:
         scores = [*line.scores, *[None] * rounds][:rounds]
         totals = line.points, line.races, line.home, line.time_ms
-        writer.writerow([line.place, _as_cell(line.name), *totals, line.kind, *scores])
+        writer.writerow([line.place or None, _as_cell(line.name), *totals, line.kind, *scores])
     text = file.getvalue()
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # without the mark, Excel misreads UTF-8
 

@@ -1,218 +1,189 @@
-"""A tournament's life, as a fold over its log.
+"""A tournament as data: its row, its entrants and its open matches.
 
-    open ──Started, or its time──▶ running ◀──Paused──▶ paused
-                                      └──its format has decided──▶ finished      Any may turn to cancelled.
-
-While it runs, each match is Called, has Gathered those who are ready, and has Raced. As in a room, time
-passes only as events are stamped, one that comes too late takes no effect, and an outage moves deadlines on.
+The fields of each class are the columns of its table, in order, and then what is looked up when it is loaded.
+A list is replaced and never changed in place, so that saving can tell which rows have changed.
 """
 
-from typing import Literal
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from impatience_server.features.tournaments import events
-from impatience_server.features.tournaments.field import Entrant, Field, Match
-from impatience_server.features.tournaments.formats import FORMATS
-from impatience_server.live.records.players import DELETED_NAME
-from impatience_server.live.store.buckets import DAY_MS
-from impatience_server.room.events import Event, Ticked
+from impatience_protocol.tournaments import TournamentSettings
+from impatience_protocol.views import Kind
 from impatience_server.room.names import Namer
-
-MOST_ENTRANTS = 2048
-SLACK_MS = 5000  # past the time to say ready, for a room whose node has just died to gather
-IDLE_MS = 7 * DAY_MS
-
-_DEALING_MS = 10  # for each room that shares a deal, so that all are dealt before any starts
 
 Status = Literal["open", "running", "paused", "finished", "cancelled"]
 
 
+class Account(NamedTuple):
+    """A player as they are now."""
+
+    player: str
+    name: str
+    kind: Kind = "person"
+    rating: float = 0
+    is_banned: bool = False
+    is_moderator: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Entrant:
+    number: int  # in the order of entering
+    player: str | None  # None once they are deleted
+    room: str | None = None  # that they are called to
+    has_left: bool = False
+    is_removed: bool = False
+    missed: int = 0  # races in a row, up to their last
+    free_at_ms: int = 0  # they are not called before then
+    last_rival: int | None = None
+    seed: int = 0  # in a bracket
+    tie_races: int = 0  # in their present tie
+    out_in: int = 0  # the round in which they were cut or knocked out
+    forfeited: bool = False  # they were knocked out by not being there
+    # The tally, which `life.recount` can work out again from the matches.
+    calls: int = 0
+    races: int = 0
+    points: int = 0
+    home: int = 0
+    time_ms: int = 0
+    scores: list[int | None] = field(default_factory=list)
+    wins: list[int] = field(default_factory=list)  # in each tie
+    account: Account | None = None
+
+    @property
+    def rating(self) -> float:
+        return self.account.rating if self.account else 0
+
+    @property
+    def is_banned(self) -> bool:
+        return self.account is not None and self.account.is_banned
+
+    @property
+    def shown_player(self) -> str | None:
+        return None if self.is_banned else self.player
+
+    @property
+    def is_listed(self) -> bool:
+        return not (self.is_removed or self.is_banned)
+
+    @property
+    def is_in(self) -> bool:
+        return self.player is not None and self.is_listed and not (self.has_left or self.out_in)
+
+
+class Run(NamedTuple):
+    entrant: int
+    seat: int
+    home: int
+    home_ms: int
+    stands: bool = True  # it is neither held nor void
+
+
+@dataclass(slots=True, eq=False)
+class Match:
+    """One room's race. Entrants are given by number."""
+
+    number: int
+    round: int
+    room: str
+    watch_code: str
+    entrants: list[int]
+    called_at_ms: int
+    epoch: str  # the live store's, when the room was opened
+    ready: list[int] | None = None  # once it has gathered
+    starts_at_ms: int | None = None  # once it may be dealt
+    is_stopped: bool = False
+    is_off: bool = False  # it counts for nothing, and its room is to be closed
+    race: str | None = None
+    runs: list[Run] | None = None  # once it is over. With none, there was no race.
+    forfeits: list[int] = field(default_factory=list)  # who was banned by the time that it was scored
+    scored: int | None = None  # its turn among those that are
+
+    @property
+    def is_on(self) -> bool:
+        return self.runs is None and not self.is_off
+
+    @property
+    def is_gathering(self) -> bool:
+        return self.is_on and self.ready is None
+
+
+@dataclass(slots=True, eq=False)
 class Tournament:
-    def __init__(self, founded: events.Founded, at_ms: int) -> None:
-        self.code = founded.code
-        self.settings = founded.settings
-        self.organiser = founded.organiser
-        self.field = Field()
-        self.format = FORMATS[self.settings.format](self.settings, self.field)
-        self.status: Status = "open"
-        self.is_archived = False
-        self.seed: str | None = None  # that the matches share
-        self.calls = 0
-        self.last_rooms: list[str] = []  # that were scored
-        self.edition = 0  # goes up with each change that everyone should hear of at once
-        self.stamp_at_ms = self.ticked_at_ms = at_ms
-        self.lost_ms = 0  # to pauses and outages: the format's clock is the store's, less this
-        self._active_at_ms = max(at_ms, self.settings.starts_at_ms or 0)
-        self._namer = Namer()
+    code: str
+    watch_code: str
+    settings: TournamentSettings
+    organiser: str | None  # None for one that the operator has scheduled, and once they are deleted
+    active_at_ms: int
+    status: Status = "open"
+    version: int = 0
+    round: int = 0
+    rounds: int = 0
+    called: int = 0  # matches so far
+    scored: int = 0
+    next_at_ms: int | None = None  # when the break ends, while there is one
+    ends_at_ms: int | None = None  # when time is up, until it is
+    paused_at_ms: int | None = None
+    ended_at_ms: int | None = None
+    deal: str | None = None  # the sealed deal that the matches share
+    seed: str | None = None
+    organiser_account: Account | None = None
+    entrants: dict[int, Entrant] = field(default_factory=dict)
+    by_player: dict[str, Entrant] = field(default_factory=dict)
+    matches: dict[str, Match] = field(default_factory=dict)  # by room, until they are scored
+    blocks: set[tuple[str | None, str | None]] = field(default_factory=set)  # between entrants
+    just_scored: list[Match] = field(default_factory=list)  # since it was loaded
+    needs_recount: bool = False
+    loaded_at_ms: int = 0
 
     @property
     def is_over(self) -> bool:
         return self.status in ("finished", "cancelled")
 
     @property
-    def is_idle(self) -> bool:
-        return self.status in ("open", "paused") and not self.field.matches
+    def has_organiser(self) -> bool:
+        return self.organiser_account is not None and not self.organiser_account.is_banned
 
-    @property
-    def has_field(self) -> bool:
-        return self.format.is_continuous or sum(e.is_in for e in self.field.entrants.values()) > 1
+    def add(self, entrant: Entrant) -> None:
+        self.entrants[entrant.number] = entrant
+        if entrant.player:
+            self.by_player[entrant.player] = entrant
 
-    @property
-    def next_moment_at_ms(self) -> int:
-        """When it next needs a tick. There is one each day, or its log would expire."""
-        moments = [self.ticked_at_ms + DAY_MS, self._active_at_ms + IDLE_MS]
-        moments += [m.ready_by_at_ms + SLACK_MS for m in self._gathering()]
-        if self.status == "open" and (self.settings.starts_at_ms or 0) > self.stamp_at_ms:
-            moments.append(self.settings.starts_at_ms or 0)
-        if self.status == "running" and self.format.ends_at_ms:
-            moments.append(self.format.ends_at_ms + self.lost_ms)
-        return min(moments)
+    def drop(self, entrant: Entrant) -> None:
+        del self.entrants[entrant.number]
+        self.by_player.pop(entrant.player or "", None)
 
-    def apply(self, event: Event, at_ms: int, outage_ms: int = 0) -> bool:
-        """Whether the event took effect. Founded is not applied: it makes a new Tournament."""
-        before = self.status, self.format.round
-        self.lost_ms += at_ms - self.stamp_at_ms if self.status == "paused" else outage_ms
-        self.stamp_at_ms = at_ms
-        for match in self._gathering() if outage_ms else ():
-            match.ready_by_at_ms += outage_ms
-        self._pass_time()
-        took_effect = self._take(event)
-        if took_effect and not isinstance(event, Ticked):
-            self._active_at_ms = max(self._active_at_ms, at_ms)
-        self._pass_time()
-        self.edition += before != (self.status, self.format.round)
-        return took_effect
+    def table(self) -> list[Entrant]:
+        """Best first. Those who have had no race have no place, and come last."""
+        listed = [entrant for entrant in self.entrants.values() if entrant.is_listed]
+        return sorted(listed, key=lambda e: (not e.races, -e.points, -e.home, e.time_ms, e.number))
 
-    @property
-    def _now_ms(self) -> int:
-        return self.stamp_at_ms - self.lost_ms
+    def still_in(self) -> list[Entrant]:
+        return [entrant for entrant in self.table() if entrant.is_in]
 
-    def _gathering(self) -> list[Match]:
-        return [match for match in self.field.matches.values() if match.is_gathering]
+    def called_to(self, match: Match) -> list[Entrant]:
+        return [self.entrants[number] for number in match.entrants]
 
-    def _pass_time(self) -> None:
-        if self.status == "open":
-            starts_at_ms = self.settings.starts_at_ms
-            if starts_at_ms is not None and self.stamp_at_ms >= starts_at_ms and self.has_field:
-                self._begin()
-        elif not self.is_over:
-            for match in self._gathering():
-                if self.stamp_at_ms >= match.ready_by_at_ms + SLACK_MS:
-                    self._end(match, [])
-            self.format.pass_time(self._now_ms)
-            if self.format.is_decided:
-                self.status = "finished"
-        if not self.is_over and self.stamp_at_ms >= self._active_at_ms + IDLE_MS:
-            self.status = "cancelled"
+    def unscored(self) -> list[Match]:
+        return [match for match in self.matches.values() if not match.is_off]
 
-    def _take(self, event: Event) -> bool:
-        entrants, matches = self.field.entrants, self.field.matches
-        match event:
-            case Ticked():
-                self.ticked_at_ms = self.stamp_at_ms
-            case events.Erased(player):
-                self._erase(player)
-            case events.Archived():
-                self.is_archived = True
-                self.edition += 1
-            case _ if self.is_over:
-                return False
-            case events.Entered(player) if player in entrants:
-                entrants[player].has_left, entrants[player].missed = False, 0
-            case events.Entered(player, name, kind, rating) if self.takes_entrants:
-                entrants[player] = Entrant(player, self._namer.unused(name), kind, rating, len(entrants))
-            case events.Freed(player, room) if room in matches and entrants[player].match is matches[room]:
-                entrants[player].match = None
-            case events.Withdrew(player) if player in entrants:
-                entrants[player].has_left = True
-            case events.Removed(player) | events.Readmitted(player) if player in entrants:
-                entrants[player].is_removed = isinstance(event, events.Removed)
-            case events.Started() if self.status == "open" and self.has_field:
-                self._begin()
-            case events.Paused(paused) if self.status != "open":
-                self.status = "paused" if paused else "running"
-            case events.Stopped() if self.status != "open":
-                self.format.stop(self._now_ms)
-                for each in matches.values():
-                    each.is_stopped |= each.starts_at_ms is not None
-            case events.Cancelled():
-                self.status = "cancelled"
-            case events.Called() if self.can_call(event):
-                self._call(event)
-            case events.Gathered(room, ready) if room in matches and matches[room].is_gathering:
-                matches[room].ready = ready
-                self._let_start(matches[room])
-            case events.Raced(room, runs) if room in matches and matches[room].runs is None:
-                self._end(matches[room], runs)
-            case _:
-                return False
-        return True
+    def counted_runs(self, match: Match) -> dict[int, Run]:
+        """By entrant. The rest are struck out: they score nothing, and beat nobody."""
+        return {
+            run.entrant: run
+            for run in match.runs or ()
+            if run.stands and run.entrant not in match.forfeits and not self.entrants[run.entrant].is_removed
+        }
 
-    @property
-    def takes_entrants(self) -> bool:
-        is_open = self.status == "open" or (not self.is_over and self.format.takes_latecomers)
-        return is_open and len(self.field.entrants) < MOST_ENTRANTS
+    def keeps_apart(self, one: Entrant, other: Entrant) -> bool:
+        return (one.player, other.player) in self.blocks or (other.player, one.player) in self.blocks
 
-    def can_call(self, called: events.Called) -> bool:
-        """A rollback may have undone the entries and results that it was decided on, in other lanes."""
-        entrants = [self.field.entrants.get(player) for call in called.calls for player in call.players]
-        are_free = all(entrant and entrant.match is None for entrant in entrants)
-        return self.status == "running" and are_free and not (self.format.shares_deal and self.field.matches)
+    def names(self) -> dict[int, str]:
+        """By entrant, with namesakes told apart. It leaves out those who are deleted."""
+        named = {number: e.account.name for number, e in self.entrants.items() if e.account}
+        return dict(zip(named, _told_apart(tuple(named.values())), strict=True))
 
-    def _begin(self) -> None:
-        self.status = "running"
-        self.format.begin(self._now_ms)
 
-    def _erase(self, player: str) -> None:
-        if entrant := self.field.entrants.get(player):
-            entrant.name, entrant.has_left, entrant.is_erased = DELETED_NAME, True, True
-        if self.organiser and self.organiser.player == player:
-            self.organiser = None
-
-    def _call(self, called: events.Called) -> None:
-        ready_by_at_ms = self.stamp_at_ms + round(self.settings.ready_s * 1000)
-        matches = [
-            Match(call.room, call.watch_code, [self.field.entrants[p] for p in call.players], ready_by_at_ms)
-            for call in called.calls
-        ]
-        for match in matches:
-            self.field.matches[match.room] = match
-            for entrant in match.entrants:
-                entrant.match = match
-        self.seed = called.seed
-        self.calls += 1
-        self.format.called(matches, self._now_ms)
-
-    def _together_with(self, match: Match) -> list[Match]:
-        return list(self.field.matches.values()) if self.format.shares_deal else [match]
-
-    def _let_start(self, match: Match) -> None:
-        together = self._together_with(match)
-        if all(each.starts_at_ms is None and not each.is_gathering for each in together):
-            wait_ms = max(round(self.settings.countdown_s * 1000), _DEALING_MS * (len(together) - 1))
-            for each in together:
-                each.starts_at_ms = self.stamp_at_ms + wait_ms
-
-    def _end(self, match: Match, runs: list[events.Run]) -> None:
-        match.runs = {run.player: run for run in runs}
-        self._let_start(match)
-        together = self._together_with(match)
-        if any(each.runs is None for each in together):
-            return
-        for each in together:
-            del self.field.matches[each.room]
-            for entrant in each.entrants:
-                self._count(entrant, each)
-        self.last_rooms = [each.room for each in together]
-        self.format.score(together, self._now_ms)
-        self.edition += self.format.shares_deal
-
-    def _count(self, entrant: Entrant, match: Match) -> None:
-        assert match.runs is not None
-        entrant.match = None if entrant.match is match else entrant.match
-        entrant.missed = 0 if entrant.player in (match.ready or ()) else entrant.missed + 1
-        if entrant.is_removed:
-            match.runs.pop(entrant.player, None)
-        elif run := match.runs.get(entrant.player):
-            entrant.races += 1
-            entrant.home += run.home
-            entrant.time_ms += run.home_ms
+@lru_cache(maxsize=64)
+def _told_apart(names: tuple[str, ...]) -> list[str]:
+    return list(map(Namer().unused, names))

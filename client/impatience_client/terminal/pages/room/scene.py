@@ -58,7 +58,7 @@ class Scene(Page):
     @property
     def cup(self) -> Tournament | None:
         cup = self.app.go.cup
-        return cup if cup and cup.code == self.view.tournament else None
+        return cup if cup and self.view.tournament in (cup.code, cup.view.watch_code) else None
 
     @property
     def is_host(self) -> bool:

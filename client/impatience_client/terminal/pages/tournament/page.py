@@ -194,7 +194,8 @@ class TournamentPage(Page):
 
     async def _results(self) -> str:
         text = "\n".join(map(_printable, ((await self.cup.table()).share or "").splitlines()))
-        return text if f"/t/{self.cup.code}" in text else f"{text}\n{self._link}"
+        path = f"/t/{self.cup.view.watch_code}"
+        return text if path in text else f"{text}\n{self.login.site}{path}"
 
     async def _copy_results(self) -> None:
         self.app.copy(await self._results())

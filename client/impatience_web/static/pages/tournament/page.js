@@ -134,9 +134,10 @@ class TournamentPage {
 	}
 
 	/** @param {TournamentView} view */
-	#resultsOf({ code, share }) {
+	#resultsOf({ code, watch_code, share }) {
 		if (!share) return [];
-		const text = share.includes(`/t/${code}`) ? share : `${share.trimEnd()}\n${this.#player.site}/t/${code}`;
+		const path = `/t/${watch_code}`;
+		const text = share.includes(path) ? share : `${share.trimEnd()}\n${this.#player.site}${path}`;
 		const csv = el("a", { class: "button", href: `/api/tournament/${code}.csv`, download: true }, "Download as CSV");
 		return [shareText("Text to paste", text), csv];
 	}

@@ -3,34 +3,23 @@
 from collections.abc import Container
 from itertools import islice
 
-from impatience_protocol.tournaments import TournamentSettings
-from impatience_server.features.tournaments.field import Entrant, Field, Match
-from impatience_server.features.tournaments.formats.format import Blocks, Format, Groups
+from impatience_server.features.tournaments.formats.format import Format, Groups
+from impatience_server.features.tournaments.state import Entrant, Match
 
 CHOOSY_MS = 6000  # how long two who have just met wait for someone else to be free
 
-_REST_MS = 3000  # to see the result
+_REST_S = 3  # to see the result
 _MISSED = 2  # races in a row, after which a player has left
 _SCORES = 10
 
 
 class Arena(Format):
     name = "arena"
-    is_continuous = heeds_blocks = True
+    scores_label = f"Last {_SCORES}"
+    is_continuous = True
 
-    def __init__(self, settings: TournamentSettings, field: Field) -> None:
-        super().__init__(settings, field)
-        self._ends_at_ms: int | None = None  # None again once it has passed
-        self._free_at_ms: dict[Entrant, int] = {}
-        self._last_rival: dict[Entrant, Entrant] = {}
-
-    @property
     def takes_latecomers(self) -> bool:
-        return self._ends_at_ms is not None
-
-    @property
-    def ends_at_ms(self) -> int | None:
-        return self._ends_at_ms
+        return self.cup.ends_at_ms is not None
 
     def rules(self) -> list[str]:
         return [
@@ -39,71 +28,66 @@ class Arena(Format):
             "Races that are on at the end still count. Miss two in a row, and you must enter again.",
         ]
 
-    def progress(self) -> tuple[str, int | None]:
-        return "The arena is on." if self._ends_at_ms else "The last races are finishing.", self._ends_at_ms
+    def progress(self) -> str:
+        return "The arena is on." if self.cup.ends_at_ms else "The last races are finishing."
 
     def begin(self, now_ms: int) -> None:
-        self.round = self.rounds = 1
-        self._ends_at_ms = now_ms + round(self.settings.minutes * 60_000)
+        self.cup.round = self.cup.rounds = 1
+        self.cup.ends_at_ms = now_ms + round(self.settings.minutes * 60_000)
 
-    def pass_time(self, now_ms: int) -> None:
-        if self._ends_at_ms and now_ms >= self._ends_at_ms:
-            self._ends_at_ms = None
-        self.is_decided = self._ends_at_ms is None and not self.field.matches
+    def is_due(self, now_ms: int) -> bool:
+        return (
+            self.cup.status == "running" and self.cup.ends_at_ms is not None and now_ms >= self.cup.ends_at_ms
+        )
 
-    def stop(self, now_ms: int) -> None:
-        self._ends_at_ms = None
+    def advance(self, now_ms: int) -> bool:
+        cup = self.cup
+        if self.is_due(now_ms):
+            cup.ends_at_ms = None
+        return cup.ends_at_ms is None and not cup.unscored()
 
-    def groups(self, present: Container[str], now_ms: int, blocks: Blocks) -> Groups | None:
-        if now_ms >= (self._ends_at_ms or 0):
-            return None
-        here = [
-            entrant for entrant in self.field.entrants.values() if entrant.is_in and entrant.player in present
-        ]
-        waited_ms = {e: now_ms - self._free_at_ms.get(e, 0) for e in here if e.match is None}
-        free = sorted((e for e, ms in waited_ms.items() if ms >= 0), key=lambda e: (-e.points, -e.rating))
+    def groups(self, present: Container[int], now_ms: int) -> Groups:
+        if now_ms >= (self.cup.ends_at_ms or 0):
+            return []
+        here = [e for e in self.cup.entrants.values() if e.number in present and e.is_in]
+        free = [e for e in here if e.room is None and e.free_at_ms <= now_ms]
+        free.sort(key=lambda e: (-e.points, -e.rating))
         pairs = []
-        for one in sorted(free, key=waited_ms.__getitem__, reverse=True):
+        for one in sorted(free, key=lambda e: e.free_at_ms):
             if one in free:
                 line = free.index(one)
-                above, below = (_nearest(one, side, blocks) for side in (free[:line][::-1], free[line + 1 :]))
-                near = above[::-1] + below
+                near = self._nearest(one, free[:line][::-1])[::-1] + self._nearest(one, free[line + 1 :])
                 if len(here) > 2:
-                    near = [e for e in near if not self._have_just_met(one, e)] or [
-                        e for e in near if waited_ms[one] >= CHOOSY_MS
-                    ]
+                    new = [e for e in near if e.number != one.last_rival and one.number != e.last_rival]
+                    near = new if new or now_ms < one.free_at_ms + CHOOSY_MS else near
                 if near:
                     rival = min(near, key=lambda e: (abs(e.points - one.points), abs(e.rating - one.rating)))
                     pairs.append([one, rival])
                     free.remove(one)
                     free.remove(rival)
-        return pairs or None
+        return pairs
 
     def called(self, matches: list[Match], now_ms: int) -> None:
-        for one, other in (match.entrants for match in matches):
-            self._last_rival |= {one: other, other: one}
-            self._free_at_ms |= {one: now_ms, other: now_ms}
+        for one, other in map(self.cup.called_to, matches):
+            one.last_rival, other.last_rival = other.number, one.number
+            one.free_at_ms = other.free_at_ms = now_ms
 
-    def score(self, matches: list[Match], now_ms: int) -> None:
-        for match in matches:
-            runs, winner = match.runs or {}, match.winner()
-            for entrant in match.entrants:
-                if (run := runs.get(entrant.player)) is None:
-                    entrant.score(None)
-                elif winner:
-                    entrant.score(len(match.ready or ()) if entrant is winner else 0)
-                else:
-                    entrant.score(int(run.home > 0))
-                del entrant.scores[:-_SCORES]
-                entrant.has_left |= entrant.missed >= _MISSED
-                self._free_at_ms[entrant] = now_ms + min(self.break_ms, _REST_MS)
+    def tally(self, matches: list[Match]) -> None:
+        [match] = matches
+        runs, winner = self.cup.counted_runs(match), self._winner(match)
+        for entrant in self.cup.called_to(match):
+            points: int | None = None
+            if entrant is winner:
+                points = 2 if match.runs else 1
+            elif run := runs.get(entrant.number):
+                points = int(winner is None and run.home > 0)
+            entrant.points += points or 0
+            entrant.scores = [*entrant.scores, points][-_SCORES:]
 
-    def _have_just_met(self, one: Entrant, other: Entrant) -> bool:
-        return self._last_rival.get(one) is other or self._last_rival.get(other) is one
+    def scored(self, matches: list[Match], now_ms: int) -> None:
+        for entrant in self.cup.called_to(matches[0]):
+            entrant.has_left |= entrant.missed >= _MISSED
+            entrant.free_at_ms = self._after_break(now_ms, _REST_S)
 
-
-def _nearest(one: Entrant, others: list[Entrant], blocks: Blocks) -> list[Entrant]:
-    own = blocks.get(one.player, ())
-    return list(
-        islice((e for e in others if e.player not in own and one.player not in blocks.get(e.player, ())), 2)
-    )
+    def _nearest(self, one: Entrant, others: list[Entrant]) -> list[Entrant]:
+        return list(islice((other for other in others if not self.cup.keeps_apart(one, other)), 2))

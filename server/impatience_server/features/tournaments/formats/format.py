@@ -1,68 +1,83 @@
-"""What a tournament asks of its format. Times are by a clock that stands still in a pause or an outage."""
+"""What a tournament asks of its format. A format keeps no state of its own."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Mapping
+from collections.abc import Container
 
-from impatience_protocol.tournaments import Stage, TournamentSettings
-from impatience_server.features.tournaments.field import Entrant, Field, Match
+from impatience_protocol.tournaments import Stage
+from impatience_server.features.tournaments.state import Entrant, Match, Tournament
 
 Groups = list[list[Entrant]]
-Blocks = Mapping[str, Container[str]]  # whom each player has blocked
 
 
 class Format(ABC):
     name = ""
+    scores_label = ""
     shares_deal = False  # all the rooms of a call race one deal, and are scored together
-    heeds_blocks = False  # it has a choice of rivals, which neither a bracket nor a whole field has
-    is_continuous = (
-        False  # there are no rounds to wait for: it needs no field to start, and frees a racer early
-    )
+    is_continuous = False  # it has no rounds: it needs no field to start, and chooses rivals among the free
 
-    def __init__(self, settings: TournamentSettings, field: Field) -> None:
-        self.settings = settings
-        self.field = field
-        self.round = self.rounds = 0
-        self.is_decided = False
+    def __init__(self, cup: Tournament) -> None:
+        self.cup = cup
+        self.settings = cup.settings
 
-    @property
-    def break_ms(self) -> int:
-        return round(self.settings.break_s * 1000)
-
-    @property
-    def takes_latecomers(self) -> bool:
-        return True
-
-    @property
-    def ends_at_ms(self) -> int | None:
-        """When time alone may decide it."""
-        return None
+    @abstractmethod
+    def takes_latecomers(self) -> bool: ...
 
     @abstractmethod
     def rules(self) -> list[str]: ...
 
     @abstractmethod
-    def progress(self) -> tuple[str, int | None]:
-        """What is going on once it has begun, and until when."""
+    def progress(self) -> str:
+        """Says what is going on once it has begun. It reads only the tournament's own row."""
+
+    def round_name(self, round: int) -> str:
+        return ""
 
     @abstractmethod
     def begin(self, now_ms: int) -> None: ...
 
     @abstractmethod
-    def groups(self, present: Container[str], now_ms: int, blocks: Blocks) -> Groups | None:
-        """Whom to call to which rooms now. None if it is no time for a call, which may be of no rooms."""
+    def is_due(self, now_ms: int) -> bool:
+        """Whether `advance` has anything to do."""
 
     @abstractmethod
-    def called(self, matches: list[Match], now_ms: int) -> None: ...
+    def advance(self, now_ms: int) -> bool:
+        """Does whatever needs no race, and returns whether the tournament is decided."""
 
     @abstractmethod
-    def score(self, matches: list[Match], now_ms: int) -> None:
-        """These are over, and have left the field."""
+    def groups(self, present: Container[int], now_ms: int) -> Groups:
+        """Whom to call to which rooms now."""
 
-    def pass_time(self, now_ms: int) -> None:  # noqa: B027
-        """Called before and after each event."""
+    def called(self, matches: list[Match], now_ms: int) -> None:
+        self.cup.next_at_ms = None
 
-    def stop(self, now_ms: int) -> None:  # noqa: B027
-        """The organiser has ended the round."""
+    def lost(self, now_ms: int) -> None:  # noqa: B027
+        """Sees to it that what the live store has lost is called again."""
 
-    def bracket(self) -> list[Stage]:
+    @abstractmethod
+    def tally(self, matches: list[Match]) -> None:
+        """Adds the points of matches that are scored together. A recount calls it again."""
+
+    @abstractmethod
+    def scored(self, matches: list[Match], now_ms: int) -> None:
+        """Acts on those matches, once: cuts, knocks out, or starts a break."""
+
+    def recounted(self) -> None:  # noqa: B027
+        """Sets any points that follow from the tallies as a whole."""
+
+    def scores(self, entrant: Entrant) -> list[int | None]:
+        return entrant.scores
+
+    def bracket(self, names: dict[int, str]) -> list[Stage]:
         return []
+
+    def _after_break(self, now_ms: int, most_s: float = float("inf")) -> int:
+        """When a break that begins now ends. In a pause it begins with the pause, and is moved on with it."""
+        return (self.cup.paused_at_ms or now_ms) + round(min(self.settings.break_s, most_s) * 1000)
+
+    def _winner(self, match: Match) -> Entrant | None:
+        """Of two: whoever did better, or alone came to race."""
+        runs, came = self.cup.counted_runs(match), () if match.runs else match.ready or ()
+        one, other = (
+            (runs[n].home, -runs[n].home_ms) if n in runs else (-1, n in came) for n in match.entrants
+        )
+        return None if one == other else self.cup.entrants[match.entrants[other > one]]

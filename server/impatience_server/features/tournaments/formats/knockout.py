@@ -1,29 +1,16 @@
-"""Head to head, seeded by rating. A round is over when all its ties are."""
+"""Head to head, seeded by rating. The bracket follows from the seeds, and from who went out when."""
 
 from collections.abc import Container
-from dataclasses import dataclass, field
 
-from impatience_protocol import tournaments
-from impatience_protocol.tournaments import Side, Stage, TournamentSettings
-from impatience_server.features.tournaments.field import Entrant, Field, Match
-from impatience_server.features.tournaments.formats.format import Blocks, Format, Groups
+from impatience_protocol.tournaments import Side, Stage, Tie
+from impatience_server.features.tournaments.formats.format import Format, Groups
+from impatience_server.features.tournaments.state import Entrant, Match
 
-_BETWEEN_RACES_MS = 5000
+_BETWEEN_RACES_S = 5
 _SPARE_RACES = 2  # in a tie, for those that are drawn
 _NAMES = {1: "Final", 2: "Semi-finals", 4: "Quarter-finals"}
 
-
-@dataclass(eq=False)
-class _Tie:
-    sides: list[Entrant | None] = field(default_factory=lambda: [None, None])
-    wins: list[int] = field(default_factory=lambda: [0, 0])
-    races: int = 0
-    next_at_ms: int | None = None  # of its next call. None while it is racing, and once it is decided.
-    winner: int | None = None
-
-    @property
-    def still_in(self) -> list[Entrant]:
-        return [side for side in self.sides if side and side.is_in]
+Sides = list[Entrant | None]
 
 
 def seeding(size: int) -> list[int]:
@@ -34,13 +21,6 @@ def seeding(size: int) -> list[int]:
 class Knockout(Format):
     name = "knockout"
 
-    def __init__(self, settings: TournamentSettings, field: Field) -> None:
-        super().__init__(settings, field)
-        self._seeds: dict[Entrant, int] = {}
-        self._stages: list[list[_Tie]] = []
-        self._ties: dict[Entrant, _Tie] = {}  # in this round
-
-    @property
     def takes_latecomers(self) -> bool:
         return False
 
@@ -52,87 +32,126 @@ class Knockout(Format):
             "A drawn race is raced again, twice at most. A tie that is then level goes to the better seed.",
         ]
 
-    def progress(self) -> tuple[str, int | None]:
-        ties = self._stages[self.round - 1]
-        name = f"The {_name(ties).lower()} {'are' if len(ties) in (2, 4) else 'is'}"
-        if self.field.matches or any(tie.races for tie in ties):
-            return f"{name} on.", None
-        return f"{name} next.", max(tie.next_at_ms or 0 for tie in ties)
+    def progress(self) -> str:
+        name = self.round_name(self.cup.round).lower()
+        return (
+            f"The {name} {'are' if name.endswith('s') else 'is'} {'next' if self.cup.next_at_ms else 'on'}."
+        )
+
+    def round_name(self, round: int) -> str:
+        ties = 1 << (self.cup.rounds - round)
+        return _NAMES.get(ties, f"Round of {2 * ties}")
 
     def begin(self, now_ms: int) -> None:
-        seeded = sorted(self.field.still_in(), key=lambda entrant: (-entrant.rating, entrant.number))
-        self._seeds = {entrant: seed for seed, entrant in enumerate(seeded, 1)}
-        for entrant in self.field.entrants.values():
-            entrant.is_out = entrant not in self._seeds
-        self.rounds = (len(seeded) - 1).bit_length()
-        self._stages = [[_Tie() for _ in range(2**depth)] for depth in reversed(range(self.rounds))]
-        for line, seed in enumerate(seeding(2**self.rounds)):
-            self._stages[0][line // 2].sides[line % 2] = seeded[seed - 1] if seed <= len(seeded) else None
-        self._open_round(now_ms)
+        cup = self.cup
+        seeded = sorted(cup.still_in(), key=lambda entrant: (-entrant.rating, entrant.number))
+        for seed, entrant in enumerate(seeded, 1):
+            entrant.seed = seed
+        for entrant in cup.entrants.values():
+            entrant.out_in = 0 if entrant.seed else 1
+        cup.round, cup.rounds, cup.next_at_ms = 1, (len(seeded) - 1).bit_length(), now_ms
 
-    def groups(self, present: Container[str], now_ms: int, blocks: Blocks) -> Groups | None:
-        due = self._due(now_ms)
-        return [tie.still_in for tie in due if len(tie.still_in) == 2] if due else None
+    def is_due(self, now_ms: int) -> bool:
+        return any(not side.is_in for tie in self._due(now_ms) for side in tie)
 
-    def called(self, matches: list[Match], now_ms: int) -> None:
-        for match in matches:
-            self._ties[match.entrants[0]].next_at_ms = None
-        for tie in self._due(now_ms):
-            if len(tie.still_in) < 2:
-                self._decide(tie, now_ms)
+    def advance(self, now_ms: int) -> bool:
+        cup = self.cup
+        while True:
+            for tie in self._due(now_ms):
+                if not all(side.is_in for side in tie):
+                    self._decide(tie)
+            is_round_over = not self._undecided()
+            if not is_round_over or cup.round == cup.rounds:
+                self.recounted()
+                return is_round_over
+            cup.round, cup.next_at_ms = cup.round + 1, self._after_break(now_ms)
 
-    def score(self, matches: list[Match], now_ms: int) -> None:
-        for match in matches:
-            tie, best_of = self._ties[match.entrants[0]], self.settings.best_of
-            tie.races += 1
-            if winner := match.winner():
-                tie.wins[tie.sides.index(winner)] += 1
-            if max(tie.wins) > best_of // 2 or tie.races >= best_of + _SPARE_RACES or not match.runs:
-                self._decide(tie, now_ms)
-            else:
-                tie.next_at_ms = now_ms + min(self.break_ms, _BETWEEN_RACES_MS)
+    def groups(self, present: Container[int], now_ms: int) -> Groups:
+        return [tie for tie in self._due(now_ms) if all(side.is_in for side in tie)]
 
-    def bracket(self) -> list[Stage]:
-        def drawn(tie: _Tie) -> tournaments.Tie:
-            sides = [
-                Side(None if e.is_erased else e.player, e.name, self._seeds[e], wins) if e else None
-                for e, wins in zip(tie.sides, tie.wins, strict=True)
+    def tally(self, matches: list[Match]) -> None:
+        [match] = matches
+        if winner := self._winner(match):
+            wins = winner.wins + [0] * (match.round - len(winner.wins))
+            winner.wins = [*wins[:-1], wins[-1] + 1]
+
+    def scored(self, matches: list[Match], now_ms: int) -> None:
+        [match], best_of = matches, self.settings.best_of
+        tie = self.cup.called_to(match)
+        for side in tie:
+            side.tie_races += 1
+            side.free_at_ms = self._after_break(now_ms, _BETWEEN_RACES_S)
+        is_won = any(_wins(side, match.round) > best_of // 2 for side in tie)
+        if is_won or tie[0].tie_races >= best_of + _SPARE_RACES or not match.ready:
+            self._decide(tie)
+
+    def bracket(self, names: dict[int, str]) -> list[Stage]:
+        def drawn(sides: Sides, round: int) -> Tie:
+            shown = [
+                Side(e.shown_player, names[e.number], e.seed, _wins(e, round)) if e else None for e in sides
             ]
-            return tournaments.Tie(sides, tie.winner, bye=tie.winner is not None and None in sides)
+            winner = self._deserved(sides, round) if round == self.cup.rounds else self._through(sides, round)
+            return Tie(shown, sides.index(winner) if winner else None, bye=bool(winner) and None in sides)
 
-        return [Stage(_name(ties), list(map(drawn, ties))) for ties in self._stages]
+        return [
+            Stage(self.round_name(round), [drawn(sides, round) for sides in ties])
+            for round, ties in enumerate(self._stages(), 1)
+        ]
 
-    def _due(self, now_ms: int) -> list[_Tie]:
-        ties = self._stages[self.round - 1]
-        return [tie for tie in ties if tie.next_at_ms is not None and tie.next_at_ms <= now_ms]
+    def _stages(self) -> list[list[Sides]]:
+        by_seed = {entrant.seed: entrant for entrant in self.cup.entrants.values()}
+        column, stages = [by_seed.get(seed) for seed in seeding(2**self.cup.rounds)], []
+        for round in range(1, self.cup.rounds + 1):
+            stages.append([column[line : line + 2] for line in range(0, len(column), 2)])
+            column = [self._through(sides, round) for sides in stages[-1]]
+        return stages
 
-    def _open_round(self, at_ms: int) -> None:
-        self.round += 1
-        ties = self._stages[self.round - 1]
-        self._ties = {side: tie for tie in ties for side in tie.sides if side}
-        for tie in ties:
-            tie.next_at_ms = at_ms
-            if None in tie.sides:
-                self._decide(tie, at_ms)
+    def _through(self, sides: Sides, round: int) -> Entrant | None:
+        """Who went on from a tie, if it is decided and anyone did."""
+        left = [side for side in sides if side and side.out_in != round]
+        return left[0] if len(left) == 1 and round <= self.cup.round else None
 
-    def _decide(self, tie: _Tie, now_ms: int) -> None:
-        sides = [side for side in tie.sides if side]
-        winner = max(
-            sides, key=lambda e: (e.is_in, not e.is_removed, tie.wins[tie.sides.index(e)], -self._seeds[e])
+    def _deserved(self, sides: Sides, round: int) -> Entrant | None:
+        """Who won a tie by the runs that count now, which a void or a release may have changed since."""
+        if through := self._through(sides, round):
+            for side in sides:
+                if side and not side.forfeited and _wins(side, round) > _wins(through, round):
+                    return side
+        return through
+
+    def _undecided(self) -> Groups:
+        round = self.cup.round
+        ties = (
+            [side for side in sides if side and side.out_in != round] for sides in self._stages()[round - 1]
         )
-        tie.winner, tie.next_at_ms = tie.sides.index(winner), None
-        for side in sides:
-            side.score(int(side is winner))
-            side.is_out = side is not winner
-        ties = self._stages[self.round - 1]
-        if self.round == self.rounds:
-            self.is_decided = True
-            return
-        line = ties.index(tie)
-        self._stages[self.round][line // 2].sides[line % 2] = winner
-        if all(each.winner is not None for each in ties):
-            self._open_round(now_ms + self.break_ms)
+        return [tie for tie in ties if len(tie) == 2]
+
+    def _due(self, now_ms: int) -> Groups:
+        if self.cup.status != "running" or now_ms < (self.cup.next_at_ms or 0):
+            return []
+        return [
+            tie for tie in self._undecided() if all(e.room is None and e.free_at_ms <= now_ms for e in tie)
+        ]
+
+    def _decide(self, tie: list[Entrant]) -> None:
+        round = self.cup.round
+        winner = max((e for e in tie if e.is_in), key=lambda e: (_wins(e, round), -e.seed), default=None)
+        for side in tie:
+            side.tie_races = side.free_at_ms = 0
+            if side is not winner:
+                side.forfeited, side.out_in = not side.is_in, round
+
+    def recounted(self) -> None:
+        """Gives each a point for every round before their last tie, and one for that if they won it."""
+        for round, ties in enumerate(self._stages(), 1):
+            for sides in ties:
+                winner = self._deserved(sides, round)
+                for side in filter(None, sides):
+                    side.points = round - (side is not winner)
+                    side.scores = [1] * side.points
+                    if side.out_in == round and side is not winner:
+                        side.scores = [*side.scores, 0]
 
 
-def _name(ties: list[_Tie]) -> str:
-    return _NAMES.get(len(ties), f"Round of {2 * len(ties)}")
+def _wins(entrant: Entrant, round: int) -> int:
+    return entrant.wins[round - 1] if round <= len(entrant.wins) else 0

@@ -4,70 +4,101 @@ from bisect import bisect_right
 from collections.abc import Container
 
 from impatience_protocol.requests import MAX_SEATS
-from impatience_protocol.tournaments import TournamentSettings
-from impatience_server.features.tournaments.field import Field, Match
-from impatience_server.features.tournaments.formats.format import Blocks, Format, Groups
+from impatience_server.features.tournaments.formats.format import Format, Groups
+from impatience_server.features.tournaments.state import Entrant, Match
 
 HEAT = 8  # racers in a room, for a field that does not fit in one
 
 _LEAST_LEFT = 2
+_BEFORE_AGAIN_S = 5
 
 
 class Rounds(Format):
     name = "tournament"
+    scores_label = "Rounds"
     shares_deal = True
 
-    def __init__(self, settings: TournamentSettings, field: Field) -> None:
-        super().__init__(settings, field)
-        self.rounds = settings.rounds
-        self._next_at_ms = 0
-        self._has_cut = False
-
-    @property
     def takes_latecomers(self) -> bool:
-        return self.round < self.rounds and not self._has_cut
+        return self.cup.round < self.cup.rounds and not any(e.out_in for e in self.cup.entrants.values())
 
     def rules(self) -> list[str]:
-        cut = self.settings.cut
-        return [
-            f"Everyone races the same deal at once, for {self.rounds} round{'s' * (self.rounds > 1)}.",
+        rounds, cut = self.settings.rounds, self.settings.cut
+        rules = [
+            f"Everyone races the same deal at once, for {rounds} round{'s' if rounds > 1 else ''}.",
             "A round scores 1 point for racing, and 1 for each racer whom you beat. The most points win.",
-            *[f"After each round the last {'player is' if cut == 1 else f'{cut} players are'} out."]
-            * (cut > 0),
         ]
+        if cut:
+            rules.append(
+                f"After each round the last {'player is' if cut == 1 else f'{cut} players are'} out."
+            )
+        return rules
 
-    def progress(self) -> tuple[str, int | None]:
-        if self.field.matches:
-            return f"Round {self.round} of {self.rounds} is on.", None
-        return f"Round {self.round + 1} of {self.rounds} is next.", self._next_at_ms
+    def progress(self) -> str:
+        cup = self.cup
+        if cup.next_at_ms is None:
+            return f"Round {cup.round} of {cup.rounds} is on."
+        return f"Round {cup.round + 1} of {cup.rounds} is next."
+
+    def round_name(self, round: int) -> str:
+        return f"Round {round}"
 
     def begin(self, now_ms: int) -> None:
-        self._next_at_ms = now_ms
+        self.cup.rounds, self.cup.next_at_ms = self.settings.rounds, now_ms
 
-    def groups(self, present: Container[str], now_ms: int, blocks: Blocks) -> Groups | None:
-        if self.field.matches or now_ms < self._next_at_ms:
-            return None
-        everyone = self.field.still_in()
+    def is_due(self, now_ms: int) -> bool:
+        return self._is_time_to_call(now_ms) and not self.cup.still_in()
+
+    def advance(self, now_ms: int) -> bool:
+        cup = self.cup
+        if self.is_due(now_ms):
+            cup.round, cup.next_at_ms = cup.round + 1, self._after_break(now_ms)
+        return cup.round == cup.rounds and cup.next_at_ms is not None
+
+    def groups(self, present: Container[int], now_ms: int) -> Groups:
+        if not self._is_time_to_call(now_ms):
+            return []
+        everyone = self.cup.still_in()
         # Nobody waits a second time for someone who is still away.
-        racers = [e for e in everyone if e.player in present or not e.missed] or everyone
+        racers = [e for e in everyone if e.number in present or not e.missed] or everyone
         rooms = -(-len(racers) // (HEAT if len(racers) > MAX_SEATS else MAX_SEATS))
         return [racers[len(racers) * i // rooms : len(racers) * (i + 1) // rooms] for i in range(rooms)]
 
     def called(self, matches: list[Match], now_ms: int) -> None:
-        self.round += 1
-        if not matches:
-            self.score([], now_ms)
+        self.cup.round, self.cup.next_at_ms = self.cup.round + 1, None
 
-    def score(self, matches: list[Match], now_ms: int) -> None:
-        marks = {p: (-run.home, run.home_ms) for match in matches for p, run in (match.runs or {}).items()}
-        order = sorted(marks.values())
-        for entrant in self.field.entrants.values():
-            entrant.scores += [None] * (self.round - 1 - len(entrant.scores))
-            mark = marks.get(entrant.player)
-            entrant.score(None if mark is None else 1 + len(order) - bisect_right(order, mark))
-        self._next_at_ms = now_ms + self.break_ms
-        self.is_decided = self.round == self.rounds
-        if not self.is_decided:
-            uncut = [entrant for entrant in self.field.table() if not entrant.is_out]
-            for entrant in uncut[max(len(uncut) - self.settings.cut, _LEAST_LEFT) :]:
-                entrant.is_out = self._has_cut = True
+    def lost(self, now_ms: int) -> None:
+        self.cup.round, self.cup.next_at_ms = self.cup.round - 1, self._after_break(now_ms, _BEFORE_AGAIN_S)
+
+    def tally(self, matches: list[Match]) -> None:
+        runs = [run for match in matches for run in self.cup.counted_runs(match).values()]
+        # A run that is struck out stands as one with no card home, so that nobody loses a point by it.
+        struck = [(0, 0)] * (sum(len(match.runs or ()) for match in matches) - len(runs))
+        order = sorted([(-run.home, run.home_ms) for run in runs] + struck)
+        for run in runs:
+            entrant = self.cup.entrants[run.entrant]
+            points = 1 + len(order) - bisect_right(order, (-run.home, run.home_ms))
+            entrant.points += points
+            entrant.scores = [*_padded(entrant.scores, matches[0].round - 1), points]
+
+    def scored(self, matches: list[Match], now_ms: int) -> None:
+        cup = self.cup
+        cup.next_at_ms = self._after_break(now_ms)
+        to_cut = self.settings.cut if cup.round < cup.rounds else 0
+        spare = len(cup.still_in()) - _LEAST_LEFT
+        for entrant in reversed(cup.table()):
+            if to_cut and entrant.calls and not entrant.out_in and spare > 0:
+                to_cut, spare = to_cut - 1, spare - entrant.is_in
+                entrant.out_in = cup.round
+
+    def scores(self, entrant: Entrant) -> list[int | None]:
+        is_on = self.cup.round > 0 and self.cup.next_at_ms is None
+        return _padded(entrant.scores, self.cup.round - is_on)
+
+    def _is_time_to_call(self, now_ms: int) -> bool:
+        cup = self.cup
+        has_next = cup.status == "running" and cup.round < cup.rounds
+        return has_next and cup.next_at_ms is not None and now_ms >= cup.next_at_ms
+
+
+def _padded(scores: list[int | None], rounds: int) -> list[int | None]:
+    return scores + [None] * (rounds - len(scores))

@@ -1,0 +1,170 @@
+"""What is shown of a tournament, whether it is coming, running or over: one view, and each viewer's part."""
+
+from msgspec.structs import replace
+
+from impatience_protocol.tournaments import Heat, Part, Placed, TournamentSettings, TournamentView
+from impatience_protocol.views import Named
+from impatience_server.features.tournaments import decide, sheets
+from impatience_server.features.tournaments.formats import format_of
+from impatience_server.features.tournaments.state import Account, Entrant, Tournament
+from impatience_server.records.players import DELETED_NAME
+from impatience_server.room.due import AWAY_MS, IDLE_RACER_MS
+
+ROWS = 50
+
+_TIES_IN_A_STAGE = 32
+_HEATS = 16
+_REMOVED = 100
+_BANNED_NAME = "(removed)"
+_TIES = "Ties go to more cards home in all, then to less time taken over them, then to who entered first."
+
+
+class Views:
+    """It is worked out once for all viewers, and stands until the tournament is loaded again."""
+
+    def __init__(self, cup: Tournament, site: str | None) -> None:
+        self._cup = cup
+        rules, table, real_names = format_of(cup), cup.table(), cup.names()
+        names = {
+            n: _BANNED_NAME if e.is_banned else real_names.get(n, DELETED_NAME)
+            for n, e in cup.entrants.items()
+        }
+        lines = [
+            Placed(
+                place if e.races else 0, e.player, names[e.number], e.points, e.races, e.home, e.time_ms,
+                rules.scores(e), _note(cup, e), e.account.kind if e.account else "person",
+            )
+            for place, e in enumerate(table, 1)
+        ]  # fmt: skip
+        self._lines = {line.player: line for line in lines}
+        self._placed = sum(line.place > 0 for line in lines)
+        # The best-placed entrant's race comes first, and stays so while it is on.
+        matches = [cup.matches[room] for room in dict.fromkeys(e.room for e in table) if room]
+        matches = sorted((m for m in matches if m.is_on), key=lambda match: match.starts_at_ms is None)
+        removed = [Named(e.player, names[n]) for n, e in cup.entrants.items() if e.is_removed and e.player]
+        text, until_at_ms = progress(cup, cup.loaded_at_ms)
+        self.whole = TournamentView(
+            code=cup.watch_code,
+            watch_code=cup.watch_code,
+            now_ms=0,
+            settings=shown_settings(cup),
+            organiser=_organiser(cup, names),
+            status=cup.status,
+            round=cup.round,
+            rounds=cup.rounds,
+            text=text,
+            until_at_ms=until_at_ms,
+            rules=[*rules.rules(), _TIES, _patience(cup)],
+            entrants=len(lines),
+            standings=lines,
+            scores_label=rules.scores_label,
+            bracket=rules.bracket(names),
+            whole=True,
+            heats=[
+                Heat(match.watch_code, [names[n] for n in match.entrants], rules.round_name(match.round))
+                for match in matches[:_HEATS]
+            ],
+            best_race=matches[0].watch_code if matches else None,
+            removed=removed[-_REMOVED:],
+        )
+        if cup.is_over:
+            self.whole.text = sheets.outcome(self.whole)
+        self.whole.share = sheets.as_text(self.whole, site, sheets.SHARED_ROWS)
+        bracket = [stage for stage in self.whole.bracket if len(stage.ties) <= _TIES_IN_A_STAGE]
+        is_whole = len(lines) <= ROWS and len(bracket) == len(self.whole.bracket)
+        self._short = replace(self.whole, standings=lines[:ROWS], bracket=bracket, whole=is_whole)
+
+    def view(self, code: str, who: Account | None, *, whole: bool = False) -> TournamentView:
+        """As it is shown to someone who came by this code. Its `now_ms` is left at 0."""
+        return replace(self.whole if whole else self._short, code=code, you=who and self._part(code, who))
+
+    def _part(self, code: str, who: Account) -> Part:
+        cup, entrant, line = self._cup, self._cup.by_player.get(who.player), self._lines.get(who.player)
+        part = Part(decide.actions(cup, who), decide.OVER, line)
+        if code == cup.code or line or who.player == cup.organiser:
+            part.invite = cup.code
+        if entrant is None or line is None:
+            refusal = decide.entry_refusal(cup, who.player, code)
+            part.text = refusal.message if refusal else "You have not entered."
+            part.can += [] if refusal else ["join"]
+        elif cup.status == "finished":
+            came = f"You came {sheets.ordinal(line.place)} of {self._placed}."
+            part.text = came if line.place else "You had no race that counts, so you have no place."
+        elif cup.status == "cancelled":
+            pass
+        elif entrant.out_in:
+            part.text = "You are out. You can watch the rest."
+        elif entrant.has_left:
+            part.text = "You have left, and keep your points. Enter again to race."
+            part.can.append("join")
+        else:
+            part.text, part.room, part.done = _next_race(cup, entrant), room_of(cup, entrant), False
+            part.can.append("leave")
+        return part
+
+
+def room_of(cup: Tournament, entrant: Entrant | None) -> str | None:
+    """The room in which they are to be now."""
+    if entrant and entrant.room and entrant.is_in:
+        match = cup.matches[entrant.room]
+        if match.is_on and (match.ready is None or entrant.number in match.ready):
+            return match.room
+    return None
+
+
+def shown_settings(cup: Tournament) -> TournamentSettings:
+    """A title is its organiser's words, and goes while they are banned."""
+    is_banned = cup.organiser_account and cup.organiser_account.is_banned
+    return decide.untitled(cup.settings) if is_banned else cup.settings
+
+
+def progress(cup: Tournament, now_ms: int) -> tuple[str, int | None]:
+    """What is going on, and until when. It reads only the tournament's own row."""
+    starts_at_ms = cup.settings.starts_at_ms
+    if cup.is_over:
+        return decide.OVER, None
+    if cup.status == "paused":
+        return "The organiser has paused it. Races that are on still count.", None
+    if cup.status == "running":
+        return format_of(cup).progress(), cup.next_at_ms or cup.ends_at_ms
+    if starts_at_ms is None:
+        return "It starts on the organiser's word.", None
+    if starts_at_ms <= now_ms:
+        return "It starts as soon as two have entered.", None
+    return "It starts at the set time.", starts_at_ms
+
+
+def _organiser(cup: Tournament, names: dict[int, str]) -> Named | None:
+    """One who has entered goes by their name in the table."""
+    if not (cup.organiser_account and cup.has_organiser):
+        return None
+    player, name = cup.organiser_account[:2]
+    return Named(player, names[cup.by_player[player].number] if player in cup.by_player else name)
+
+
+def _next_race(cup: Tournament, entrant: Entrant) -> str:
+    match = cup.matches.get(entrant.room or "")
+    if not (match and match.is_on):
+        return "You are in. You will be called to your next race."
+    if match.ready is None:
+        return "You are called: say ready."
+    if entrant.number in match.ready:
+        return "Your race is on."
+    return "You were not ready in time, so you sit this race out."
+
+
+def _note(cup: Tournament, entrant: Entrant) -> str:
+    if entrant.out_in:
+        return "out"
+    if entrant.has_left or entrant.player is None:
+        return "left"
+    return "racing" if room_of(cup, entrant) else ""
+
+
+def _patience(cup: Tournament) -> str:
+    ready_s = cup.settings.ready_s
+    return (
+        f"Say ready within {ready_s:g} s of being called, or sit that race out. A race ends early once all"
+        f" who are left in it have been away for {min(ready_s, AWAY_MS / 1000):g} s,"
+        f" or have made no move for {IDLE_RACER_MS // 1000} s."
+    )
