@@ -18,6 +18,7 @@ from impatience_server.features.routes import Download, Fetch, Page, Routes
 from impatience_server.features.tournaments import (
     commands,
     decide,
+    old_data,  # noqa: F401 (for its listeners)
     queries,
     rooms,
     schedules,

@@ -55,7 +55,8 @@ class Presence:
         return own
 
     def _is_busy(self, caller: Online) -> bool:
-        others = (room for room in caller.seats() if room.lobby.policy.part_of != self._here.cup.watch_code)
+        own = self._here.cup.code, self._here.cup.watch_code
+        others = (room for room in caller.seats() if room.lobby.policy.part_of not in own)
         return any(_holds(room, caller.actor.player) for room in others)
 
 

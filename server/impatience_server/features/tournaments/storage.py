@@ -68,6 +68,8 @@ CUPS, _ENTRANTS, _MATCHES = _Rows(Tournament, tournaments), _Rows(Entrant, entra
 def insert(tx: Transaction, cup: Tournament, **origin: Any) -> None:
     """Stores a new tournament. `origin` sets the columns that say who made it."""
     tx.insert(tournaments, [_row(cup) | origin])
+    if cup.deal and cup.seed:
+        sealed_deals.seal(tx, cup.deal, cup.seed)
     _ENTRANTS.save(tx, cup.code, cup.entrants.values(), {})
     _MATCHES.save(tx, cup.code, [*cup.just_scored, *cup.matches.values()], {})
 
