@@ -14,18 +14,16 @@ from impatience_protocol import messages
 from impatience_protocol.boards import Hint, Review
 from impatience_protocol.codecs import JSON, MSGPACK, BadRequest, Unreadable
 from impatience_protocol.errors import Close, Code
-from impatience_server.archive.data import Data
 from impatience_server.features.advice import feature as advice
 from impatience_server.features.registry import install
 from impatience_server.jobs.dealer import FindDeals, MakeHint
 from impatience_server.limits import Limits
-from impatience_server.live.directory import room_codes
 from impatience_server.node import Node
 from impatience_server.transport.websocket.handlers import handlers_of
 from impatience_server.transport.websocket.session import Session
 from tests.fuzz.frames import Frames
 from tests.simulation.clock import VirtualLoop
-from tests.simulation.databases import Disk, FaultyDatabase
+from tests.simulation.databases import Disk
 from tests.simulation.memory import Memory, MemoryStore
 from tests.simulation.world import EPOCH_MS, failing_on_errors
 
@@ -144,7 +142,7 @@ class Run:
     async def go(self):
         loop = asyncio.get_running_loop()
         store = MemoryStore("only", Memory(lambda: EPOCH_MS + loop.time() * 1000))
-        data = Data(store, FaultyDatabase(Disk(0), self.chance), self.chance, keeps=True, dials=False)
+        data = Disk(self.chance).data(store, self.chance)
         self.node = Node(data, self._limits, dealer=Dealer())
         install(self.node)
         self.handlers = handlers_of(self.node)
@@ -195,13 +193,13 @@ class Run:
 
     async def _see_rooms_out(self, store):
         """No room is stuck: left alone, each ends its race and closes."""
-        for caller in self.node.everyone():
+        for caller in self.node.connections:
             caller.close(Close.MOVE_ON, "")
         for _ in range(_LONGEST_RACE_S // 10):
             if self.node.rooms.by_code:
                 await asyncio.sleep(10)
         assert not self.node.rooms.by_code
-        for code in await room_codes(store):
+        for code in await store.rooms():
             room = await self.node.directory.peek(code)
             assert not room.live_race
             self.seen["races"] += room.lobby.result is not None
@@ -222,6 +220,5 @@ def test_every_message_gets_one_answer_or_a_coded_close_and_no_room_is_stuck(cod
         "Played",
         "Entered",
         "races",
-        "TournamentAnswer",
     ):
         assert run.seen[reached] >= 10, reached

@@ -10,7 +10,6 @@ from impatience_protocol import messages, requests
 from impatience_protocol.codecs import MSGPACK
 from impatience_server.room import events
 from impatience_server.room.state import RoomState
-from tests.simulation.tournaments import Cups
 
 DELAY_MS = 30_000
 _SEED = re.compile(rb"library-\d+")
@@ -42,7 +41,6 @@ class Auditor:
     def __init__(self, world):
         self.rooms = {}  # each log's fold
         self.races = {}
-        self.cups = Cups(self)
         self.solutions = {}  # of each seed that the dealer has found
         self.has_rolled_back = False
         self.seen = Counter()
@@ -64,8 +62,6 @@ class Auditor:
     def appended(self, node, code, entry):
         self._world.trace(node, code, entry.n, entry.lane, entry.data)
         self.digest.update(f"{node}{entry}".encode())
-        if ":" in code:
-            return self.cups.appended(code, entry)
         event = events.load_event(entry.data)
         self._check_outage(code, entry)
         if isinstance(event, events.Opened):
@@ -77,13 +73,10 @@ class Auditor:
 
     def rolled_back(self):
         self.has_rolled_back = True
-        self.rooms, self.cups.folds = {}, {}
+        self.rooms = {}
         for code, log in self._world.memory.logs.items():
             for entry in log.entries:
-                if ":" in code:
-                    self.cups.fold(code, entry)
-                else:
-                    self._fold(code, entry, events.load_event(entry.data))
+                self._fold(code, entry, events.load_event(entry.data))
 
     def _fold(self, code, entry, event):
         if isinstance(event, events.Opened):
@@ -91,6 +84,7 @@ class Auditor:
         room = self.rooms[code]
         took_effect = isinstance(event, events.Opened) or room.apply(event, entry.at_ms, entry.outage_ms)
         self.seen[type(event).__name__ if took_effect else "too late"] += 1
+        self._world.records.folded(room)
         if race := room.race:
             told = self.races[race.id] = self.races.get(race.id) or Told(code, race)
             told.race = race
@@ -149,7 +143,7 @@ class Auditor:
         if isinstance(event, events.Said):
             assert event.key not in self._said, "a line of chat was said twice"
             self._said.add(event.key)
-        elif isinstance(event, events.Recorded):
+        elif isinstance(event, events.Recorded) and not event.result:
             self.races[room.race.id].records += 1
             assert self.races[room.race.id].records == 1, "a race was recorded twice"
         elif isinstance(event, events.Moved):
@@ -184,11 +178,11 @@ class Auditor:
         self.digest.update(data)
         for seed in _SEED.findall(data):
             assert seed.decode() in self._revealed, "a seed was sent before its race was over"
-            assert not self.cups.seals(seed.decode()), "a seed was sent while other rooms raced it"
         request = None
         if isinstance(message, messages.Answer):
             request = wire.pending.pop(message.id, None)
             assert request, "a request was answered twice"
+        self._world.records.sent(wire, request, message)
         match message:
             case messages.Played():
                 self._check_played(player, request, message)
@@ -233,7 +227,6 @@ class Auditor:
         for shown in boards:
             assert not _is_racing(told, player), "a racer was shown other boards"
             assert not race.deal.contest, "a daily deal's board was shown"
-            assert not self.cups.seals(race.deal.seed), "a board was shown while other rooms raced its deal"
             watching = "live" if told.is_over else race.settings.watching
             assert watching != "progress", "a board was shown in a room that shows only progress"
             until_ms = self._world.memory.now_ms() - DELAY_MS

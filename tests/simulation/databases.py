@@ -1,4 +1,4 @@
-"""The real archive on SQLite in memory, run inline, at the far end of a link that can fail."""
+"""The real database on SQLite in memory, run inline, at the far end of a link that can fail."""
 
 import asyncio
 import sqlite3
@@ -6,49 +6,70 @@ from functools import cache
 
 import sqlalchemy
 
-from impatience_server.archive import schema, tables
-from impatience_server.archive.database import ArchiveDown, Database
+from impatience_server.data import Data
+from impatience_server.database import migrations
+from impatience_server.database.database import Database, DatabaseDown
+from impatience_server.database.transaction import Transaction
+from impatience_server.features.registry import schemas
 
 DATABASE_TROUBLES = ("database down", "slow database", "flaky database")
 
 
 @cache
-def _connection(number):
+def _connection():
     """Kept from one run to the next, since SQLAlchemy compiles each statement once for an engine."""
-    raw = sqlite3.connect(":memory:")
-    db = sqlalchemy.create_engine("sqlite://", creator=lambda: raw).connect()
-    schema.bring_up_to_date(db)
-    db.commit()
-    return db, raw
+    raw, empty = sqlite3.connect(":memory:"), sqlite3.connect(":memory:")
+    raw.execute("PRAGMA foreign_keys = ON")
+    connection = sqlalchemy.create_engine("sqlite://", creator=lambda: raw).connect()
+    with connection.begin():
+        migrations.migrate(Transaction(connection, schemas(), 0), "simulated")
+    raw.backup(empty)
+    return connection, raw, empty
 
 
 class Disk:
-    """One database's contents, which start empty. `troubles` says until when each trouble lasts."""
+    """The database's contents, which start empty. `troubles` says until when each trouble lasts."""
 
-    def __init__(self, number):
-        self.db, raw = _connection(number)
+    def __init__(self, chance):
+        self.connection, self.raw, empty = _connection()
+        empty.backup(self.raw)
+        self.chance = chance
         self.troubles = dict.fromkeys(DATABASE_TROUBLES, 0.0)
-        erase = [f"DELETE FROM {name};" for name in tables.metadata.tables]
-        raw.executescript(f"{''.join(erase)} INSERT INTO archive VALUES ('disk-{number}', '', NULL)")
+        self.on_write = lambda: None
 
-    def transact(self, work):
-        with self.db.begin():
-            return work(self.db)
+    def suffer(self, trouble, for_s):
+        self.troubles[trouble] = max(self.troubles[trouble], asyncio.get_running_loop().time() + for_s)
+
+    def transact(self, work, now_ms=0):
+        with self.connection.begin():
+            return work(Transaction(self.connection, schemas(), now_ms))
+
+    def data(self, store, chance):
+        """All that a node or an admin command has, with this as its database."""
+        data = Data(store, "postgresql://simulated", schemas(), chance, FaultyDatabase)
+        data.database.disk = self
+        return data
 
 
 class FaultyDatabase(Database):
-    def __init__(self, disk, chance):
-        super().__init__("postgresql://simulated")
-        self._disk, self._random = disk, chance.random
+    async def run(self, work, *, writes):
+        """As with the real one, a transaction goes on though its caller has stopped waiting."""
+        loop, troubles, random = asyncio.get_running_loop(), self.disk.troubles, self.disk.chance.random
+        done = loop.create_future()
 
-    async def _run(self, work, *, writes):
-        loop, troubles = asyncio.get_running_loop(), self._disk.troubles
-        await asyncio.sleep(self._random() * 0.01 + max(troubles["slow database"] - loop.time(), 0))
-        luck = self._random() if loop.time() < troubles["flaky database"] else 1
-        if loop.time() < troubles["database down"] or luck < 0.2:
-            raise ArchiveDown("The call was refused.")
-        result = self._disk.transact(work)
-        await asyncio.sleep(self._random() * 0.01)
-        if luck < 0.5:
-            raise ArchiveDown("The reply was lost.")
-        return result
+        def transact():
+            luck = random() if loop.time() < troubles["flaky database"] else 1
+            try:
+                if loop.time() < troubles["database down"] or luck < 0.2:
+                    raise DatabaseDown("The call was refused.")
+                outcome = done.set_result, self.disk.transact(work, int(self._now_ms()))
+                if writes:
+                    self.disk.on_write()
+                if luck < 0.5:
+                    raise DatabaseDown("The reply was lost.")
+            except Exception as error:
+                outcome = done.set_exception, error
+            loop.call_later(random() * 0.01, lambda: done.done() or outcome[0](outcome[1]))
+
+        loop.call_later(random() * 0.01 + max(troubles["slow database"] - loop.time(), 0), transact)
+        return await done

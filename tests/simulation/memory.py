@@ -13,11 +13,9 @@ from impatience_server.live.store.contract import (
     Entry,
     Expect,
     Found,
-    Push,
     Put,
     Rank,
     Tail,
-    Trim,
     Unrank,
     WholeStore,
 )
@@ -53,6 +51,10 @@ class Memory:
     def restore(self, snapshot):
         self.logs, self.records, self.indexes = snapshot
         self.epoch += 1
+
+    def flush(self):
+        """As with Redis, the epoch stays."""
+        self.logs, self.records, self.indexes = {}, {}, {}
 
     def write(self, node, appends):
         self.pulse = self.pulse or Pulse(int(self.now_ms()))
@@ -95,13 +97,6 @@ class Memory:
             elif kind is Delete:
                 self.records.pop(key, None)
                 self.indexes.pop(key, None)
-            elif kind is Push:
-                index = self.indexes.setdefault(key, {})
-                index[change.member] = max(index.values(), default=0.0) + 1
-            elif kind is Trim and min(self.indexes.get(key, {}).values(), default=math.inf) <= change.score:
-                self.indexes[key] = {change.member: change.score} | dict(
-                    self.ranked(*key, above=change.score)
-                )
         return True
 
     def ranked(self, bucket, key, limit=10**9, skip=0, above=-math.inf):

@@ -62,7 +62,7 @@ class FaultyStore(MemoryStore):
         return await reply
 
     def _is_routine(self, step, arguments):
-        return not arguments or arguments[0] in ("nodes", "due", "format", "outbox") or arguments[-1] == []
+        return not arguments or arguments[0] in ("nodes", "due", "format", "finished") or arguments[-1] == []
 
     def hint(self, method, *arguments):
         loop, random = self._loop, self._random

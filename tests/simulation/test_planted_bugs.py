@@ -6,20 +6,19 @@ import textwrap
 
 import pytest
 
-from impatience_server.archive.copier import Copier
 from impatience_server.engine.rules.board import Board
 from impatience_server.features.matchmaking.matchmaker import Matchmaker
-from impatience_server.features.tournaments import rooms
 from impatience_server.jobs.pool import Pool
 from impatience_server.live.leases import Leases
 from impatience_server.live.log import RoomLog
 from impatience_server.live.open_rooms import OpenRooms
 from impatience_server.live.presence import Roster
-from impatience_server.live.records.ratings import Ratings
+from impatience_server.live.recorder import Recorder
+from impatience_server.records import races
 from impatience_server.room import decide, views
 from impatience_server.room.race import Race
 from impatience_server.transport.websocket.session import Session
-from tests.simulation.world import TOURNAMENT_SEEDS, simulate
+from tests.simulation.world import simulate
 
 # A function, a piece of its source, what replaces that, and the complaint.
 BUGS = {
@@ -52,12 +51,14 @@ BUGS = {
         views.room_view, "None if is_racing else gallery", "gallery", "shown other boards"
     ),
     "a seed stays in the pool": (Pool.take, "stock.seeds.popleft()", "stock.seeds[0]", "dealt twice"),
-    "the archive skips what it failed to write": (
-        Copier.catch_up, "entries[-1].number), found)", "entries[-1].number), found[:-1])",
-        "not on record|stayed in the store",
+    "a race is dropped while the database is down": (
+        Recorder.record, "put(race.id, race), place]", "]", "not on record"
     ),
     "an outage is charged": (Race.excuse, "self.starts_at_ms += outage_ms", "pass", "outage was charged"),
-    "a rating counts a race again": (Ratings.count, "if counted:", "if False:", "a rating from"),
+    "a race is rated twice": (
+        races.record, "ratings.count(race)", "ratings.count(race); race.shares = {}; ratings.count(race)",
+        "a rating from",
+    ),
     "nobody takes up a dead node's race": (Leases.expired, "due <= now_ms", "False", "never ended"),
     "a match is forgotten on reconnecting": (
         Matchmaker.enter, "room and self._is_owed(room, actor.player)", "False", "matched again"
@@ -66,16 +67,12 @@ BUGS = {
         Roster.count, "for entry in entries for player in", "for entry in entries[-1:] for player in",
         "wrong away|dropped a player"
     ),
-    "a shared deal's result is not held back": (
-        rooms.hold_result, "race.deal.shared", "False", "while other rooms raced"
-    ),
     "a room stays open": (OpenRooms.close, "del self.by_code[room.log.code]", "return", "still holds"),
 }  # fmt: skip
 # For bugs that few seeds catch, one to try first. Once a change makes it stale, the test only takes longer.
 LAST_CAUGHT_BY = {
     "a resent move is played again": 115,
     "a rollback goes unnoticed": 350,
-    "a rating counts a race again": 11,
     "a match is forgotten on reconnecting": 63,
 }
 
@@ -87,8 +84,7 @@ def test_a_planted_bug_is_caught(bug, monkeypatch):
     assert sound in source, "the function has changed: plant the bug anew"
     exec(source.replace(sound, broken, 1), function.__globals__, made)
     monkeypatch.setattr(function, "__code__", made[function.__name__].__code__)
-    step = TOURNAMENT_SEEDS if "tournaments" in function.__module__ else 1
-    seeds = LAST_CAUGHT_BY.get(bug, step), *range(step, 1001, step)
+    seeds = LAST_CAUGHT_BY.get(bug, 1), *range(1, 1001)
     caught_by = next((seed for seed in seeds if re.search(complaint, _complaint(seed))), None)
     assert caught_by
     print("caught by seed", caught_by)

@@ -6,13 +6,10 @@ from contextlib import asynccontextmanager
 import pytest
 
 from impatience_client import Refused, connect
-from impatience_server.features.tournaments.events import Call, Called, Gathered
 from impatience_server.live.log import Follower, RoomLog
-from impatience_server.live.store.contract import ROOM_LANE, Append, StoreDown
-from impatience_server.room.events import Recorded, Ticked, dump_event
-from tests.racing import begin
+from impatience_server.live.store.contract import ROOM_LANE, Append
+from impatience_server.room.events import Moved, Recorded, Ticked, dump_event
 from tests.simulation.memory import MemoryStore
-from tests.simulation.tournaments import unfinished
 from tests.simulation.world import simulate
 
 HERE, THERE = "ws://node:1", "ws://node:2"
@@ -100,27 +97,6 @@ async def a_race_ends_though_its_index_was_rolled_back_and_its_node_died(world):
         world.loop.wake(world.hosts[0].process)
 
 
-async def a_race_that_a_slow_node_stores_again_and_fails_to_post_still_leaves_the_store(world):
-    async with room_on_two_nodes(world) as rooms:
-        for room in await begin(*rooms):
-            await room.resign()
-        await room.finished()
-        await asyncio.sleep(10)
-        assert not world.memory.scan("race:*", "*")
-        host = world.hosts[0]
-        records, race = host.node.records, host.node.rooms.by_code[room.code].log.room.race
-
-        async def put_and_fail(record, put=records.put_race):
-            await put(record)
-            raise StoreDown("The reply was lost.")
-
-        records.put_race = put_and_fail
-        with pytest.raises(StoreDown):
-            await host.run(records.record(room.code, race, host.store.now_ms()))
-        await asyncio.sleep(40)
-        assert not world.memory.scan("race:*", "*")
-
-
 async def a_command_that_is_turned_down_while_its_log_is_found_gone_is_answered(world):
     class SlowToRead(MemoryStore):
         async def read(self, *arguments):
@@ -138,69 +114,13 @@ async def a_command_that_is_turned_down_while_its_log_is_found_gone_is_answered(
             await log.execute(ROOM_LANE, lambda _: Ticked())
 
 
-async def a_tournament_that_a_rollback_revives_as_it_leaves_still_ends(world):
-    async with connect(HERE) as ann, connect(HERE) as bob:
-        cup = await ann.create_tournament(format="arena", minutes=0.5)
-        await cup.join()
-        await bob.join_tournament(cup.code)
-        await cup.start()
-        logs, records, _ = world.memory.snapshot()
-        await cup.cancel()
-    await asyncio.sleep(5)
-    world.memory.restore((logs, records, world.memory.indexes))
-    world.auditor.rolled_back()
-    assert list(unfinished(world))
-    while list(unfinished(world)):
-        await asyncio.sleep(1)
-
-
-async def a_stale_note_does_not_hide_a_room_that_closed_before_its_deal(world):
-    async with connect(HERE) as ann, connect(HERE) as bob:
-        cup = await ann.create_tournament(format="rounds", rounds=1, ready_s=2, time_limit_s=20)
-        await cup.join()
-        await bob.join_tournament(cup.code)
-        await cup.start()
-        await cup.until(lambda: cup.you.room)
-        name, code = f"tournaments:{cup.code}", cup.you.room
-        await ann.join(code)
-        await asyncio.sleep(4)
-        assert world.auditor.rooms[code].closed
-        world.memory.logs[code].notes[world.hosts[1].name] = "{}"
-        gathered = dump_event(Gathered(code, [ann.id]))
-        assert world.memory.write(
-            "", [Append(name, code, "x", "", world.memory.logs[name].heads[ROOM_LANE], gathered)]
-        )[0]
-        await cup.finished()
-
-
-async def a_call_of_racers_whose_last_race_a_rollback_has_reopened_is_void(world):
-    async with connect(HERE) as ann, connect(HERE) as bob:
-        cup = await ann.create_tournament(format="rounds")
-        await cup.join()
-        await bob.join_tournament(cup.code)
-        await cup.start()
-        await cup.until(lambda: cup.you.room)
-        world.auditor.rolled_back()
-        name, called = f"tournaments:{cup.code}", Called([Call("AAAAAA", "AAAAAAA", [ann.id, bob.id])])
-        head = world.memory.logs[name].heads[ROOM_LANE]
-        assert world.memory.write("", [Append(name, ROOM_LANE, "x", head, head, dump_event(called))])[0]
-        await cup.join()
-        assert cup.view.round == 1
-
-
-async def a_racer_is_shown_a_move_that_lands_again_after_a_rollback(world):
+async def a_racer_is_shown_a_move_that_lands_late_after_a_rollback(world):
     async with connect(HERE) as ann:
         room = await ann.create(seats=1, countdown_s=0)
         await asyncio.gather(room.ready(), room.started())
-        snapshot = world.memory.snapshot()
-        await room.play("d")
-        moved = world.memory.logs[room.code].entries[-1]
-        world.memory.restore(snapshot)
-        world.auditor.rolled_back()
-        world.hosts[0].store.resubscribe()
-        await room.until(lambda: room.view.n == 0)
-        head = world.memory.logs[room.code].heads[ROOM_LANE]
-        assert world.memory.write("", [Append(room.code, moved.lane, "x", "", head, moved.data)])[0]
+        world.lose_data(world.memory.snapshot())
+        head, moved = world.memory.logs[room.code].heads[ROOM_LANE], dump_event(Moved(0, ["d"]))
+        assert world.memory.write("", [Append(room.code, ann.id, "x", "", head, moved)])[0]
         await room.until(lambda: room.view.n == 1)
 
 
@@ -213,12 +133,8 @@ async def a_racer_is_shown_a_move_that_lands_again_after_a_rollback(world):
         a_result_for_a_race_that_is_not_over_is_void,
         a_player_who_missed_their_match_is_sent_to_the_same_room,
         a_race_ends_though_its_index_was_rolled_back_and_its_node_died,
-        a_race_that_a_slow_node_stores_again_and_fails_to_post_still_leaves_the_store,
         a_command_that_is_turned_down_while_its_log_is_found_gone_is_answered,
-        a_tournament_that_a_rollback_revives_as_it_leaves_still_ends,
-        a_stale_note_does_not_hide_a_room_that_closed_before_its_deal,
-        a_call_of_racers_whose_last_race_a_rollback_has_reopened_is_void,
-        a_racer_is_shown_a_move_that_lands_again_after_a_rollback,
+        a_racer_is_shown_a_move_that_lands_late_after_a_rollback,
     ],
 )
 def test_that(story):

@@ -4,10 +4,10 @@ import asyncio
 from collections import Counter
 from contextlib import suppress
 
+from impatience_server.archive import bodies
 from msgspec.structs import replace
 
 from impatience_client import Refused
-from impatience_server.archive import bodies
 from impatience_server.features.tournaments import events
 from impatience_server.features.tournaments.sight import Sight
 from impatience_server.features.tournaments.state import Tournament

@@ -13,25 +13,23 @@ import impatience_seeds
 from impatience_client import Refused, link, room
 from impatience_client.dialling import NoAnswer
 from impatience_protocol.errors import Close
-from impatience_server.archive.data import Data
 from impatience_server.features.registry import install
-from impatience_server.features.tournaments.formats import rounds
 from impatience_server.limits import Limits
-from impatience_server.live.store.contract import StoreDown
 from impatience_server.node import Node
+from impatience_server.outage import Outage
 from impatience_server.transport.websocket.handlers import handlers_of
-from tests.simulation import outcomes, tournaments
+from tests.simulation import outcomes
 from tests.simulation.auditor import Auditor
 from tests.simulation.clock import Process, VirtualLoop
-from tests.simulation.databases import DATABASE_TROUBLES, Disk, FaultyDatabase
+from tests.simulation.databases import DATABASE_TROUBLES, Disk
 from tests.simulation.memory import Memory
 from tests.simulation.network import LATEST_WRITE_S, TROUBLES, FaultyStore, Wire
 from tests.simulation.players import Person
+from tests.simulation.records import Records
 
 EPOCH_MS = 1_800_000_000_000
 AGREE_S = 70  # two roll calls: one to find a stale note, and one to have it taken down
 END_S = 700  # a rated race that both have walked away from lasts its ten minutes
-TOURNAMENT_SEEDS = 8  # one seed in so many is spent in tournaments
 
 _STEADY_S = LATEST_WRITE_S + 5
 _LIMITS = Limits().lifted()
@@ -62,9 +60,8 @@ class Dealer:
 class Host:
     """One life of one node."""
 
-    def __init__(self, world, name, disk):
+    def __init__(self, world, name):
         self.name = name
-        self.disk = disk
         self.process = Process()
         self.store = FaultyStore(name, world, self.process)
         self.is_up = False
@@ -83,12 +80,11 @@ class Host:
     async def start(self):
         world = self._world
         chance = random.Random(world.chance.getrandbits(64))
-        data = Data(self.store, FaultyDatabase(self.disk, chance), chance, keeps=world.keeps, dials=False)
-        self.node = Node(data, _LIMITS, dealer=Dealer(world))
+        self.node = Node(world.disk.data(self.store, chance), _LIMITS, dealer=Dealer(world))
         install(self.node)
         self.handlers = handlers_of(self.node)
         while not self.is_up:
-            with suppress(StoreDown):
+            with suppress(Outage):
                 await self.node.start()
                 self.is_up = True
         self.idle_tasks = len(world.loop.tasks_of(self.process)) - 1
@@ -109,7 +105,10 @@ class World:
         self.chance = chance = random.Random(seed)
         self.loop = VirtualLoop()
         self.memory = Memory(lambda: EPOCH_MS + self.loop.now * 1000)
+        self.disk = Disk(chance)
         self.auditor = Auditor(self)
+        self.records = Records(self)
+        self.disk.on_write = lambda: self.audit(self.records.written)
         self.memory.on_append = lambda *append: self.audit(self.auditor.appended, *append)
         self.memory.on_write = self.auditor.wrote
         self.hosts, self.wires, self.people, self.codes = [], [], [], []
@@ -118,12 +117,8 @@ class World:
         self.taste_for_matches = chance.choice([0, 0, 0.2, 0.9])
         # Most runs are short and busy. Slow ones reach what takes a minute, such as being away too long.
         self.pace_s = chance.choice([0.4] * 8 + [1] * 3 + [8])
-        # Either one database keeps the record, or the store does and each machine has an index.
-        self.keeps = chance.random() < 0.8
-        self.disks = [Disk(0)] * 3 if self.keeps else [Disk(place) for place in range(3)]
-        self.kind_of_person = tournaments.Entrant if seed % TOURNAMENT_SEEDS == 0 else Person
         self._tracing = tracing
-        self._lives = 0
+        self._lives = self._losses = 0
         self._sleepers = []
         self._faults = []
 
@@ -156,7 +151,7 @@ class World:
 
     async def add_host(self, place):
         self._lives += 1
-        host = Host(self, f"{self.chance.choice('abc')}{self._lives}", self.disks[place])
+        host = Host(self, f"{self.chance.choice('abc')}{self._lives}")
         self.hosts[place : place + 1] = [host]
         await host.run(host.start())
 
@@ -174,17 +169,15 @@ class World:
             await self.add_host(place)
         urls = [f"ws://node:{place + 1}" for place in range(len(self.hosts))]
         names = ["ann", "bob", "cy", "di", "ann"][: chance.randint(2, 5)]
-        self.people = [
-            self.kind_of_person(self, name, (urls * 6)[i : i + len(urls)]) for i, name in enumerate(names)
-        ]
+        self.people = [Person(self, name, (urls * 6)[i : i + len(urls)]) for i, name in enumerate(names)]
         lives = [self.spawn(person.live(0.5 * (i > 0))) for i, person in enumerate(self.people)]
         await self._make_trouble(13 * self.pace_s)
         await self._eventually(outcomes.disagreements, AGREE_S)
         await self._see_everyone_off(lives)
         await self._eventually(outcomes.leftovers, END_S)
-        await self._eventually(outcomes.unarchived, 30)
-        if not self.auditor.has_rolled_back:
-            await self._eventually(outcomes.miscounts, 0)
+        await self._eventually(self.records.unrecorded, 30)
+        await self._eventually(outcomes.leftovers, 30)
+        await self._eventually(self.records.miscounts, 0)
         for host in self.hosts:
             await host.run(host.stop())
         await asyncio.sleep(1)
@@ -217,7 +210,7 @@ class World:
         kinds = [self._kill, self._restart, self._freeze, self._drop, self._trouble, self._trouble]
         kinds += [self._trouble_database, self._black_out]
         kinds = chance.sample(kinds, chance.randint(1, len(kinds)))
-        kinds += [self._roll_back] * (chance.random() < 0.2) + [self._flush] * (chance.random() < 0.05)
+        kinds += [self._roll_back] * (chance.random() < 0.3) + [self._flush] * (chance.random() < 0.12)
         end_at, gap_s = self.loop.now + for_s, for_s / chance.choice([2, 6, 12])
         while self.loop.now < end_at:
             await asyncio.sleep(min(chance.expovariate(1 / gap_s), end_at - self.loop.now + 0.01))
@@ -293,24 +286,32 @@ class World:
     async def _trouble_database(self, host, for_s):
         trouble = self.chance.choice(DATABASE_TROUBLES)
         self._announce(trouble, host, for_s)
-        host.disk.troubles[trouble] = max(host.disk.troubles[trouble], self.loop.now + for_s)
+        self.disk.suffer(trouble, for_s)
         await asyncio.sleep(for_s)
 
     async def _flush(self, host, for_s):
         self._announce("flush", host, 0)
-        self._restore(({}, {}, {}))
+        self.lose_data(None)
+        self._cut_off()
 
     async def _roll_back(self, host, for_s):
         """A failover to a replica that was behind. A node is not always told."""
-        epoch, snapshot = self.memory.epoch, self.memory.snapshot()
+        losses, snapshot = self._losses, self.memory.snapshot()
         await asyncio.sleep(min(for_s, 2))
-        if self.memory.epoch == epoch:
+        if self._losses == losses:
             self._announce("rollback", host, min(for_s, 2))
-            self._restore(snapshot)
+            self.lose_data(snapshot)
+            self._cut_off()
 
-    def _restore(self, snapshot):
-        self.memory.restore(snapshot)
+    def lose_data(self, snapshot):
+        """Takes the store back to a snapshot, or with None empties it."""
+        logs = self.memory.logs
+        self._losses += 1
+        self.memory.restore(snapshot) if snapshot else self.memory.flush()
         self.auditor.rolled_back()
+        self.records.rolled_back(logs)
+
+    def _cut_off(self):
         for each in self.hosts:
             each.store.suffer(self.chance.choice(["cut hints", "cut hints", "outage"]), 0.1)
 
@@ -341,7 +342,6 @@ def simulate(seed, tracing=False, story=World.run):
         failing_on_errors(world.loop.failures),
         patch.multiple(link, dial=world.dial, random=world.chance),
         patch.object(room, "secrets", keys),
-        patch.multiple(rounds, MAX_SEATS=2, HEAT=2),  # so that a few people fill several rooms
     ):
         world.loop.run(story(world))
     return world.auditor
