@@ -43,6 +43,7 @@ class MemberView(Struct):
 
     `can` lists what would work for them now: types of request, `lock` and `mute` for those two options, and
     `start_ready` for a start with those who are ready. A host who is `seatless` does not race.
+    Show them `why_unready`, which is set while a change of options has taken back their Ready.
     """
 
     player: str
@@ -52,6 +53,7 @@ class MemberView(Struct):
     wins: int
     can: list[str] = field(default_factory=list)
     seatless: bool = False
+    why_unready: str | None = None
 
 
 class Named(Struct):
@@ -185,6 +187,8 @@ class RoomView(Struct):
     `others_can` is as a member's `can`, for someone who has no seat and is not among the `removed`, and
     `no_seat` says why they cannot take one.
     The `silenced` cannot chat, whatever `others_can` says. Show `note`, which is about the next race's terms.
+    `chat_held` says when others will read what the viewer says, if not at once. With `chat_is_cut`, lines
+    before those in `chat` are not kept.
     """
 
     code: str
@@ -213,6 +217,8 @@ class RoomView(Struct):
     tournament: str | None = None
     silenced: list[Named] = field(default_factory=list)
     note: str | None = None
+    chat_held: str | None = None
+    chat_is_cut: bool = False
 
 
 class Listing(Struct):

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
 from impatience_protocol import requests
 from impatience_protocol.errors import Close, Code, Refused
@@ -105,4 +104,6 @@ async def race_to_finish_first(caller: Caller) -> str | None:
 
 
 async def execute(caller: Caller, room: OpenRoom, request: requests.Request) -> None:
-    await room.log.execute(ROOM_LANE, partial(decide, actor=caller.actor, command=request, max_steps=0))
+    await room.log.execute(
+        ROOM_LANE, lambda state: decide(state, caller.actor, request, 0, room.audience.attendance.away)
+    )

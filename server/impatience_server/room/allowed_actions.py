@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from impatience_protocol.views import Wait
-from impatience_server.room.decide import is_silenced, seat_refusal
+from impatience_server.room.decide import has_field, is_silenced, seat_refusal
 from impatience_server.room.events import Member
 from impatience_server.room.state import RoomState
 
@@ -16,9 +16,8 @@ def member_can(room: RoomState, member: Member) -> list[str]:
     lobby, is_between = room.lobby, room.live_race is None
     is_host = lobby.host == member.player
     rules = is_host and not lobby.policy.fixed
-    may_start = rules and is_between and room.phase != "dealing"
+    may_start = rules and is_between and room.phase != "dealing" and has_field(room, member)
     late = [other for other in lobby.seated if not other.ready and other is not member]
-    may_start &= len(late) < len(lobby.seated)
     has_free_seat = len(lobby.seated) < lobby.settings.seats
     is_settled = lobby.policy.part_of and (member.ready or room.race)
     can = {
@@ -44,6 +43,19 @@ def member_can(room: RoomState, member: Member) -> list[str]:
 def others_can(room: RoomState) -> list[str]:
     seat = "join" if room.live_race is None else "wait"
     return [seat] * (seat_refusal(room, will_wait=True) is None) + ["say"] * (not room.lobby.settings.muted)
+
+
+def why_unready(member: Member) -> str | None:
+    is_owed = member.unreadied and not (member.ready or member.seatless)
+    return "The options have changed, so say ready again." if is_owed else None
+
+
+def chat_held(room: RoomState, player: str) -> str | None:
+    if room.live_race is None or room.still_racing(player):
+        return None
+    if room.is_sealed:
+        return "Your chat is held until every room has finished this deal."
+    return "Your chat is held from each racer until they finish."
 
 
 def waiting(room: RoomState) -> Wait | None:

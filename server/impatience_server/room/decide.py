@@ -1,7 +1,7 @@
 """Decides a player's command against a room: an event to append, None if it is already so, or a refusal."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import reduce
 
@@ -57,7 +57,9 @@ def lane_of(actor: Actor, command: requests.Request) -> str:
     return CHAT_LANE if isinstance(command, requests.Say) else ROOM_LANE
 
 
-def decide(room: RoomState, actor: Actor, command: requests.Request, max_steps: int) -> Event | None:
+def decide(
+    room: RoomState, actor: Actor, command: requests.Request, max_steps: int, away: Collection[str] = ()
+) -> Event | None:
     if room.closed is not None:
         raise Refused(Code.NO_SUCH_ROOM, room.closed)
     member = room.member(actor.player)
@@ -74,7 +76,8 @@ def decide(room: RoomState, actor: Actor, command: requests.Request, max_steps: 
         case requests.Say():
             return _say(room, actor, member, command)
         case requests.Leave():
-            return events.Left(actor.player) if member else None  # a rollback may have forgotten their return
+            # It need not be their connection, since a rollback may have forgotten their return.
+            return leaving(room, actor.player, away) if member else None
         case _ if seated is None:
             raise Refused(Code.NOT_ALLOWED, "You are watching. Join the room to take part.")
         case requests.Resign():
@@ -87,6 +90,12 @@ def decide(room: RoomState, actor: Actor, command: requests.Request, max_steps: 
     if room.lobby.host != actor.player:
         raise Refused(Code.NOT_HOST, "Only the host can do that.")
     return _as_host(room, seated, command)
+
+
+def leaving(room: RoomState, player: str, away: Collection[str]) -> events.Left:
+    """The event for a member who goes. A host's role passes to someone who is there, if anyone is."""
+    present = (one.player for one in room.people() if one.player != player and one.player not in away)
+    return events.Left(player, heir=next(present, None) if player == room.lobby.host else None)
 
 
 def _check_other_connection(member: Member, actor: Actor, command: requests.Request) -> None:
@@ -155,14 +164,14 @@ def seat_refusal(room: RoomState, will_wait: bool = False) -> Refused | None:
     lobby = room.lobby
     if lobby.policy.part_of:
         return Refused(Code.ROOM_LOCKED, "This race is for those who were called to it. You can still watch.")
-    is_full = len(lobby.seated) >= lobby.settings.seats
+    is_full = len(lobby.seated) >= lobby.settings.seats and not room.is_deserted
     if is_full and not lobby.policy.fixed:
         return Refused(
             Code.ROOM_FULL, "The room is full. You can watch until someone leaves, or a seat is added."
         )
     if is_full:
         return Refused(Code.ROOM_FULL, "The room is full: this race takes nobody else. You can still watch.")
-    if lobby.settings.locked:
+    if lobby.settings.locked and not room.is_deserted:
         return Refused(
             Code.ROOM_LOCKED, "The host has locked the seats. You can watch until they are unlocked."
         )
@@ -199,6 +208,12 @@ def _say(room: RoomState, actor: Actor, member: Member | None, command: requests
     return events.Said(actor.player, member.name if member else _unused(room, actor.name), text, command.key)
 
 
+def has_field(room: RoomState, host: Member) -> bool:
+    """Whether a start now would have anyone in it. A host races alone only when nobody else has a seat."""
+    others = [member for member in room.lobby.seated if member is not host]
+    return any(member.ready for member in others) if others else not host.seatless
+
+
 def _as_host(room: RoomState, host: Member, command: requests.Request) -> Event | None:
     lobby = room.lobby
     if isinstance(command, requests.Configure) and command.options.keys() <= {"muted"}:
@@ -215,8 +230,8 @@ def _as_host(room: RoomState, host: Member, command: requests.Request) -> Event 
             late = [m.name for m in lobby.seated if not m.ready and m is not host]
             if late and not ready_only:
                 raise Refused(Code.OUT_OF_TURN, f"Not everyone is ready: {', '.join(late)}.")
-            if len(late) == len(lobby.seated):
-                raise Refused(Code.OUT_OF_TURN, "Nobody is ready to race.")
+            if not has_field(room, host):
+                raise Refused(Code.OUT_OF_TURN, f"Nobody is ready to race{'' if host.seatless else ' you'}.")
             return events.Started(ready_only)
         case requests.Sit(seated=seated):
             if seated != host.seatless:

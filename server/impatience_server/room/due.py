@@ -9,7 +9,7 @@ from typing import NamedTuple
 from impatience_protocol.requests import MAX_STEPS
 from impatience_server.engine.bots.tempers import next_move, pause_ms
 from impatience_server.room import events
-from impatience_server.room.decide import moved
+from impatience_server.room.decide import leaving, moved
 from impatience_server.room.events import CLOCK_LANE, ROOM_LANE, Event
 from impatience_server.room.race import Race, Racer
 from impatience_server.room.state import RoomState
@@ -32,7 +32,7 @@ def due_events(room: RoomState, away_since_ms: Mapping[str, float]) -> Iterator[
     race = room.live_race
     if race is None:
         for player, since_ms in away_since_ms.items() if not room.lobby.policy.wait_ms else ():
-            yield DueEvent(since_ms + AWAY_MS, ROOM_LANE, events.Left(player))
+            yield DueEvent(since_ms + AWAY_MS, ROOM_LANE, leaving(room, player, away_since_ms))
     elif race.started and race.policy.wait_ms:
         playing = race.playing()
         due_at_ms = max(_given_up_at_ms(race, racer, away_since_ms) for racer in playing)

@@ -32,6 +32,7 @@ class Member(Struct, omit_defaults=True):
     ghost: Ghost | None = None
     client: str | None = None
     seatless: bool = False
+    unreadied: bool = False  # they had said ready, and then the options changed
 
     @property
     def is_played_by_server(self) -> bool:
@@ -112,6 +113,7 @@ class Left(Event):
     player: str
     kicked: bool = False
     key: str | None = None
+    heir: str | None = None  # who hosts next, if the host is leaving. Otherwise it is whoever has sat longest
 
 
 class Readmitted(Event):

@@ -19,7 +19,7 @@ from impatience_server.room.policy import Policy
 from impatience_server.room.race import Race, Racer
 
 IDLE_MS = 30 * 60_000
-CHAT_LINES = 40
+CHAT_LINES = 100
 KICKED_PLAYERS = 100
 ABSENT_SCORES = 100
 KICK_KEYS = 32
@@ -86,6 +86,11 @@ class RoomState:
     @property
     def keeps_deal(self) -> bool:
         return self.member(self.lobby.policy.same_deal_for or "") is not None
+
+    @property
+    def is_deserted(self) -> bool:
+        """Whether it has lost its last person, and so has no host to unlock a seat or to remove a bot."""
+        return self.lobby.host is None and not (self.lobby.policy.fixed or self.lobby.policy.part_of)
 
     def member(self, player: str) -> Member | None:
         for member in self.lobby.members:
@@ -184,16 +189,19 @@ class RoomState:
         lobby = self.lobby
         match event:
             case events.Joined(member):
+                if self.is_deserted:
+                    self._free_a_seat()
                 lobby.members.append(replace(member, wins=lobby.absent_wins.pop(member.player, 0)))
                 lobby.starting = lobby.ready_only = False
             case events.Sat(player, seated):
                 if host := self.member(player):
                     host.seatless, host.ready = not seated, False
                 lobby.starting = lobby.ready_only = False
-            case events.Left(player, kicked, key):
+            case events.Left(player, kicked, key, heir):
                 if kicked:
                     self._keep_out(player)
                 self._leave(player, at_ms)
+                lobby.host = heir or lobby.host
                 if key:
                     lobby.kick_keys = [*lobby.kick_keys[1 - KICK_KEYS :], key]
             case events.Readmitted(player):
@@ -205,8 +213,8 @@ class RoomState:
             case events.Silenced(player):
                 lobby.silenced.pop(player, None)
             case events.Readied(player, ready):
-                for member in lobby.members:
-                    member.ready = ready if member.player == player else member.ready
+                if speaker := self.member(player):
+                    speaker.ready, speaker.unreadied = ready, False
                 lobby.starting &= ready
                 lobby.ready_only &= ready
             case events.Started(ready_only):
@@ -215,7 +223,7 @@ class RoomState:
                     member.ready |= not ready_only or member.player == lobby.host
             case events.Configured(settings, seed):
                 if (_terms(settings), seed) != (_terms(lobby.settings), lobby.seed):
-                    self._unready()
+                    self._unready(for_new_terms=True)
                 if settings.first_to != lobby.settings.first_to:
                     self._reset_score()
                 lobby.settings, lobby.seed = settings, seed
@@ -234,6 +242,11 @@ class RoomState:
         if (leaver := self.member(player)) and leaver.wins and not leaver.is_played_by_server:
             self._keep_score(player, leaver.wins)
         self.lobby.members = [member for member in self.lobby.members if member.player != player]
+
+    def _free_a_seat(self) -> None:
+        lobby = self.lobby
+        lobby.settings = replace(lobby.settings, locked=False)
+        del lobby.members[lobby.settings.seats - 1 :]  # only bots and ghosts are left
 
     def _keep_out(self, player: str) -> None:
         lobby = self.lobby
@@ -273,9 +286,10 @@ class RoomState:
             variant = VARIANTS[settings.variant].partner if settings.alternate else settings.variant
             lobby.settings = replace(settings, variant=variant, known_deal=False)
 
-    def _unready(self) -> None:
+    def _unready(self, *, for_new_terms: bool = False) -> None:
         self.lobby.starting = self.lobby.ready_only = False
         for member in self.people():
+            member.unreadied = for_new_terms and (member.ready or member.unreadied)
             member.ready = False
 
     def _reset_score(self) -> None:

@@ -34,7 +34,7 @@ from impatience_server.room.commentary import Commentary, Score
 from impatience_server.room.decide import seat_refusal
 from impatience_server.room.events import Lobby
 from impatience_server.room.race import Race, Racer, places
-from impatience_server.room.state import RoomState
+from impatience_server.room.state import CHAT_LINES, RoomState
 
 DELAY_MS = 30_000
 
@@ -155,6 +155,7 @@ def room_view(
                 m.wins,
                 allowed_actions.member_can(room, m) if has_voice else [],
                 m.seatless,
+                allowed_actions.why_unready(m),
             )
             for m in lobby.members
         ],
@@ -165,6 +166,8 @@ def room_view(
         removed=[Named(one, lobby.kicked_names.get(one) or "someone") for one in lobby.kicked if has_voice],
         silenced=[Named(*one) for one in lobby.silenced.items() if has_voice and one[0] != lobby.host],
         note=lobby.policy.note,
+        chat_held=allowed_actions.chat_held(room, player) if has_voice else None,
+        chat_is_cut=len(lobby.chat) >= CHAT_LINES,
         away=attendance.away,
         spectators=attendance.spectators,
         pings_ms=attendance.pings_ms,
@@ -198,7 +201,8 @@ def listing(room: RoomState, spectators: int) -> Listing:
     names = [member.name for member in lobby.seated]
     players = [None if member.is_played_by_server else member.player for member in lobby.seated]
     code = lobby.watch_code if lobby.settings.locked else lobby.code
-    return Listing(code, room.phase, _labelled(lobby), names, spectators, seat_refusal(room) is None, players)
+    is_joinable = code == lobby.code and seat_refusal(room) is None
+    return Listing(code, room.phase, _labelled(lobby), names, spectators, is_joinable, players)
 
 
 def _labelled(lobby: Lobby) -> Settings:

@@ -63,3 +63,5 @@ class ChatBox(Page):
         except Refused:
             self._draft = self._draft if self._draft.text else line
             raise
+        if held := self._room.view.chat_held:
+            self.app.tell(plain(held), "accent")

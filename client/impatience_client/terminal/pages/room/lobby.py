@@ -68,11 +68,12 @@ class LobbyScene(Scene):
                 canvas.line(inside.inset(1).below(y), spans)
                 canvas.target(Rect(inside.x, y, inside.width), partial(self._choose_seat, y - inside.y))
         inside = canvas.box(chat.split(1)[1], "Chat")
-        draw_log(
-            canvas,
-            inside,
-            [said(line) for line in view.chat] or [[("t", "accent"), (" to talk", "dim")]] * self.may_talk,
-        )
+        entries = [said(line) for line in view.chat]
+        if view.settings.muted:
+            entries.append([("", ""), ("The host has muted the chat.", "dim")])
+        elif self.may_talk and not entries:
+            entries.append([("t", "accent"), (" to talk", "dim")])
+        draw_log(canvas, inside, entries)
 
     def note(self) -> list[Span]:
         view, me = self.view, self.me
@@ -82,6 +83,8 @@ class LobbyScene(Scene):
             instead = self.awaited() if view.tournament else self.room.no_seat
             return [(instead or "You are watching. Press enter to take a seat.", "")]
         left = self.time_left("ready")
+        if me.why_unready:
+            return [(f"{plain(me.why_unready)} Press ", ""), ("enter", "accent"), (".", "")]
         if not (me.ready or me.seatless):
             deadline = f" {'You sit it out' if view.tournament else 'The match is off'} in {left}." * bool(
                 left

@@ -14,6 +14,7 @@ from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import Cursor, Key
 from impatience_protocol.boards import Review, VariantId
 from impatience_protocol.replay import Replay
+from impatience_protocol.text import plain
 from impatience_protocol.views import Result, Standing
 
 _NAME_WIDTH = 19
@@ -102,6 +103,8 @@ class ResultsScene(Scene):
             return [(f"{state}  ", "accent"), *self.fresh_chat()]
         if reason := self.stage.player.error or self.room.removed:
             return [(reason.message, "dim")]
+        if me and me.why_unready:
+            return [(f"{plain(me.why_unready)} The lobby is on o.", "accent")]
         if chat := self.fresh_chat():
             return chat
         people = [member for member in view.members if member.kind in words.PEOPLE]

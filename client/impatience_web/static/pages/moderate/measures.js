@@ -10,7 +10,7 @@ import { button, el, field, select } from "../../lib/dom.js";
 /** The button, and what it does. */
 const MEASURES = {
 	dismiss: ["Dismiss", "The report is closed, and nothing else is done."],
-	mute: ["Mute", "They cannot chat in any room."],
+	mute: ["Mute", "They cannot chat, change their name or write a title."],
 	unmute: ["Unmute", "They can chat again."],
 	ban: ["Ban", "They cannot play, and are off every public table."],
 	unban: ["Unban", "They can play, and are back on the tables."],

@@ -13,7 +13,8 @@ export class Chat {
 	#log = el("div", { class: "log", role: "log", tabindex: 0, "aria-label": "Messages" });
 	#box = el("input", { maxlength: 240, autocomplete: "off", "aria-label": "Message", placeholder: "Say something" });
 	#form;
-	#muted = el("small", "quiet");
+	#cut = el("small", "quiet", "Earlier lines are not kept.");
+	#note = el("small", { class: "quiet", role: "status" });
 	/** @type {Map<string, HTMLElement>} */
 	#lines = new Map();
 
@@ -35,21 +36,25 @@ export class Chat {
 		this.#form = form("row share", say, this.#box, el("button", "", "Send"));
 		this.element = panel(
 			"Chat",
+			this.#cut,
 			this.#log,
-			this.#muted,
+			this.#note,
 			this.#form,
 			el("small", "typing", "Keys go to the chat. Esc gives them back to the cards."),
 		);
 	}
 
 	draw() {
-		const { chat, settings } = this.#room.view;
+		const { chat, chat_held, chat_is_cut, settings } = this.#room.view;
 		const log = this.#log;
 		const { can, isSilenced } = this.#room;
 		this.#form.hidden = isSilenced || !can.includes("say");
-		this.#muted.hidden = !settings.muted && !isSilenced;
-		write(this.#muted, isSilenced ? "The host has muted you." : "The host has muted the chat.");
-		this.element.hidden = this.#form.hidden && chat.length === 0;
+		const muted = isSilenced ? "The host has muted you." : settings.muted && "The host has muted the chat.";
+		const note = [muted, !this.#form.hidden && chat_held].filter(Boolean).join(" ");
+		write(this.#note, note);
+		this.#note.hidden = !note;
+		this.#cut.hidden = !chat_is_cut;
+		this.element.hidden = this.#form.hidden && chat.length === 0 && !muted;
 		// Lines that are there stay there, so that a screen reader says only the new ones.
 		const earlier = this.#lines;
 		const keys = chat.map((line) => JSON.stringify(line));

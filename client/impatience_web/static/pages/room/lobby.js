@@ -12,6 +12,13 @@ import { preferences } from "../../lib/preferences.js";
 import { shareBox } from "../../lib/share.js";
 import { counted, nameplate, ping, STRENGTHS } from "../../lib/words.js";
 
+/** The first click of two moves the buttons, so the second would press another. @param {MouseEvent} event */
+function dropSecondClick(event) {
+	if (event.detail < 2 || !(event.target instanceof HTMLButtonElement)) return;
+	event.stopPropagation();
+	event.preventDefault();
+}
+
 export class Lobby {
 	#player;
 	#room;
@@ -23,6 +30,11 @@ export class Lobby {
 	#name;
 	#showRules;
 	#strength = select(STRENGTHS, preferences.strength, { "aria-label": "The bot's strength" });
+	// One button for good, since a new one would not know that this one has just been pressed.
+	#addBot = action("Add a bot", () => {
+		const strength = /** @type {Strength} */ (this.#strength.value);
+		return this.#player.ask({ type: "add_bot", room: this.#room.code, strength }, "done");
+	});
 	element = el("section", { class: "panel lobby", "aria-label": "Seats" }, this.#seats, this.#actions, this.#links);
 
 	/** @param {Player} player @param {Room} room @param {People} people
@@ -34,6 +46,7 @@ export class Lobby {
 		this.#player = player;
 		this.#room = room;
 		this.#name = nameBox(player);
+		this.element.addEventListener("click", dropSecondClick, { capture: true });
 		const { daily, variant } = room.view.settings;
 		if (daily && room.seated) this.#showAttempt(/** @type {VariantId} */ (variant)).catch(toast);
 	}
@@ -43,7 +56,7 @@ export class Lobby {
 		const { members, settings, host, away, pings_ms, result, series_winner, removed, no_seat, code, others_can } = view;
 		const free = Math.max(0, settings.seats - members.filter((member) => !member.seatless).length);
 		const raced = result !== null;
-		write(this.#note, view.note ?? "");
+		write(this.#note, [view.note, me?.why_unready].filter(Boolean).join(" "));
 		this.element.classList.toggle("again", raced);
 		this.#seats.hidden = can.includes("wait");
 
@@ -128,10 +141,6 @@ export class Lobby {
 		const { code: room, settings, result } = this.#room.view;
 		const label = ready ? "Not ready" : result ? "Rematch" : "Ready";
 		const toggle = () => this.#send({ type: "ready", room, ready: !ready });
-		const addBot = () => {
-			const strength = /** @type {Strength} */ (this.#strength.value);
-			this.#send({ type: "add_bot", room, strength });
-		};
 		const configure = () =>
 			askOptions(
 				"Room options",
@@ -141,7 +150,7 @@ export class Lobby {
 				this.#room.view.members.some((member) => member.wins > 0),
 			);
 		const hosting = [
-			can.includes("add_bot") && el("span", "joined", this.#strength, button("Add a bot", addBot)),
+			can.includes("add_bot") && el("span", "joined", this.#strength, this.#addBot),
 			can.includes("start") &&
 				(isSeatFree || seatless) &&
 				button("Start without waiting", () => this.#send({ type: "start", room })),
