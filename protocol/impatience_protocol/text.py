@@ -13,8 +13,8 @@ INVISIBLE = regex.compile(
 )
 # An invisible character stays only where it changes how its neighbours are drawn.
 _SHAPING = r"""
-    (?<=[\p{Joining_Type=D}\p{ccc=Virama}]\p{Mn}*) [\u200c\u200d]  # Persian, Hindi and their kin
-  | (?<=\p{L}) \u200d (?=\p{ccc=Virama})  # Bengali and Sinhala
+    (?<=[\p{Joining_Type=D}\p{ccc=Virama}]\p{Mn}{0,3}) [\u200c\u200d]  # Persian, Hindi and their kin
+  | (?<=[\p{Bengali}\p{Sinhala}]) \u200d (?=\p{ccc=Nukta}?\p{ccc=Virama})
   | (?<=\p{Extended_Pictographic}[\p{Emoji_Modifier}\ufe0f]?) \u200d (?=\p{Extended_Pictographic})
   | (?<=[\p{Emoji}\p{Han}]|\p{Mongolian}(?<=\p{L})) \p{Variation_Selector}
   | \U0001f3f4 \U000e0067 \U000e0062 [\U000e0061-\U000e007a]{3} \U000e007f  # flags such as Scotland's
