@@ -1,7 +1,7 @@
 """What can be checked of the deployment without a Docker engine. Run by scripts/check-deploy.
 
 The topology is built from the files themselves: the Dockerfile's install steps, the compose file's commands
-and variables, and the Caddyfile. Only addresses are changed, to loopback.
+and variables, and the Caddyfile. Only addresses and paths are changed, to loopback and temporary folders.
 """
 
 import asyncio
@@ -13,12 +13,16 @@ import shutil
 import ssl
 import subprocess
 import sys
+import tempfile
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
+import psycopg
 import pytest
+import redis
 
+from impatience_client import Refused, connect
 from tests.faults.witness import eventually, witnessed
 from tests.processes import PostgresServer, RedisServer, free_port, own_environment, wait_for
 from tests.wires import wire
@@ -47,6 +51,34 @@ def caddy_settings(variables):
     return json.loads(output(*command, env=own_environment(**variables)))
 
 
+def mounts(service):
+    return {volume["source"]: volume["target"] for volume in service["volumes"]}
+
+
+class ComposedRedis(RedisServer):
+    def __init__(self, folder, command, url):
+        folder.mkdir()
+        self.folder, self.arguments, self.port = folder, command[1:], 0
+        self.client = redis.Redis.from_url(url)
+        self.start()
+
+
+class ComposedPostgres(PostgresServer):
+    """Set up as its image does it, with no network."""
+
+    def __init__(self, environment, sockets):
+        super().__init__()
+        user, method = environment["POSTGRES_USER"], environment["POSTGRES_HOST_AUTH_METHOD"]
+        with psycopg.connect(self.url(), autocommit=True) as db:
+            db.execute(f"CREATE ROLE {user} SUPERUSER LOGIN")
+            db.execute(f"CREATE DATABASE {user}")
+        self.kill()
+        (self.folder / "data" / "pg_hba.conf").write_text(f"local all all trust\nhost all all all {method}\n")
+        self.settings += "port=5432", "listen_addresses=", f"unix_socket_directories={sockets}"
+        self.url = lambda: f"host={sockets} user={user}"
+        self.start()
+
+
 def get(port, path, tls=None, **headers):
     secure = tls and http.client.HTTPSConnection("localhost", port, timeout=10, context=tls)
     with (
@@ -57,6 +89,16 @@ def get(port, path, tls=None, **headers):
         reply = web.getresponse()
         return reply.status, reply.read().decode()
     return None, ""
+
+
+def assert_keeps_no_trace(port, log):
+    """Asks for a room, from an address of its own, of a proxy that has no node."""
+    wait_for(lambda: "serving initial configuration" in log.read_text())
+    with closing(http.client.HTTPConnection("127.0.0.1", port, 30, ("127.0.0.77", 0))) as web:
+        web.request("GET", "/r/KW3PXA", headers={"Referer": "http://localhost/r/KW3PXA"})
+        assert web.getresponse().status in (502, 503)
+    wait_for(lambda: "http.log.error" in log.read_text())
+    assert "KW3PXA" not in log.read_text() and "127.0.0.77" not in log.read_text()
 
 
 def start(stack, *command, **options):
@@ -103,20 +145,42 @@ def image(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(image, tmp_path_factory):
-    folder, composed, final = tmp_path_factory.mktemp("site"), services(), dict(IMAGE)
+    folder, final = tmp_path_factory.mktemp("site"), dict(IMAGE)
+    (words := folder / "words.txt").write_text("turnip\n")
+    composed = services(IMPATIENCE_WORDS=str(words))
     command = json.loads(final["ENTRYPOINT"]) + json.loads(final["CMD"])
     with ExitStack() as stack:
-        redis = RedisServer(folder / "redis", *composed["redis"]["command"][1:])
-        stack.callback(redis.kill)
-        postgres = PostgresServer()
+        volumes = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # PostgreSQL's user must get in
+        volumes.chmod(0o755)
+        for name in "data", "redis-socket", "postgres-socket":
+            (volumes / name).mkdir()
+            (volumes / name).chmod(0o1777)
+
+        def outside(service, text):
+            """Turns paths in a container into those of what is mounted there."""
+            sources = {target: str(volumes / source) for source, target in mounts(composed[service]).items()}
+            return re.sub("|".join(sources), lambda found: sources[found[0]], text)
+
+        redis_command = [outside("redis", word) for word in composed["redis"]["command"]]
+        redis_url = outside(NODES[0], composed[NODES[0]]["environment"]["IMPATIENCE_REDIS"])
+        store = ComposedRedis(folder / "redis", redis_command, redis_url)
+        stack.callback(store.kill)
+        output("sh", "-c", outside("redis", composed["redis"]["healthcheck"]["test"][1]))
+        postgres = ComposedPostgres(
+            composed["postgres"]["environment"], outside("postgres", "/run/postgresql")
+        )
         stack.callback(postgres.remove)
         ports, nodes = [free_port() for _ in NODES], {}
 
         def environment(number):
-            addresses = {"REDIS": redis.url, "PORT": ports[number], "TRUSTED_PROXY": "127.0.0.1"}
-            addresses["DATABASE"] = postgres.url()
-            moved = {f"IMPATIENCE_{name}": str(value) for name, value in addresses.items()}
-            return composed[NODES[number]]["environment"] | moved | {"PATH": str(image / "bin")}
+            given = dict(pair.split("=") for pair in final["ENV"].split())
+            given |= composed[NODES[number]]["environment"]
+            return {name: outside(NODES[number], value) for name, value in given.items()} | {
+                "IMPATIENCE_HOST": "127.0.0.1",
+                "IMPATIENCE_PORT": str(ports[number]),
+                "IMPATIENCE_TRUSTED_PROXY": "127.0.0.1",
+                "PATH": str(image / "bin"),
+            }
 
         def is_healthy(number):
             check = json.loads(final["HEALTHCHECK"].partition("CMD")[2])
@@ -138,23 +202,49 @@ def site(image, tmp_path_factory):
             ports=ports,
             nodes=nodes,
             start_node=start_node,
-            redis=redis,
+            redis=store,
             postgres=postgres,
+            environment=environment(0),
         )
 
 
 def test_the_compose_file_is_valid_and_publishes_only_caddy():
     composed = services()
     assert [name for name, service in composed.items() if "ports" in service] == ["caddy"]
-    assert [volume["target"] for volume in composed["redis"]["volumes"]] == ["/data"]
-    assert [volume["target"] for volume in composed["postgres"]["volumes"]] == ["/var/lib/postgresql/data"]
-    for store in "redis", "postgres":
-        assert not composed[store]["networks"].keys() & composed["caddy"]["networks"].keys()
-    user = composed["postgres"]["environment"]["POSTGRES_USER"]  # which also names the database that it makes
-    assert composed[NODES[0]]["environment"]["IMPATIENCE_DATABASE"] == f"postgresql://{user}@postgres/{user}"
     port = re.search(r"IMPATIENCE_PORT=(\d+)", dict(IMAGE)["ENV"])[1]
     assert composed["caddy"]["environment"]["NODES"].split() == [f"{node}:{port}" for node in NODES]
     assert int(dict(IMAGE)["USER"]) > 0 and not any("user" in composed[node] for node in NODES)
+
+
+def test_only_the_nodes_can_reach_the_stores():
+    composed = services()
+    for store in "redis", "postgres":
+        assert composed[store]["network_mode"] == "none"
+        sharing = {name for name, service in composed.items() if f"{store}-socket" in mounts(service)}
+        assert sharing == {store, *NODES}
+
+
+def test_data_is_kept_in_volumes_and_in_the_same_ones_as_ever():
+    composed, final = services(), dict(IMAGE)
+    assert mounts(composed["redis"])["redis"] == "/data"
+    assert mounts(composed["postgres"])["postgres"] == "/var/lib/postgresql/data"
+    assert composed["postgres"]["environment"]["POSTGRES_USER"] == "impatience"
+    folder = final["VOLUME"]
+    assert {f"IMPATIENCE_DATA_DIR={folder}", f"TMPDIR={folder}"} <= set(final["ENV"].split())
+    assert all(mounts(composed[node])["data"] == folder for node in NODES)
+
+
+def test_only_a_domain_opens_ports_to_other_machines():
+    def published(domain):
+        ports = services(IMPATIENCE_DOMAIN=domain)["caddy"]["ports"]
+        return [(port.get("host_ip"), port["published"], port["protocol"]) for port in ports]
+
+    assert published("") == [("127.0.0.1", "80", "tcp")]
+    assert published("cards.example.org") == [(None, "80", "tcp"), (None, "443", "tcp"), (None, "443", "udp")]
+
+
+def test_the_workflow_is_valid():
+    output("actionlint", ROOT / ".github" / "workflows" / "ci.yml")
 
 
 def test_a_domain_turns_tls_on():
@@ -172,6 +262,25 @@ def test_the_proxy_serves_the_pages_and_not_the_metrics(site):
     assert get(site.ports[0], "/metrics")[0] == 200
     for path in "/metrics", "/metrics?x=1", "//metrics":
         assert get(site.port, path)[0] == 404
+
+
+def test_the_proxy_logs_no_address_or_code_when_no_node_is_up(tmp_path):
+    with ExitStack() as stack:
+        port = start_caddy(stack, tmp_path, ":80", [free_port()])
+        assert_keeps_no_trace(port, tmp_path / "caddy.log")
+
+
+async def test_the_word_list_reaches_the_nodes(site):
+    async with connect(f"ws://127.0.0.1:{site.port}") as ann:
+        with pytest.raises(Refused):
+            await ann.claim("turnip")
+        await ann.claim("parsnip")
+
+
+def test_an_export_can_be_piped_into_an_import(site, tmp_path):
+    pipe = f"impatience-server admin export - | IMPATIENCE_REDIS= IMPATIENCE_DATABASE= \
+        impatience-server admin import - --data-dir {tmp_path}"
+    assert "Imported" in output(pipe, shell=True, env=site.environment)
 
 
 def test_the_alerts_fire_when_they_should_and_the_metrics_are_well_formed(site):

@@ -198,7 +198,7 @@ async def test_a_replica_is_not_given_up_while_a_sentinel_is_promoting_it(pair, 
     # It obeys, but the Sentinel cannot see that it has, and goes on naming the old master.
     pair[1].client.execute_command("ACL", "SETUSER", "default", "-info")
     sentinel.client.execute_command("SENTINEL", "FAILOVER", "main")
-    await eventually(lambda: pair[1].client.execute_command("ROLE")[0] == b"master")
+    await eventually(lambda: not pair[0].client.info("replication")["connected_slaves"])
     await assert_holds_out(store)
     pair[1].client.execute_command("ACL", "SETUSER", "default", "+info")
     await until_it_takes_writes(store)

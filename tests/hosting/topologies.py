@@ -36,7 +36,8 @@ def certificate(folder):
 
 
 def role(server):
-    return server.client.info("replication")["role"]
+    with suppress(redis.ConnectionError):  # a Sentinel throws clients out as it changes a role
+        return server.client.info("replication")["role"]
 
 
 def wait_until_copied(master, replica):
