@@ -1,14 +1,20 @@
 """What an operator sees, and that the monitoring page is true."""
 
 import re
+from ipaddress import ip_network
 from pathlib import Path
+from types import SimpleNamespace
 
 import psycopg
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from starlette.requests import Request
 
 from impatience_client import connect
+from impatience_server.transport.addresses import Proxies
+from impatience_server.transport.http import probes
 from tests.faults.witness import eventually
-from tests.processes import RedisServer, wait_for
+from tests.processes import RedisServer, refusal, wait_for
 from tests.racing import start_race
 
 ROOT = Path(__file__).parents[2]
@@ -26,6 +32,32 @@ def test_every_metric_and_alert_is_listed_and_the_alerts_read_only_what_is_serve
     assert sorted(re.findall(r"^\| `(impatience_\w+)", PAGE, re.MULTILINE)) == sorted(served)
     assert re.findall(r"^\| `(Impatience\w+)", PAGE, re.MULTILINE) == re.findall(r"alert: (\w+)", RULES)
     assert set(re.findall(r"impatience_\w+", RULES)) <= metrics(sqlite_server).keys()
+
+
+@pytest.mark.parametrize(
+    ("peer", "is_told"),
+    [
+        ("127.0.0.1", True),
+        ("10.1.2.3", True),
+        ("fd00::7", True),
+        ("11.0.0.1", True),
+        ("12.0.0.1", False),
+        ("2a00::1", False),
+    ],
+)
+async def test_only_private_and_trusted_networks_get_metrics_and_causes(peer, is_told):
+    """No test can dial from a public address, so it calls the handlers."""
+    heartbeat = SimpleNamespace(is_waiting=True, is_full=False, last_error="Cannot use Redis at cache.")
+    node, proxies = SimpleNamespace(heartbeat=heartbeat), Proxies([ip_network("11.0.0.0/8")])
+    site = SimpleNamespace(node=node, proxies=proxies, is_draining=False, metrics=list)
+    request = Request({"type": "http", "client": (peer, 1234), "headers": []})
+    assert (await probes.metrics(site, request)).status_code == (200 if is_told else 404)
+    assert (b"cache" in (await probes.readiness(site, request)).body) == is_told
+
+
+def test_a_node_refuses_a_redis_that_would_drop_keys(own, tmp_path):
+    redis = own(RedisServer(tmp_path, "--maxmemory", "20mb", "--maxmemory-policy", "volatile-lru"))
+    assert "Set its maxmemory-policy to noeviction" in refusal("--redis", redis.url)
 
 
 def test_a_store_is_seen_to_fill_and_readiness_names_the_cause(start_server, tmp_path):

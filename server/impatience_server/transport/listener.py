@@ -29,13 +29,14 @@ class Listener:
         self.node = node
         self.handlers = handlers_of(node)
         self.admission = Admission(node)
+        self.proxies = Proxies(proxies)
         self.is_draining = False
         self._shared_metrics = shared_metrics
         self._http = HttpServer(
             self._answer,
             lambda address: Connection(self, address),
             self.admission,
-            Proxies(proxies),
+            self.proxies,
             node.limits,
         )
         self.outgoing = Outgoing()

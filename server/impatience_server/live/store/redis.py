@@ -75,8 +75,13 @@ class RedisStore(Store):
         facts, shown = await _facts(self._masters.entrance), self._address.shown
         if facts.get("redis_mode", facts.get("server_mode")) == "sentinel":
             raise StoreDown(f"{shown} is a Sentinel. Name it as redis+sentinel://host:port/master.")
-        if int(facts.get("maxmemory", 0)) and facts.get("maxmemory_policy") != "noeviction":
-            log.warning("This Redis drops keys when it is full. Set its maxmemory-policy to noeviction")
+        evicts = (
+            int(facts.get("maxmemory", 0)) and facts.get("maxmemory_policy", "noeviction") != "noeviction"
+        )
+        if evicts and subscriber:
+            raise StoreDown(
+                f"Redis at {shown} would drop races when it is full. Set its maxmemory-policy to noeviction."
+            )
         if facts.get("cluster_enabled") == "1":
             if self._database:
                 raise StoreDown(f"{shown} is a cluster, which has no numbered databases.")
