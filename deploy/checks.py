@@ -5,7 +5,6 @@ and variables, and the Caddyfile. Only addresses and paths are changed, to loopb
 """
 
 import asyncio
-import http.client
 import json
 import os
 import re
@@ -14,7 +13,7 @@ import ssl
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -22,12 +21,14 @@ import psycopg
 import pytest
 import redis
 
+from deploy.programs import assert_keeps_no_trace, caddy_settings, get, output, start, start_caddy
 from impatience_client import Refused, connect
 from tests.faults.witness import eventually, witnessed
 from tests.processes import PostgresServer, RedisServer, free_port, own_environment, wait_for
 from tests.wires import wire
 
 ROOT = Path(__file__).parents[1]
+CADDYFILE = ROOT / "deploy" / "Caddyfile"
 NODES = "server-1", "server-2"
 BUILD, IMAGE = (
     [line.split(maxsplit=1) for line in stage.splitlines()[1:] if line and not line.startswith("#")]
@@ -35,24 +36,19 @@ BUILD, IMAGE = (
 )
 
 
-def output(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
 def services(**variables):
     command = "docker-compose", "--env-file", os.devnull, "config", "--format", "json"
     return json.loads(output(*command, cwd=ROOT, env=own_environment(**variables)))["services"]
 
 
-def caddy_settings(variables):
-    command = "caddy", "adapt", "--config", ROOT / "deploy" / "Caddyfile", "--adapter", "caddyfile"
-    return json.loads(output(*command, env=own_environment(**variables)))
-
-
 def mounts(service):
     return {volume["source"]: volume["target"] for volume in service["volumes"]}
+
+
+def start_proxy(stack, folder, site, ports):
+    return start_caddy(
+        stack, folder, CADDYFILE, SITE=site, NODES=" ".join(f"127.0.0.1:{port}" for port in ports)
+    )
 
 
 class ComposedRedis(RedisServer):
@@ -77,50 +73,6 @@ class ComposedPostgres(PostgresServer):
         self.settings += "port=5432", "listen_addresses=", f"unix_socket_directories={sockets}"
         self.url = lambda: f"host={sockets} user={user}"
         self.start()
-
-
-def get(port, path, tls=None, **headers):
-    secure = tls and http.client.HTTPSConnection("localhost", port, timeout=10, context=tls)
-    with (
-        suppress(OSError),
-        closing(secure or http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as web,
-    ):
-        web.request("GET", path, headers=headers)
-        reply = web.getresponse()
-        return reply.status, reply.read().decode()
-    return None, ""
-
-
-def assert_keeps_no_trace(port, log):
-    """Asks for a room, from an address of its own, of a proxy that has no node."""
-    wait_for(lambda: "serving initial configuration" in log.read_text())
-    with closing(http.client.HTTPConnection("127.0.0.1", port, 30, ("127.0.0.77", 0))) as web:
-        web.request("GET", "/r/KW3PXA", headers={"Referer": "http://localhost/r/KW3PXA"})
-        assert web.getresponse().status in (502, 503)
-    wait_for(lambda: "http.log.error" in log.read_text())
-    assert "KW3PXA" not in log.read_text() and "127.0.0.77" not in log.read_text()
-
-
-def start(stack, *command, **options):
-    process = stack.enter_context(subprocess.Popen(command, **options))
-    stack.callback(process.kill)
-    return process
-
-
-def start_caddy(stack, folder, site, ports):
-    """On loopback alone. Its own authority signs for localhost, and is kept out of the system's trust."""
-    port = free_port()
-    settings = caddy_settings({"SITE": site, "NODES": " ".join(f"127.0.0.1:{port}" for port in ports)})
-    assert settings["admin"] == {"disabled": True}
-    [server] = settings["apps"]["http"]["servers"].values()
-    server |= {"listen": [f"127.0.0.1:{port}"], "automatic_https": {"disable_redirects": True}}
-    settings["apps"]["tls"] = {"automation": {"policies": [{"issuers": [{"module": "internal"}]}]}}
-    settings["apps"]["pki"] = {"certificate_authorities": {"local": {"install_trust": False}}}
-    (folder / "caddy.json").write_text(json.dumps(settings))
-    homes = own_environment(XDG_DATA_HOME=str(folder), XDG_CONFIG_HOME=str(folder))
-    log = stack.enter_context((folder / "caddy.log").open("w"))
-    start(stack, "caddy", "run", "--config", folder / "caddy.json", env=homes, stderr=log)
-    return port
 
 
 @pytest.fixture(scope="module")
@@ -194,7 +146,7 @@ def site(image, tmp_path_factory):
 
         for number in range(len(NODES)):
             start_node(number)
-        port = start_caddy(stack, folder, composed["caddy"]["environment"]["SITE"], ports)
+        port = start_proxy(stack, folder, composed["caddy"]["environment"]["SITE"], ports)
         wait_for(lambda: get(port, "/readyz")[0] == 200)
         yield SimpleNamespace(
             port=port,
@@ -249,7 +201,7 @@ def test_the_workflow_is_valid():
 
 def test_a_domain_turns_tls_on():
     for domain, listen in ("", ":80"), ("cards.example.org", ":443"):
-        settings = caddy_settings(services(IMPATIENCE_DOMAIN=domain)["caddy"]["environment"])
+        settings = caddy_settings(CADDYFILE, **services(IMPATIENCE_DOMAIN=domain)["caddy"]["environment"])
         [server] = settings["apps"]["http"]["servers"].values()
         assert server["listen"] == [listen] and "automatic_https" not in server
     assert server["routes"][0]["match"] == [{"host": ["cards.example.org"]}]
@@ -266,7 +218,7 @@ def test_the_proxy_serves_the_pages_and_not_the_metrics(site):
 
 def test_the_proxy_logs_no_address_or_code_when_no_node_is_up(tmp_path):
     with ExitStack() as stack:
-        port = start_caddy(stack, tmp_path, ":80", [free_port()])
+        port = start_proxy(stack, tmp_path, ":80", [free_port()])
         assert_keeps_no_trace(port, tmp_path / "caddy.log")
 
 
@@ -313,7 +265,7 @@ async def test_a_race_through_the_proxy_outlives_each_node_and_both_stores(site)
 async def test_a_race_through_the_proxy_over_tls(site, tmp_path, monkeypatch):
     authority = tmp_path / "caddy" / "pki" / "authorities" / "local" / "root.crt"
     with ExitStack() as stack:
-        port = start_caddy(stack, tmp_path, "localhost", site.ports)
+        port = start_proxy(stack, tmp_path, "localhost", site.ports)
         wait_for(lambda: list(tmp_path.glob("caddy/certificates/local/localhost/*.crt")))
         wait_for(lambda: get(port, "/readyz", ssl.create_default_context(cafile=authority))[0] == 200)
         monkeypatch.setenv("SSL_CERT_FILE", str(authority))

@@ -70,4 +70,5 @@ async def test_every_key_expires_or_is_kept_as_stated(start_server, redis_url):
             assert life_s <= max(int(count) * UNITS_S[unit] for count, unit in spans), key
     # These take someone who misbehaves.
     unseen = {"{player:ID}:no-shows", "{player:ID}:acted:KEY", "{filing:ID}:body"}
+    unseen.add("pulse:{N}:replicas")  # and this a replica
     assert {row[0] for row in stated} - seen == unseen
