@@ -1,11 +1,10 @@
 """What can be checked of the deployment without a Docker engine. Run by scripts/check-deploy.
 
 The topology is built from the files themselves: the Dockerfile's install steps, the compose file's commands
-and variables, and the Caddyfile. Only addresses are changed, to loopback.
+and variables, and the Caddyfile. Only addresses and paths are changed, to loopback and temporary folders.
 """
 
 import asyncio
-import http.client
 import json
 import os
 import re
@@ -13,17 +12,23 @@ import shutil
 import ssl
 import subprocess
 import sys
-from contextlib import ExitStack, closing, suppress
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
+import psycopg
 import pytest
+import redis
 
+from deploy.programs import assert_keeps_no_trace, caddy_settings, get, output, start, start_caddy
+from impatience_client import Refused, connect
 from tests.faults.witness import eventually, witnessed
 from tests.processes import PostgresServer, RedisServer, free_port, own_environment, wait_for
 from tests.wires import wire
 
 ROOT = Path(__file__).parents[1]
+CADDYFILE = ROOT / "deploy" / "Caddyfile"
 NODES = "server-1", "server-2"
 BUILD, IMAGE = (
     [line.split(maxsplit=1) for line in stage.splitlines()[1:] if line and not line.startswith("#")]
@@ -31,54 +36,43 @@ BUILD, IMAGE = (
 )
 
 
-def output(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
 def services(**variables):
     command = "docker-compose", "--env-file", os.devnull, "config", "--format", "json"
     return json.loads(output(*command, cwd=ROOT, env=own_environment(**variables)))["services"]
 
 
-def caddy_settings(variables):
-    command = "caddy", "adapt", "--config", ROOT / "deploy" / "Caddyfile", "--adapter", "caddyfile"
-    return json.loads(output(*command, env=own_environment(**variables)))
+def mounts(service):
+    return {volume["source"]: volume["target"] for volume in service["volumes"]}
 
 
-def get(port, path, tls=None, **headers):
-    secure = tls and http.client.HTTPSConnection("localhost", port, timeout=10, context=tls)
-    with (
-        suppress(OSError),
-        closing(secure or http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as web,
-    ):
-        web.request("GET", path, headers=headers)
-        reply = web.getresponse()
-        return reply.status, reply.read().decode()
-    return None, ""
+def start_proxy(stack, folder, site, ports):
+    return start_caddy(
+        stack, folder, CADDYFILE, SITE=site, NODES=" ".join(f"127.0.0.1:{port}" for port in ports)
+    )
 
 
-def start(stack, *command, **options):
-    process = stack.enter_context(subprocess.Popen(command, **options))
-    stack.callback(process.kill)
-    return process
+class ComposedRedis(RedisServer):
+    def __init__(self, folder, command, url):
+        folder.mkdir()
+        self.folder, self.arguments, self.port = folder, command[1:], 0
+        self.client = redis.Redis.from_url(url)
+        self.start()
 
 
-def start_caddy(stack, folder, site, ports):
-    """On loopback alone. Its own authority signs for localhost, and is kept out of the system's trust."""
-    port = free_port()
-    settings = caddy_settings({"SITE": site, "NODES": " ".join(f"127.0.0.1:{port}" for port in ports)})
-    assert settings["admin"] == {"disabled": True}
-    [server] = settings["apps"]["http"]["servers"].values()
-    server |= {"listen": [f"127.0.0.1:{port}"], "automatic_https": {"disable_redirects": True}}
-    settings["apps"]["tls"] = {"automation": {"policies": [{"issuers": [{"module": "internal"}]}]}}
-    settings["apps"]["pki"] = {"certificate_authorities": {"local": {"install_trust": False}}}
-    (folder / "caddy.json").write_text(json.dumps(settings))
-    homes = own_environment(XDG_DATA_HOME=str(folder), XDG_CONFIG_HOME=str(folder))
-    log = stack.enter_context((folder / "caddy.log").open("w"))
-    start(stack, "caddy", "run", "--config", folder / "caddy.json", env=homes, stderr=log)
-    return port
+class ComposedPostgres(PostgresServer):
+    """Set up as its image does it, with no network."""
+
+    def __init__(self, environment, sockets):
+        super().__init__()
+        user, method = environment["POSTGRES_USER"], environment["POSTGRES_HOST_AUTH_METHOD"]
+        with psycopg.connect(self.url(), autocommit=True) as db:
+            db.execute(f"CREATE ROLE {user} SUPERUSER LOGIN")
+            db.execute(f"CREATE DATABASE {user}")
+        self.kill()
+        (self.folder / "data" / "pg_hba.conf").write_text(f"local all all trust\nhost all all all {method}\n")
+        self.settings += "port=5432", "listen_addresses=", f"unix_socket_directories={sockets}"
+        self.url = lambda: f"host={sockets} user={user}"
+        self.start()
 
 
 @pytest.fixture(scope="module")
@@ -103,20 +97,42 @@ def image(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(image, tmp_path_factory):
-    folder, composed, final = tmp_path_factory.mktemp("site"), services(), dict(IMAGE)
+    folder, final = tmp_path_factory.mktemp("site"), dict(IMAGE)
+    (words := folder / "words.txt").write_text("turnip\n")
+    composed = services(IMPATIENCE_WORDS=str(words))
     command = json.loads(final["ENTRYPOINT"]) + json.loads(final["CMD"])
     with ExitStack() as stack:
-        redis = RedisServer(folder / "redis", *composed["redis"]["command"][1:])
-        stack.callback(redis.kill)
-        postgres = PostgresServer()
+        volumes = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # PostgreSQL's user must get in
+        volumes.chmod(0o755)
+        for name in "data", "redis-socket", "postgres-socket":
+            (volumes / name).mkdir()
+            (volumes / name).chmod(0o1777)
+
+        def outside(service, text):
+            """Turns paths in a container into those of what is mounted there."""
+            sources = {target: str(volumes / source) for source, target in mounts(composed[service]).items()}
+            return re.sub("|".join(sources), lambda found: sources[found[0]], text)
+
+        redis_command = [outside("redis", word) for word in composed["redis"]["command"]]
+        redis_url = outside(NODES[0], composed[NODES[0]]["environment"]["IMPATIENCE_REDIS"])
+        store = ComposedRedis(folder / "redis", redis_command, redis_url)
+        stack.callback(store.kill)
+        output("sh", "-c", outside("redis", composed["redis"]["healthcheck"]["test"][1]))
+        postgres = ComposedPostgres(
+            composed["postgres"]["environment"], outside("postgres", "/run/postgresql")
+        )
         stack.callback(postgres.remove)
         ports, nodes = [free_port() for _ in NODES], {}
 
         def environment(number):
-            addresses = {"REDIS": redis.url, "PORT": ports[number], "TRUSTED_PROXY": "127.0.0.1"}
-            addresses["DATABASE"] = postgres.url()
-            moved = {f"IMPATIENCE_{name}": str(value) for name, value in addresses.items()}
-            return composed[NODES[number]]["environment"] | moved | {"PATH": str(image / "bin")}
+            given = dict(pair.split("=") for pair in final["ENV"].split())
+            given |= composed[NODES[number]]["environment"]
+            return {name: outside(NODES[number], value) for name, value in given.items()} | {
+                "IMPATIENCE_HOST": "127.0.0.1",
+                "IMPATIENCE_PORT": str(ports[number]),
+                "IMPATIENCE_TRUSTED_PROXY": "127.0.0.1",
+                "PATH": str(image / "bin"),
+            }
 
         def is_healthy(number):
             check = json.loads(final["HEALTHCHECK"].partition("CMD")[2])
@@ -130,7 +146,7 @@ def site(image, tmp_path_factory):
 
         for number in range(len(NODES)):
             start_node(number)
-        port = start_caddy(stack, folder, composed["caddy"]["environment"]["SITE"], ports)
+        port = start_proxy(stack, folder, composed["caddy"]["environment"]["SITE"], ports)
         wait_for(lambda: get(port, "/readyz")[0] == 200)
         yield SimpleNamespace(
             port=port,
@@ -138,28 +154,54 @@ def site(image, tmp_path_factory):
             ports=ports,
             nodes=nodes,
             start_node=start_node,
-            redis=redis,
+            redis=store,
             postgres=postgres,
+            environment=environment(0),
         )
 
 
 def test_the_compose_file_is_valid_and_publishes_only_caddy():
     composed = services()
     assert [name for name, service in composed.items() if "ports" in service] == ["caddy"]
-    assert [volume["target"] for volume in composed["redis"]["volumes"]] == ["/data"]
-    assert [volume["target"] for volume in composed["postgres"]["volumes"]] == ["/var/lib/postgresql/data"]
-    for store in "redis", "postgres":
-        assert not composed[store]["networks"].keys() & composed["caddy"]["networks"].keys()
-    user = composed["postgres"]["environment"]["POSTGRES_USER"]  # which also names the database that it makes
-    assert composed[NODES[0]]["environment"]["IMPATIENCE_DATABASE"] == f"postgresql://{user}@postgres/{user}"
     port = re.search(r"IMPATIENCE_PORT=(\d+)", dict(IMAGE)["ENV"])[1]
     assert composed["caddy"]["environment"]["NODES"].split() == [f"{node}:{port}" for node in NODES]
     assert int(dict(IMAGE)["USER"]) > 0 and not any("user" in composed[node] for node in NODES)
 
 
+def test_only_the_nodes_can_reach_the_stores():
+    composed = services()
+    for store in "redis", "postgres":
+        assert composed[store]["network_mode"] == "none"
+        sharing = {name for name, service in composed.items() if f"{store}-socket" in mounts(service)}
+        assert sharing == {store, *NODES}
+
+
+def test_data_is_kept_in_volumes_and_in_the_same_ones_as_ever():
+    composed, final = services(), dict(IMAGE)
+    assert mounts(composed["redis"])["redis"] == "/data"
+    assert mounts(composed["postgres"])["postgres"] == "/var/lib/postgresql/data"
+    assert composed["postgres"]["environment"]["POSTGRES_USER"] == "impatience"
+    folder = final["VOLUME"]
+    assert {f"IMPATIENCE_DATA_DIR={folder}", f"TMPDIR={folder}"} <= set(final["ENV"].split())
+    assert all(mounts(composed[node])["data"] == folder for node in NODES)
+
+
+def test_only_a_domain_opens_ports_to_other_machines():
+    def published(domain):
+        ports = services(IMPATIENCE_DOMAIN=domain)["caddy"]["ports"]
+        return [(port.get("host_ip"), port["published"], port["protocol"]) for port in ports]
+
+    assert published("") == [("127.0.0.1", "80", "tcp")]
+    assert published("cards.example.org") == [(None, "80", "tcp"), (None, "443", "tcp"), (None, "443", "udp")]
+
+
+def test_the_workflow_is_valid():
+    output("actionlint", ROOT / ".github" / "workflows" / "ci.yml")
+
+
 def test_a_domain_turns_tls_on():
     for domain, listen in ("", ":80"), ("cards.example.org", ":443"):
-        settings = caddy_settings(services(IMPATIENCE_DOMAIN=domain)["caddy"]["environment"])
+        settings = caddy_settings(CADDYFILE, **services(IMPATIENCE_DOMAIN=domain)["caddy"]["environment"])
         [server] = settings["apps"]["http"]["servers"].values()
         assert server["listen"] == [listen] and "automatic_https" not in server
     assert server["routes"][0]["match"] == [{"host": ["cards.example.org"]}]
@@ -172,6 +214,25 @@ def test_the_proxy_serves_the_pages_and_not_the_metrics(site):
     assert get(site.ports[0], "/metrics")[0] == 200
     for path in "/metrics", "/metrics?x=1", "//metrics":
         assert get(site.port, path)[0] == 404
+
+
+def test_the_proxy_logs_no_address_or_code_when_no_node_is_up(tmp_path):
+    with ExitStack() as stack:
+        port = start_proxy(stack, tmp_path, ":80", [free_port()])
+        assert_keeps_no_trace(port, tmp_path / "caddy.log")
+
+
+async def test_the_word_list_reaches_the_nodes(site):
+    async with connect(f"ws://127.0.0.1:{site.port}") as ann:
+        with pytest.raises(Refused):
+            await ann.claim("turnip")
+        await ann.claim("parsnip")
+
+
+def test_an_export_can_be_piped_into_an_import(site, tmp_path):
+    pipe = f"impatience-server admin export - | IMPATIENCE_REDIS= IMPATIENCE_DATABASE= \
+        impatience-server admin import - --data-dir {tmp_path}"
+    assert "Imported" in output(pipe, shell=True, env=site.environment)
 
 
 def test_the_alerts_fire_when_they_should_and_the_metrics_are_well_formed(site):
@@ -204,7 +265,7 @@ async def test_a_race_through_the_proxy_outlives_each_node_and_both_stores(site)
 async def test_a_race_through_the_proxy_over_tls(site, tmp_path, monkeypatch):
     authority = tmp_path / "caddy" / "pki" / "authorities" / "local" / "root.crt"
     with ExitStack() as stack:
-        port = start_caddy(stack, tmp_path, "localhost", site.ports)
+        port = start_proxy(stack, tmp_path, "localhost", site.ports)
         wait_for(lambda: list(tmp_path.glob("caddy/certificates/local/localhost/*.crt")))
         wait_for(lambda: get(port, "/readyz", ssl.create_default_context(cafile=authority))[0] == 200)
         monkeypatch.setenv("SSL_CERT_FILE", str(authority))
