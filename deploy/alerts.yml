@@ -35,14 +35,14 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: Races go on, but are not reaching the archive. `admin status` names the cause.
+          summary: Races go on, but are not reaching the database. `admin status` names the cause.
 
       - alert: ImpatienceArchiveBehind
         expr: impatience_archive_behind_seconds > 1800
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: The archive is {{ $value | humanizeDuration }} behind, and finished races are filling the store.
+          summary: Recording is {{ $value | humanizeDuration }} behind, and finished races are filling the store.
 
       - alert: ImpatienceSlowAnswers
         # Under a move a second, one slow answer would be enough to set it off.

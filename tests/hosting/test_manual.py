@@ -9,6 +9,7 @@ import typer.main
 
 from impatience_client import connect
 from impatience_server.cli.main import app
+from impatience_server.features.registry import schemas
 from impatience_server.limits import Limits
 from tests.faults.witness import eventually, witnessed
 from tests.hosting.evening import busy_evening
@@ -68,7 +69,16 @@ async def test_every_key_expires_or_is_kept_as_stated(start_server, redis_url):
         else:
             spans = re.findall(r"(\d+) (second|hour|day)", life)
             assert life_s <= max(int(count) * UNITS_S[unit] for count, unit in spans), key
-    # These take someone who misbehaves.
-    unseen = {"{player:ID}:no-shows", "{player:ID}:acted:KEY", "{filing:ID}:body"}
-    unseen.add("pulse:{N}:replicas")  # and this a replica
-    assert {row[0] for row in stated} - seen == unseen
+    # These take someone who misbehaves, an outage and a tournament.
+    assert {row[0] for row in stated} - seen == {
+        "{player:ID}:no-shows",
+        "{finished}:*",
+        "{present:CODE}:NODE",
+    }
+
+
+def test_every_table_is_listed():
+    listed = {name for row in table("In the database") for name in row[0].split("`, `")}
+    assert listed == {"impatience", "impatience_schemas"} | {
+        t.name for schema in schemas() for t in schema.tables
+    }

@@ -1,4 +1,4 @@
-"""Asking for what the server keeps in its archive, which may be out while races go on."""
+"""Asking for what the server keeps in its database, which may be out while races go on."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

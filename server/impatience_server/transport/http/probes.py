@@ -27,7 +27,7 @@ async def health(site: Site, request: Request) -> Response:
 
 
 async def readiness(site: Site, request: Request) -> Response:
-    """Races go on without the archive, so it has no say here."""
+    """Races go on without the database, so it has no say here."""
     heartbeat = site.node.heartbeat
     if site.is_draining:
         return plain_reply(503, SHUTTING_DOWN)

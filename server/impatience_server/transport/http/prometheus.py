@@ -20,9 +20,9 @@ _MEANINGS = {
     "store_up": "1 while the store takes writes",
     "store_fullness_ratio": "How full the store is, from 0 to 1",
     "store_masters_without_spare": "Redis masters that have lost their last replica",
-    "archive_up": "1 while copying to the archive works",
-    "archive_behind_changes": "Changes that the archive has yet to copy",
-    "archive_behind_seconds": "Time since the archive was last up to date, while it is not",
+    "archive_up": "1 while the database answers",
+    "archive_behind_changes": "Finished races that wait for the database",
+    "archive_behind_seconds": "How long the oldest of those races has waited",
 }
 
 
