@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random, SystemRandom
 
@@ -21,6 +22,7 @@ from impatience_server.live.store.format import (
 from impatience_server.live.store.opening import choose_store, data_folder
 from impatience_server.notices import Notice, Notices
 from impatience_server.records.players import AccountsChanged
+from impatience_server.upgrade import upgrade
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,15 @@ class Data:
         self.notices = Notices(store.notify)
         self.database = database(location, schemas, store.now_ms, self._publish)
         self.recorder = Recorder(store, self.database)
+        self._locations = Locations()
 
     @classmethod
     def at(cls, locations: Locations, schemas: Sequence[Schema]) -> "Data":
         store = choose_store(locations.redis, locations.data_dir, locations.replicas)
         database = locations.database or data_folder(locations.data_dir) / "archive.sqlite3"
-        return cls(store, database, schemas, SystemRandom())
+        data = cls(store, database, schemas, SystemRandom())
+        data._locations = locations
+        return data
 
     async def open(self, subscriber: Subscriber | None = None) -> None:
         await self.store.open(subscriber)
@@ -63,13 +68,18 @@ class Data:
 
     async def open_database(self) -> None:
         """Refuses any database but the store's own. If that is only out of reach, it is tried again later."""
-        await is_behind(self.store)
+        if await is_behind(self.store):
+            await self._upgrade()
         await self.read_binding()
-        is_known = self.database.id is not None
+        known_id = self.database.id
         try:
-            await (self.database.read(lambda tx: None) if is_known else self.database.open())
+            await (self.database.read(lambda tx: None) if known_id else self.database.open())
+        except WrongDatabase:
+            if not self.database.is_missing:
+                await self.database.run(partial(upgrade.upgrade_tables, expected_id=known_id), writes=True)
+            await self.database.open()
         except DatabaseDown as error:
-            if isinstance(error, WrongDatabase) or not is_known:
+            if not known_id:
                 raise
             self.database.set_error(str(error))
 
@@ -99,6 +109,17 @@ class Data:
     async def close(self) -> None:
         self.database.close()
         await self.store.close()
+
+    async def _upgrade(self) -> None:
+        redis = self._locations.redis
+        if redis and not self._locations.database:
+            raise WrongDatabase(
+                "This Redis holds an older Impatience's players and races, which now belong in a database."
+                " Name one that will last with --database: postgresql://… or, for one machine, sqlite:///FILE."
+            )
+        await upgrade.upgrade(self.store, self.database)
+        if redis:
+            upgrade.delete_index(redis, data_folder(self._locations.data_dir))
 
     async def _publish(self, notice: Notice) -> None:
         if isinstance(notice, AccountsChanged):  # here, so that it holds though no node is running

@@ -62,6 +62,8 @@ async def check_tournaments(eve, then, titles):
         now = msgspec.to_builtins(await (await eve.watch_tournament(was["code"])).table())
         fields = "settings", "status", "organiser", "round", "entrants", "removed"
         lines = [{key: line[key] for key in line.keys() - {"note", "present"}} for line in was["standings"]]
+        lines.sort(key=lambda line: not line["races"])  # the release also placed those who had not raced
+        lines = [line | {"place": place if line["races"] else 0} for place, line in enumerate(lines, 1)]
         assert differences(now, {key: was[key] for key in fields} | {"standings": lines}, title) == []
 
 

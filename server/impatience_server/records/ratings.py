@@ -43,6 +43,17 @@ class Rating(Struct):
     def provisional(self) -> bool:
         return self.races - self.walkovers < PROVISIONAL_RACES or self.lacks_rivals
 
+    def without(self, share: Share) -> "Rating":
+        return Rating(
+            self.mu - share.mu,
+            min(self.sigma - share.sigma, _MODEL.sigma),
+            self.races - 1,
+            self.wins - share.won,
+            self.walkovers - share.walkover,
+            " ".join(mark for mark in self.rivals.split() if mark != share.new_rival),
+            self.lacks_rivals or bool(share.new_rival),
+        )
+
 
 class Ratings:
     """Some players' ratings, read at once, and changed in memory until they are saved."""
@@ -94,17 +105,8 @@ class Ratings:
         """Undoes a racer's share, if they have one. Later races stand as they were counted."""
         share, player = record.shares.pop(seat, None), record.players[seat]
         if share and player:
-            old = self.of(player, record.replay.variant)
-            without = Rating(
-                old.mu - share.mu,
-                min(old.sigma - share.sigma, _MODEL.sigma),
-                old.races - 1,
-                old.wins - share.won,
-                old.walkovers - share.walkover,
-                " ".join(mark for mark in old.rivals.split() if mark != share.new_rival),
-                old.lacks_rivals or bool(share.new_rival),
-            )
-            self.set(player, record.replay.variant, without)
+            variant = record.replay.variant
+            self.set(player, variant, self.of(player, variant).without(share))
 
     def save(self) -> None:
         """Writes what has changed, with each player's best time. So it comes after their runs are written."""

@@ -11,7 +11,7 @@ from impatience_server.live.store.contract import Entry
 
 
 class OldModeration(NamedTuple):
-    """Some of the reports and of the audit log."""
+    """Some of the reports and of the audit log. Here the id of a player who is gone is empty."""
 
     reports: list[Report]
     actions: list[Action]

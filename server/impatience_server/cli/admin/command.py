@@ -18,6 +18,7 @@ from impatience_server.features.commands import Command
 from impatience_server.features.registry import schemas
 from impatience_server.live.store.format import FORMAT_BUCKET, VERSION_KEY, is_behind
 from impatience_server.live.store.opening import sqlite_path
+from impatience_server.upgrade.staging import old_database_id
 
 admin = typer.Typer(help="Look after a server's rooms, players and data.", no_args_is_help=True)
 
@@ -61,7 +62,7 @@ async def opened(locations: Locations, *, needs_database: bool = True) -> AsyncI
             is_named = needs_database and bool(locations.database or locations.data_dir)
             if not is_named or data.database.is_missing:
                 raise unused
-            if await data.database.run(read_identity, writes=False) is None:
+            if not await data.database.run(lambda tx: read_identity(tx) or old_database_id(tx), writes=False):
                 raise unused
         if needs_database or await is_behind(data.store):
             await data.open_database()

@@ -21,6 +21,8 @@ from impatience_server.database.exports import Export, check_export, insert_rows
 from impatience_server.database.transaction import Transaction
 from impatience_server.live.store.format import is_behind
 from impatience_server.records.tables import players, races
+from impatience_server.upgrade.old_records import EXPORT_LINES
+from impatience_server.upgrade.upgrade import import_old_export, upgrade_tables
 
 
 @command
@@ -48,9 +50,10 @@ async def import_(
     name = "The input" if str(file) == "-" else plain(str(file))
     try:
         with _rereadable(file) as stream:
-            checked = check_export(stream, name, {})
+            checked = check_export(stream, name, EXPORT_LINES)
             async with connected(locations) as data:
-                await is_behind(data.store)
+                if await is_behind(data.store):
+                    await data.open_database()
                 await data.read_binding()
                 await data.database.run(partial(_fill, checked, data.database.id), writes=True)
                 await data.open_database()
@@ -70,6 +73,7 @@ async def upgrade(data: Data) -> None:
 
 def _fill(checked: Export, expected_id: str | None, tx: Transaction) -> None:
     """Imports in one transaction. A new database takes the id of the store's own, to replace that."""
+    upgrade_tables(tx, expected_id)
     found_id = migrations.migrate(tx, expected_id)
     if any(tx.execute(table.select().limit(1)).first() for table in (players, races)):
         raise Refused(Code.NOT_ALLOWED, "That server has players or races already. Import into an empty one.")
@@ -77,7 +81,10 @@ def _fill(checked: Export, expected_id: str | None, tx: Transaction) -> None:
         raise Refused(Code.NOT_ALLOWED, "That database is another server's. Import into an empty one.")
     for table in reversed(tables_of(tx)):
         tx.execute(table.delete())
-    insert_rows(tx, checked)
+    if checked.header.data_format in EXPORT_LINES:
+        import_old_export(tx, checked)
+    else:
+        insert_rows(tx, checked)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from impatience_server.database.schema import Schema, required
 from impatience_server.database.transaction import Transaction
 from impatience_server.records.events import Sweep
 from impatience_server.records.players import hash_of
+from impatience_server.upgrade.events import OldMeetings
 
 SCHEMA = Schema("matchmaking")
 
@@ -41,6 +42,11 @@ def add_meetings(tx: Transaction, new: list[Meeting]) -> list[None]:
         meetings, [{"pair": pair, "room": room, "until_at_ms": ms} for (pair, room), ms in until.items()]
     )
     return [None] * len(new)
+
+
+@SCHEMA.on(OldMeetings)
+def _take_over(tx: Transaction, old: OldMeetings) -> None:
+    add_meetings(tx, [(pair, room, until_at_ms - tx.now_ms) for pair, room, until_at_ms in old.meetings])
 
 
 @SCHEMA.on(Sweep)

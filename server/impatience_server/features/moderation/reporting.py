@@ -8,6 +8,7 @@ from impatience_server.database.transaction import Transaction
 from impatience_server.features.moderation import tables
 from impatience_server.features.moderation.tables import NOBODY, SCHEMA, audit_log, entry_id, reports
 from impatience_server.records.events import PlayerErased, RacesRecorded, Sweep
+from impatience_server.upgrade.events import OldModeration
 
 LINES_KEPT = 20
 
@@ -66,6 +67,12 @@ def _forget(tx: Transaction, erased: PlayerErased) -> None:
     tx.execute(audit_log.update().where(audit_log.c.author == player).values(author_name=name))
     if erased.by_operator:
         tx.insert(audit_log, [tables.action_row(Action(token_hex(6), tx.now_ms, "delete", None, "", NOBODY))])
+
+
+@SCHEMA.on(OldModeration)
+def _take_over(tx: Transaction, old: OldModeration) -> None:
+    tx.insert(reports, list(map(tables.report_row, old.reports)))
+    tx.insert(audit_log, list(map(tables.action_row, old.actions)))
 
 
 @SCHEMA.on(Sweep)

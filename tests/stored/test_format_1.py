@@ -4,7 +4,8 @@ import msgspec
 import pytest
 
 from impatience_client import connect
-from impatience_server.archive.data import Data, Locations
+from impatience_server.data import Data, Locations
+from impatience_server.features.registry import schemas
 from impatience_server.live.directory import Directory
 from impatience_server.room.rerun import faults
 from tests.processes import run_server_command
@@ -15,7 +16,7 @@ TOKEN = "04c99f10bdbd1758.efa2ca9e465ce53483760006c91863c3026ef5ca2260692a"
 
 async def test_format_1_keeps_its_race_in_progress_players_ratings_and_tables(tmp_path, start_server):
     load_sqlite(tmp_path, FORMAT_1 / "sqlite-short.sql")
-    data = Data.at(Locations(data_dir=tmp_path))
+    data = Data.at(Locations(data_dir=tmp_path), schemas())
     await data.open()
     room = await Directory(data.store, None).peek("KC9K3D")
     await data.close()
@@ -84,12 +85,13 @@ async def check_open_rooms(url, then):
             assert (run.name, run.moves[: len(moves)], run.times_ms[: len(moves)]) == (racer, moves, times_ms)
 
 
-@pytest.mark.parametrize("source", ["sqlite", "redis", "redis and a database", "export"])
+@pytest.mark.parametrize("source", ["sqlite", "redis and a file", "redis and a database", "export"])
 async def test_format_1_answers_every_lookup_as_its_release_did(
     source, start_server, tmp_path, redis_url, postgres
 ):
     flags = ["--redis", redis_url] if "redis" in source else ["--data-dir", tmp_path]
     flags += ["--database", postgres.new_database()] if "database" in source else []
+    flags += ["--database", f"sqlite:///{tmp_path}/lasting.sqlite3"] if "file" in source else []
     if source == "export":
         assert run_server_command("admin", "import", FORMAT_1 / "export.jsonl", *flags).returncode == 0
     else:
