@@ -9,7 +9,7 @@ from typing import Any, TypeVar, Unpack
 from impatience_client.link import Connection
 from impatience_client.observable import Observable
 from impatience_protocol import messages, requests
-from impatience_protocol.boards import BoardView, Hint, Strength
+from impatience_protocol.boards import BoardView, Hint, Review, Strength
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import RETRY, SWEEP, UNDO
 from impatience_protocol.requests import RoomOptions
@@ -220,6 +220,12 @@ class Room(Observable):
             if one.player and one.name.casefold() == plain(name).casefold():
                 return one.player
         raise Refused(Code.NOT_FOUND, "Nobody else in the room has that name.")
+
+    async def review(self) -> Review:
+        """Your own run, as soon as you have ended. Hindsight waits until nobody can race the deal."""
+        answer = await self._connection.send(requests.GetOwnReview(0, self.code, self._race_id()))
+        assert isinstance(answer, messages.ReviewAnswer)
+        return answer.review
 
     def _race_id(self) -> str:
         if self.view.race is None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 VariantId = Literal["munger", "aunt-mary", "munger-reserve", "aunt-mary-strict"]
 Grade = Literal["easy", "medium", "hard", "any"]
@@ -34,14 +34,35 @@ class Hint(Struct):
     summary: str
 
 
-class Review(Struct):
-    """Where a game was lost, in hindsight.
+class Mistake(Struct):
+    """Step `number` of a run (counting from 1) was `move`, made on `board`, where `better` was to be had.
 
-    The deal could still be won, by `line`, after `winnable_after` of the racer's moves, and could not after
-    `lost_after`. Each is null where nothing was proven. When they differ by one, move number `lost_after`
-    (counting from 1) lost the game: it is `losing_move`, named by its cards. It was `avoidable` if careful
-    play, seeing only what the racer saw, would have kept the game alive; if not, it was bad luck. To try
-    again, practise after `moves_before`.
+    `better` is one move, after any shifts that it needs. `cost` is how many more cards careful play could
+    expect to get home after it. To try again, practise after `moves_before`, which is null while the deal is
+    secret.
+    """
+
+    number: int
+    move: str
+    better: list[str]
+    cost: float
+    text: str
+    board: BoardView
+    moves_before: list[str] | None = None
+
+
+class Review(Struct):
+    """What a run's moves cost, judged from the cards that its racer had seen, and where it was lost.
+
+    `costs` has a number of cards for each step, which is 0 unless the loss is sure. `mistakes` are the few
+    that cost the most, in the order of play. A `coarse` review, from a server with no compiled dealer, finds
+    fewer.
+
+    The rest is hindsight, which waits until the deal is open, as `seed` does. The deal could still be won, by
+    `line`, after `winnable_after` of the racer's steps, and could not after `lost_after`. Each is null where
+    nothing was proven. When they differ by one, step number `lost_after` lost the game: it is `losing_move`,
+    named by its cards. To try again, practise after `moves_before`. The loss was `avoidable` if a mistake
+    came by then, or many draws passed over a move. With no mistake at all that is false, and it was bad luck.
     """
 
     winnable_after: int | None
@@ -51,6 +72,11 @@ class Review(Struct):
     losing_move: str | None = None
     avoidable: bool | None = None
     moves_before: list[str] | None = None
+    variant: str = ""
+    seed: str | None = None
+    costs: list[float] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
+    coarse: bool = False
 
 
 class LessonStep(Struct):

@@ -199,6 +199,12 @@ class GetHint(RoomRequest, tag="get_hint"):
     """In solo practice only. Answered by `hint`."""
 
 
+class GetOwnReview(RoomRequest, tag="get_own_review"):
+    """The review of one's own run in the room's latest race, once it has ended. Answered by `review`."""
+
+    race: Word
+
+
 class Queue(Request, tag="queue"):
     """Waits for a quick match, until `matched`, `unqueue` or the end of the connection."""
 
@@ -230,7 +236,7 @@ class GetPositions(RunRequest, tag="get_positions"):
 
 
 class GetReview(RunRequest, tag="get_review"):
-    """Where these moves lost the deal. Answered by `review`, which can take some seconds."""
+    """What these moves cost, and where they lost. Answered by `review`, which can take some seconds."""
 
 
 class Practise(RunRequest, tag="practise"):
@@ -374,6 +380,7 @@ class Moderate(Request, tag="moderate"):
 AnyRequest = (
     Hello | Create | RaceGhost | PlayDaily | Join | Watch | Leave | Ready | Start | Configure | AddBot | Kick
     | Say | Play | Resign | GetHint | Queue | Unqueue | GetRooms | GetReplay | GetPositions | GetReview
+    | GetOwnReview
     | ClaimName | NewToken | DeleteMe | GetProfile | GetHistory | GetLeaderboard | GetDaily
     | Practise | GetLesson | Readmit | NewRecoveryKey | NewLinkCode | GetDevices | SignOut
     | Silence | FileReport | Block | GetBlocked | GetReports | GetDossier | GetActions | Moderate

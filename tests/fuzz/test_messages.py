@@ -14,9 +14,10 @@ from impatience_protocol import messages
 from impatience_protocol.boards import Hint, Review
 from impatience_protocol.codecs import JSON, MSGPACK, BadRequest, Unreadable
 from impatience_protocol.errors import Close, Code
+from impatience_server.engine.solver.judgement import Judgement
 from impatience_server.features.advice import feature as advice
 from impatience_server.features.registry import install
-from impatience_server.jobs.dealer import FindDeals, MakeHint
+from impatience_server.jobs.dealer import FindDeals, JudgeMoves, MakeHint
 from impatience_server.limits import Limits
 from impatience_server.node import Node
 from impatience_server.transport.websocket.handlers import handlers_of
@@ -41,6 +42,8 @@ class Dealer:
         await asyncio.sleep(0)
         if isinstance(job, FindDeals):
             return msgspec.json.encode([f"found-{next(self._seeds)}"])
+        if isinstance(job, JudgeMoves):
+            return msgspec.json.encode(Judgement([], [], solved=False, hasty=False, coarse=False))
         return msgspec.json.encode(
             Hint("unknown", None, "") if isinstance(job, MakeHint) else Review(0, 0, [], "")
         )

@@ -114,6 +114,29 @@ async def test_a_loss_is_told_by_its_cards_and_can_be_tried_again(path, url, bob
         assert ann.room.board == (await boards_for(bob, "munger", seed, moves.split()))[lost_by - 1]
 
 
+async def test_the_coach_shows_a_mistake_on_its_board_while_the_race_is_still_on(path, url, bob):
+    seed, moves = CARELESS[0], CARELESS[1].split()
+    async with at_table(path, url, bob, seed=seed) as (ann, theirs):
+        await play_all(ann.room, moves)
+        await ann.room.resign()
+        await ann.sees("c coach")
+        ann.type("c")
+        await ann.sees(r"▸ Move 5 +-\d+\.\d  You covered the 5♥, which fitted the 6♣")
+        assert "what each move cost" in ann.text and "█" in ann.text
+        assert "try it from here" not in ann.text and "lost the game" not in ann.text
+        ann.type(["enter"])
+        await ann.sees("Better:")
+        assert "5♥" in ann.panel
+        ann.type("qq")
+        await theirs.resign()
+        await ann.sees("Move 5 lost the game")
+        ann.type("c")
+        await ann.sees("y try it from here")
+        ann.type("y")
+        await ann.sees("i hint")
+        assert ann.room.board == (await boards_for(bob, "munger", seed, moves))[4]
+
+
 async def test_one_key_finishes_when_only_sending_cards_home_is_left(path, url, bob):
     boards = await boards_for(bob, "munger", SEED, MOVES)
     at = next(index for index, board in enumerate(boards) if board.sweep_wins)

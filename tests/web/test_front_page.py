@@ -29,7 +29,7 @@ async def test_a_visitor_races_a_bot_and_gets_a_review(visit, ann):
     await page.keyboard.press("Space")
     await button(page, "Resign").click()
     await button(page.get_by_role("dialog"), "Resign").click()
-    await expect(page.get_by_role("region", name="Results")).to_contain_text("hindsight")
+    await expect(page.get_by_role("region", name="Review")).to_contain_text("This is hindsight")
 
 
 async def test_a_public_room_is_listed_and_quick_match_finds_a_rival(visit, server):

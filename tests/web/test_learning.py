@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from impatience_protocol.notation import DRAW, parse_move
 from impatience_server.features.practice.lessons import LESSONS
+from tests.web.access import is_accessible
 from tests.web.playing import DEAL, PHONE, after, button, holds, keys_for, own, race, resign, sit
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -95,3 +96,25 @@ async def test_a_loss_is_named_by_its_cards_and_can_be_tried_again_from_there(vi
     await expect(own(page)).to_be_visible()
     await holds(own(page), after("d" * (review.lost_after - 1)).view())
     await expect(page.locator(".terms")).to_contain_text("Known deal")
+
+
+async def test_a_mistake_is_shown_on_its_board_while_the_race_is_still_on(visit, ann):
+    room, page = await race(visit, ann, seed=DEAL.seed)
+    await page.keyboard.type("d" * 24)
+    await holds(own(page), after("d" * 24).view())
+    await resign(page)
+    review = page.get_by_role("region", name="Review")
+    await expect(review.get_by_role("img", name="moves cost something")).to_be_visible()
+    first = review.locator(".position").first
+    await first.locator("summary").click()
+    number = int(re.search(r"Move (\d+)", await first.inner_text())[1])
+    await holds(first, after("d" * (number - 1)).view())
+    await expect(first.locator(".pointed")).to_have_count(2)
+    await expect(button(page, "Try it from here")).to_have_count(0)
+    await is_accessible(page)
+
+    await room.resign()
+    await expect(review).to_contain_text("This is hindsight")
+    await first.locator("summary").click()
+    await button(first, "Try it from here").click()
+    await holds(own(page), after("d" * (number - 1)).view())

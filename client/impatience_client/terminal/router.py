@@ -1,5 +1,6 @@
 """Opens and closes pages, and keeps them in order: home, then any tournament, then any room."""
 
+from collections.abc import Callable
 from typing import cast
 
 from impatience_client import Player, Room, Tournament
@@ -10,13 +11,14 @@ from impatience_client.terminal.pages.leaderboard import LeaderboardPage
 from impatience_client.terminal.pages.learn import learn_menu
 from impatience_client.terminal.pages.profile import ProfilePage
 from impatience_client.terminal.pages.quick_match import QuickMatchPage
+from impatience_client.terminal.pages.review import ReviewPage
 from impatience_client.terminal.pages.room.page import RoomPage
 from impatience_client.terminal.pages.room_form import RoomForm
 from impatience_client.terminal.pages.settings import SettingsPage
 from impatience_client.terminal.pages.tournament.page import TournamentPage
 from impatience_client.terminal.ui.dialogs import Copyable
 from impatience_client.terminal.ui.page import Shell
-from impatience_protocol.boards import Lesson, VariantId
+from impatience_protocol.boards import Lesson, Review, VariantId
 from impatience_protocol.messages import Requeue
 from impatience_protocol.text import plain
 
@@ -51,6 +53,9 @@ class Router:
         form = RoomForm.changing(self._app, room)
         form.holds = lambda: room.view.phase in ("lobby", "finished")
         self._app.open_page(form)
+
+    def review(self, review: Review, winning_line: Callable[[], object] | None = None) -> None:
+        self._app.open_page(ReviewPage(self._app, review, winning_line))
 
     def leaderboard(self, variant: VariantId) -> None:
         self._app.open_page(LeaderboardPage(self._app, variant))

@@ -58,11 +58,9 @@ class UseCases(Router):
         options = self._usual(alone | {"time_limit_s": _PRACTICE_S} | options)
         self._wait("Finding a deal…", self._race(lambda player: player.create(**options)))
 
-    def practise_from(self, replay: Replay, moves: list[str]) -> None:
-        variant = cast(VariantId, replay.variant)
-        self._wait(
-            "Setting out the cards…", self._race(lambda player: player.practise(variant, replay.seed, moves))
-        )
+    def practise_from(self, variant: str, seed: str, moves: list[str]) -> None:
+        game = cast(VariantId, variant)
+        self._wait("Setting out the cards…", self._race(lambda player: player.practise(game, seed, moves)))
 
     def lesson(self, variant: Taught) -> None:
         async def begin() -> None:
@@ -143,6 +141,12 @@ class UseCases(Router):
 
     def replay(self, race: str | Replay, seat: int | None = None) -> None:
         self._wait("Fetching the replay…", self._replay(race, seat))
+
+    def own_review(self, room: Room) -> None:
+        async def show() -> None:
+            self.review(await room.review())
+
+        self._wait("Reviewing your game…", show())
 
     def host(self) -> None:
         values = self._login.settings.values

@@ -12,8 +12,10 @@ import msgspec
 from msgspec import Struct
 
 from impatience_protocol.boards import Grade, Hint, Review
+from impatience_server.engine.rules.board import deal
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.engine.solver import grading, review
+from impatience_server.engine.solver.judgement import Judgement, judge
 from impatience_server.engine.solver.solver import Clock
 from impatience_server.room.rerun import positions
 
@@ -28,28 +30,32 @@ class FindDeals(Struct, tag=True):
     most: int
 
 
-class Judge(Struct, tag=True):
+class RunJob(Struct, tag=True):
     variant: str
     seed: str
     steps: list[str]
 
 
-class MakeReview(Judge):
+class JudgeMoves(RunJob):
     pass
 
 
-class MakeHint(Judge):
+class MakeReview(RunJob):
     pass
 
 
-Job = FindDeals | MakeReview | MakeHint
+class MakeHint(RunJob):
+    pass
+
+
+Job = FindDeals | JudgeMoves | MakeReview | MakeHint
 
 
 def _find_deals(job: FindDeals) -> list[str]:
     seeds, stop_at = list[str](), time.monotonic() + SLICE_S
     while len(seeds) < job.most and time.monotonic() < stop_at:
-        if deal := grading.prove(VARIANTS[job.variant], secrets.token_hex(16), job.grade):
-            seeds.append(deal.seed)
+        if proven := grading.prove(VARIANTS[job.variant], secrets.token_hex(16), job.grade):
+            seeds.append(proven.seed)
     return seeds
 
 
@@ -59,9 +65,11 @@ def work_clock() -> Clock:
     return lambda: max(time.process_time() - cpu, (time.monotonic() - wall) / STRETCH)
 
 
-def _do(job: Job) -> list[str] | Review | Hint:
+def _do(job: Job) -> list[str] | Judgement | Review | Hint:
     if isinstance(job, FindDeals):
         return _find_deals(job)
+    if isinstance(job, JudgeMoves):
+        return judge(deal(VARIANTS[job.variant], job.seed), job.steps)
     if isinstance(job, MakeReview):
         return review.review_run(job.variant, job.seed, job.steps, review.REVIEW_S, work_clock())
     *_, board = positions(job.variant, job.seed, job.steps)

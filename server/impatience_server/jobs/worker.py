@@ -13,6 +13,7 @@ from impatience_server.jobs import dealer
 log = logging.getLogger(__name__)
 
 _JOB_TIMEOUT_S = 60
+_ANSWER_BYTES = 1_000_000
 
 
 class Worker:
@@ -48,7 +49,9 @@ class Worker:
         if self._process is None or self._process.returncode is not None:
             pipe = asyncio.subprocess.PIPE
             command = sys.executable, "-P", "-m", dealer.__name__
-            self._process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
+            self._process = await asyncio.create_subprocess_exec(
+                *command, stdin=pipe, stdout=pipe, limit=_ANSWER_BYTES
+            )
         assert self._process.stdin and self._process.stdout
         self._process.stdin.write(line + b"\n")
         return await self._process.stdout.readline()

@@ -10,7 +10,6 @@ from impatience_server.engine.rules.endings import is_won
 from impatience_server.engine.rules.variants import MUNGER, VARIANTS
 from impatience_server.engine.solver import review as hindsight
 from impatience_server.engine.solver.findings import named
-from impatience_server.engine.solver.foresight import better_way, face_down
 from impatience_server.engine.solver.grading import blind_games, check_proof
 from impatience_server.engine.solver.lines import retold
 from impatience_server.engine.solver.review import hint, review, review_run, summarise
@@ -21,7 +20,6 @@ from tests import positions
 TRAP = Board(MUNGER, (), (), ("ts", "js", "qs", "ks"), (), (13, 13, 13, 9))
 BLUNDER = ["d", "wf", "d", "d", "d"]
 CARELESS = "34 51 47x2 d d d d".split()  # noqa: SIM905
-UNLUCKY = "2f 63 67 67 16 31x2 34 3f 16x3 d d wf d d d d d w3 d d w7 d w7 d d d w6 56 d".split()  # noqa: SIM905
 
 
 def ticks():
@@ -68,48 +66,22 @@ def test_a_deal_that_could_never_be_won_is_called_so():
     assert "could not be won" in found.summary
 
 
-def test_a_run_is_told_in_the_moves_that_stood_and_counted_in_steps():
+def test_a_move_has_one_number_which_counts_every_step():
     steps = ["d", "d", "retry", *CARELESS[:2], "d", "undo", *CARELESS[2:]]
     plain, found = (review_run("munger", "library-19", s, 9000, ticks()) for s in (CARELESS, steps))
     assert (plain.winnable_after, plain.lost_after) == (4, 5)
     assert (found.winnable_after, found.lost_after) == (9, 10)
     for each in plain, found:
         assert each.losing_move == "the draw that covered the 5♥"
-        assert each.summary.startswith("Move 5 lost the game: the draw that covered the 5♥.")
+        assert each.summary.startswith(f"Move {each.lost_after} lost the game: the draw that covered the 5♥.")
         assert each.moves_before == CARELESS[:4]
         check_proof(deal(MUNGER, "library-19"), each.moves_before + each.line)
-    assert "not counted" in found.summary and "not counted" not in plain.summary
-
-
-def test_covering_a_card_that_plainly_had_a_place_is_a_mistake():
-    found = review_run("munger", "library-19", CARELESS, 9000, ticks())
-    assert found.avoidable is True
-    assert "mistake" in found.summary and "the 5♥ from the waste onto the 6♣" in found.summary
-
-
-def test_a_move_as_good_as_any_on_what_showed_is_bad_luck():
-    found = review_run("munger", "library-222", UNLUCKY, 9000, ticks())
-    assert (found.losing_move, found.avoidable) == ("the 4♣ from pile 5 onto the 5♦", False)
-    assert "bad luck" in found.summary
 
 
 def test_a_run_that_was_never_lost_names_and_blames_no_move():
     found = review_run("munger", "library-19", [*CARELESS[:5], "undo"], 9000, ticks())
     assert (found.winnable_after, found.lost_after) == (6, None)
     assert (found.losing_move, found.avoidable, found.moves_before) == (None, None, None)
-
-
-def test_careful_play_does_not_depend_on_where_the_unseen_cards_lie():
-    board = reduce(Board.after, CARELESS[:4], deal(MUNGER, "library-19"))
-    for seed in range(3):
-        assert better_way(positions.reshuffled(board, seed), "d", face_down(board), lambda: True) == ["w6"]
-
-
-def test_a_card_that_showed_before_an_undo_counts_as_seen():
-    opening = deal(MUNGER, "library-19")
-    board, unseen = hindsight._as_seen(opening, ["d", "undo"])
-    assert board == opening
-    assert face_down(opening) - unseen == {opening.stock[0].upper()}
 
 
 def test_each_kind_of_move_is_named_by_cards_that_showed():

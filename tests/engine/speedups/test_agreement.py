@@ -14,6 +14,7 @@ from impatience_server.engine.rules.board import Board, deal
 from impatience_server.engine.rules.cards import CARDS
 from impatience_server.engine.rules.variants import AUNT_MARY, MUNGER, VARIANTS
 from impatience_server.engine.solver import solver
+from impatience_server.engine.solver.foresight import choices
 from impatience_server.engine.solver.grading import prove
 from impatience_server.engine.solver.review import review_run
 from tests.positions import wander
@@ -104,7 +105,13 @@ def test_the_same_seeds_are_dealt_with_the_same_proofs(variant, grade):
 
 def test_a_review_is_the_same():
     steps = ["34", "51", "47x2", "d", "d", "d", "d"]
-    assert agreed(lambda: review_run("munger", "library-19", steps, 9000, count().__next__)).avoidable
+    assert agreed(lambda: review_run("munger", "library-19", steps, 9000, count().__next__)).losing_move
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_choice_is_scored_the_same(variant):
+    [(_, _, choice)] = choices(deal(VARIANTS[variant], "library-19"), ["d"])
+    agreed(lambda: choice.scores(choice.ways(), range(3)))
 
 
 def test_the_tallest_pile_and_the_longest_stock_fit():

@@ -8,12 +8,12 @@ from impatience_client import Player, Refused
 from impatience_client.terminal.saving import save_replay
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span
-from impatience_client.terminal.ui.dialogs import Question
 from impatience_client.terminal.ui.page import Key, Page, Shell
 from impatience_client.terminal.ui.racers import RacerRow, draw_racers, with_side_panel
 from impatience_client.terminal.ui.table import Marks, draw_table, has_reserve
-from impatience_protocol.boards import BoardView, Review
+from impatience_protocol.boards import BoardView, Mistake, Review
 from impatience_protocol.replay import Replay
+from impatience_protocol.text import plain
 from impatience_protocol.views import Named
 
 _SPEEDS = (0.5, 1, 2, 4, 8, 16)
@@ -61,6 +61,12 @@ class ReplayPage(Page):
     def _track(self) -> Track:
         return self._line or self._tracks[self._seat]
 
+    @property
+    def _mistakes(self) -> dict[int, Mistake]:
+        """Those of the run on show, once it has been reviewed, by the steps before each."""
+        review = None if self._line else self._reviews.get(self._seat)
+        return {mistake.number - 1: mistake for mistake in review.mistakes} if review else {}
+
     def opened(self) -> None:
         self.start(self._load_rivals())
 
@@ -92,9 +98,12 @@ class ReplayPage(Page):
                 canvas.paragraph(panel.below(y), f"Next: {words.describe(track.steps[self._taken], board)}")
                 + 1
             )
+        review = self._reviews.get(self._seat)
         if self._reviewing:
             canvas.paragraph(panel.below(y), "Reviewing…", "dim")
-        elif (review := self._reviews.get(self._seat)) and review.losing_move:
+        elif mistake := self._mistakes.get(self._taken):
+            canvas.paragraph(panel.below(y), plain(mistake.text), "bad")
+        elif review and review.losing_move:
             canvas.paragraph(panel.below(y), f"Lost by {review.losing_move}.", "accent")
         draw_table(canvas, table.split(1)[1], board, marks, reserve=has_reserve(self.variant(), board))
         self._draw_bar(canvas, Rect(_BAR_X, area.bottom, area.width - _BAR_X - 1))
@@ -148,14 +157,10 @@ class ReplayPage(Page):
 
     def _review_keys(self) -> list[Key]:
         keys = [Key("w", "real game" if self._line else "winning line", self._show_line)]
-        if (review := self._reviews.get(self._seat)) and review.moves_before is not None:
-            keys.append(
-                Key(
-                    "y",
-                    "try it from here",
-                    partial(self.app.go.practise_from, self._replay, review.moves_before),
-                )
-            )
+        found = self._mistakes.get(self._taken) or self._reviews.get(self._seat)
+        if found and found.moves_before is not None:
+            again = partial(self.app.go.practise_from, self.variant(), self._replay.seed, found.moves_before)
+            keys.append(Key("y", "try it from here", again))
         return keys
 
     def _rivals(self) -> list[RacerRow]:
@@ -176,6 +181,8 @@ class ReplayPage(Page):
         steps = max(1, len(self._track.steps))
         done = self._taken * (bar.width - 1) // steps
         canvas.line(bar, [("━" * done + "●", "accent"), ("─" * (bar.width - 1 - done), "faint")])
+        for before in self._mistakes:
+            canvas.put(bar.x + before * (bar.width - 1) // steps, bar.y, "!", "bad strong")
         for x in range(bar.width):
             canvas.target(Rect(bar.x + x, bar.y, 1), partial(self._seek, round(x * steps / (bar.width - 1))))
 
@@ -228,8 +235,7 @@ class ReplayPage(Page):
             self._line = None
             self._seek(review.winnable_after or 0)
             if self.app.page is self:
-                keys = [*self._review_keys(), Key("enter escape q space r", "close", None)]
-                self.app.open_page(Question(self.app, "Review", review.summary, keys))
+                self.app.go.review(review, self._show_line)
 
     async def _show_line(self) -> None:
         if self._line:

@@ -1,5 +1,6 @@
-"""Cards home over time, as a line for each racer."""
+"""Graphs: cards home over time, as a line for each racer, and what each move cost."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from impatience_client.terminal.ui.looks import LINE_INKS
 _STEPS = "▁▂▃▄▅▆▇█"
 _AXIS = 4
 _NAMES = 12
+_LEAST_COST_SCALE = 10  # cards, so that a small cost looks small
 
 
 class Climb(NamedTuple):
@@ -67,3 +69,23 @@ def draw_chart(canvas: Canvas, area: Rect, climbs: Sequence[Climb], end_ms: int)
         free.remove(y)
         name = clip(climb.name, _NAMES - 1)
         canvas.put(plot.right + 1, y, name + " " * (_NAMES - 1 - width_of(name)), climb.ink)
+
+
+def draw_costs(canvas: Canvas, area: Rect, costs: Sequence[float], named: Sequence[int]) -> None:
+    """A bar for each move that cost something. Those whose numbers are `named` stand out."""
+    plot = Rect(area.x + _AXIS, area.y, area.width - _AXIS, area.height - 1)
+    most = math.ceil(max([_LEAST_COST_SCALE, *costs]))
+    canvas.fill(Rect(plot.x - 1, plot.y, 1, plot.height), "table", "│", "faint")
+    canvas.put(area.x, plot.y, f"{most:2}", "dim")
+    canvas.put(area.x, plot.bottom - 1, " 0", "dim")
+    canvas.put(plot.x, plot.bottom - 1, _STEPS[0] * plot.width, "faint")
+    axis = plot.below(plot.bottom)
+    canvas.put(axis.x, axis.y, "move 1", "dim")
+    canvas.centre(axis, "what each move cost", "dim")
+    canvas.flush_right(axis, str(len(costs)), "dim")
+    # Moves may share a column, and the costliest is drawn last.
+    for cost, index in sorted((cost, index) for index, cost in enumerate(costs) if cost):
+        x = plot.x + index * (plot.width - 1) // max(len(costs) - 1, 1)
+        full, rest = divmod(max(1, round(cost / most * plot.height * len(_STEPS)) - 1), len(_STEPS))
+        for height, block in enumerate(_STEPS[-1] * full + _STEPS[rest]):
+            canvas.put(x, plot.bottom - 1 - height, block, "bad" if index + 1 in named else "dim")

@@ -1,31 +1,97 @@
-/** A review of a lost game: what it found, and the way to try again. */
+/** The review of a run: what each move cost, each mistake on its board, and the way to try again. */
 
-/** @import { Replay, Review, VariantId } from "wire" */
+/** @import { BoardView, Mistake, Replay, Review, VariantId } from "wire" */
+/** @import { Child } from "./dom.js" */
 /** @import { Player } from "./player.js" */
 
 import { action } from "./banner.js";
-import { el } from "./dom.js";
+import { Board, cardsOf } from "./board.js";
+import { el, svg } from "./dom.js";
 import { enter } from "./starting.js";
+import { stepName } from "./words.js";
 
-/** @param {Replay} replay */
+const LEAST_SCALE = 10; // cards, so that a small cost looks small
+
+/** @param {Pick<Replay, "variant" | "seed">} deal */
 export const dealOf = ({ variant, seed }) => ({ variant: /** @type {VariantId} */ (variant), seed });
 
-/** @param {Player} player @param {Replay} replay @param {number} seat */
-export async function fetchReview(player, replay, seat) {
-	const { moves } = replay.racers[seat];
-	return (await player.ask({ type: "get_review", ...dealOf(replay), moves }, "review")).review;
+/** `opened` hears how many steps come before a position that is opened.
+ * @param {Player} player @param {Review} review @param {(steps: number) => void} [opened] @returns {Child[]} */
+export function reviewParts(player, review, opened) {
+	const { summary, avoidable, mistakes, costs, moves_before } = review;
+	const again = tryAgain(player, review, moves_before);
+	/** @param {Mistake} mistake */
+	const shown = ({ number, cost, text, board, better, moves_before }) =>
+		position(
+			[el("b", "", `Move ${number} cost ${cost.toFixed(1)} cards.`), text],
+			() => [felt(review.variant, board, better[0], "Better"), tryAgain(player, review, moves_before)],
+			() => opened?.(number - 1),
+		);
+	return [
+		el("p", "review", avoidable !== null && el("b", "", avoidable ? "A mistake" : "Bad luck"), summary),
+		again && el("div", "row", again),
+		costs.some(Boolean) && costGraph(review),
+		mistakes.length > 0 && el("div", "", ...mistakes.map(shown)),
+	];
+}
+
+/** A line that opens to show a board, which is drawn only then.
+ * @param {Child[]} line @param {() => Child[]} build @param {() => void} opened */
+function position(line, build, opened) {
+	const toggle = () => {
+		if (!box.open) return;
+		if (box.children.length === 1) box.append(el("div", "", ...build()));
+		opened();
+	};
+	/** @type {HTMLDetailsElement} */
+	const box = el("details", { class: "position", toggle }, el("summary", "", ...line));
+	return box;
+}
+
+/** A board, with a move marked on it. @param {string} variant @param {BoardView} view @param {string} move @param {string} label */
+function felt(variant, view, move, label) {
+	const board = new Board("The position");
+	board.show(view, variant);
+	const [, source, target, count = "1"] = /^([1-7wr])([1-7f])(?:x(\d+))?$/.exec(move) ?? [];
+	const card = source && cardsOf(view, source).at(-count);
+	const marked = card ? [board.face(card), board.pile(target === "f" ? card.charAt(1) : target)] : [board.pile(move)];
+	for (const element of marked) element?.classList.add("pointed");
+	return el("div", "felt", board.element, el("p", "message", `${label}: ${stepName(move)}`));
 }
 
 /** @param {Review} review */
-export function finding({ summary, avoidable }) {
-	return el("p", "review", avoidable !== null && el("b", "", avoidable ? "A mistake" : "Bad luck"), summary);
+function costGraph({ costs, mistakes }) {
+	const [left, right, top, bottom] = [22, 294, 8, 52];
+	const most = Math.ceil(Math.max(LEAST_SCALE, ...costs));
+	const pitch = (right - left) / costs.length;
+	const width = Math.min(Math.max(pitch - 1, 2), 10);
+	const bars = costs.map((cost, index) => {
+		const height = Math.max(1, ((bottom - top) * cost) / most);
+		const kind = mistakes.some(({ number }) => number === index + 1) ? "cost named" : "cost";
+		const bar = { class: kind, x: left + (index + 0.5) * pitch - width / 2, y: bottom - height, width, height };
+		return cost > 0 && svg("rect", bar, svg("title", {}, `Move ${index + 1}: ${cost.toFixed(1)} cards`));
+	});
+	const grid = [
+		[top, most],
+		[bottom, 0],
+	].flatMap(([y, cards]) => [
+		svg("path", { class: "rule", d: `M${left} ${y}H${right}` }),
+		svg("text", { x: left - 6, y, dy: 3, "text-anchor": "end" }, String(cards)),
+	]);
+	const ends = [
+		svg("text", { x: left, y: bottom + 13 }, "move 1"),
+		svg("text", { x: right, y: bottom + 13, "text-anchor": "end" }, String(costs.length)),
+	];
+	const label = `${costs.filter(Boolean).length} of ${costs.length} moves cost something`;
+	const attributes = { class: "chart costs", viewBox: "0 0 300 68", role: "img", "aria-label": label };
+	const caption = "What each move cost, in cards that careful play could expect to get home";
+	return el("figure", "", el("figcaption", "quiet", caption), svg("svg", attributes, ...grid, ...ends, ...bars));
 }
 
-/** @param {Player} player @param {Replay} replay @param {Review} review */
-export function tryAgain(player, replay, { moves_before: moves }) {
-	const title = "Practise from just before the losing move, unrated";
-	return (
-		moves &&
-		action("Try it from here", () => enter(player, { type: "practise", ...dealOf(replay), moves }, "#go"), { title })
-	);
+/** @param {Player} player @param {Review} review @param {string[] | null} moves */
+function tryAgain(player, { variant, seed }, moves) {
+	if (!seed || !moves) return null;
+	const request = /** @type {const} */ ({ type: "practise", ...dealOf({ variant, seed }), moves });
+	const title = "Practise from just before this move, unrated";
+	return action("Try it from here", () => enter(player, request, "#go"), { title });
 }

@@ -19,6 +19,15 @@ def playouts(start: Board, noise: int, salts: Iterable[str]) -> Iterator[Playout
     return (_compiled_playouts if speedups.in_use else _plain_playouts)(start, noise, salts)
 
 
+def cards_home(start: Board, noise: int, salt: int) -> int:
+    """The score of one game. A review plays thousands, so this takes the shortest way to it."""
+    if not speedups.in_use:
+        return next(_plain_playouts(start, noise, [str(salt)])).cards_home
+    loose = start.variant.loose_groups
+    weights = blind.LOOSE if loose else blind.ORDERED
+    return speedups.compiled.playout(start, loose, weights, noise, crc32(b"%d:" % salt))[1]
+
+
 def _compiled_playouts(start: Board, noise: int, salts: Iterable[str]) -> Iterator[Playout]:
     loose = start.variant.loose_groups
     weights = blind.LOOSE if loose else blind.ORDERED

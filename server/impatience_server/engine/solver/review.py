@@ -5,43 +5,42 @@ from itertools import accumulate
 
 from impatience_protocol.boards import Hint, Review
 from impatience_server.engine import speedups
-from impatience_server.engine.rules.attempt import Attempt, standing_moves
+from impatience_server.engine.rules.attempt import standing_moves
 from impatience_server.engine.rules.board import Board, deal
 from impatience_server.engine.rules.endings import is_won
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.engine.solver import findings
-from impatience_server.engine.solver.foresight import OutOfTime, better_way, face_down
+from impatience_server.engine.solver.foresight import face_down
 from impatience_server.engine.solver.grading import blind_games
 from impatience_server.engine.solver.lines import is_shift, retold
 from impatience_server.engine.solver.solver import Clock, solve
 
 REVIEW_S = 2.0 if speedups.in_use else 10.0
 
-_SHARE_FOR_BLAME = 0.1
 # What one board may take, round by round: quick answers narrow the range before slow ones are tried.
 _SHARES_OF_TIME = (0.003, 0.02, 0.12, 0.6)
 
 
 def review_run(variant_id: str, seed: str, steps: list[str], seconds: float, clock: Clock) -> Review:
-    """Reviews a racer's record. Its counts are of steps, and its words count only the moves that stood."""
-    deadline = clock() + seconds
+    """Finds where a racer's record lost its deal. Moves are numbered as steps, as a replay numbers them.
+
+    The loss is `avoidable` here only if no card was left to guess.
+    """
     opening = deal(VARIANTS[variant_id], seed)
     stood = standing_moves(steps)
     moves = [move for _, move in stood]
-    found = review(opening, moves, seconds * (1 - _SHARE_FOR_BLAME), clock)
-    winnable, lost, blame = found.winnable_after, found.lost_after, ""
+    found = review(opening, moves, seconds, clock)
+    found.variant, found.seed = variant_id, seed
+    winnable, lost = found.winnable_after, found.lost_after
     steps_before = [*(index for index, _ in stood), len(steps)]
     if winnable is not None and lost == winnable + 1:
-        board, unseen = _as_seen(opening, steps[: steps_before[winnable]])
+        board = reduce(Board.after, moves[:winnable], opening)
         found.losing_move = findings.named(board, moves[winnable])
         found.moves_before = moves[:winnable]
-        found.avoidable, blame = _blame(board, moves[winnable], unseen, deadline, clock)
-    sentences = [findings.finding(winnable, lost, len(moves), found.losing_move)]
-    if len(moves) < len(steps) and (lost or (lost is None and winnable not in (None, 0, len(moves)))):
-        sentences.append("Moves that were undone or started over are not counted.")
-    found.summary = " ".join(filter(None, [*sentences, findings.HINDSIGHT, blame]))
+        found.avoidable = len(face_down(board)) < 2 or None
     found.winnable_after = None if winnable is None else steps_before[winnable]
     found.lost_after = lost and steps_before[lost - 1] + 1
+    found.summary = summarise(found.winnable_after, found.lost_after, len(steps), found.losing_move)
     return found
 
 
@@ -51,7 +50,9 @@ def review(opening: Board, moves: list[str], seconds: float, clock: Clock) -> Re
     boards = list(accumulate(moves, Board.after, initial=opening))
     # A win from one board is a win from all before it, and a loss is a loss for all after it.
     winnable, lost, line = -1, len(boards), list[str]()
-    if blind_win := next(filter(None, blind_games(opening)), None):
+    if is_won(boards[-1]):
+        winnable = len(moves)
+    elif blind_win := next(filter(None, blind_games(opening)), None):
         winnable, line = 0, retold(opening, blind_win)
     for share in _SHARES_OF_TIME:
         undecided: list[int] = []
@@ -68,9 +69,11 @@ def review(opening: Board, moves: list[str], seconds: float, clock: Clock) -> Re
     return Review(winnable_after, lost_after, line, summarise(winnable_after, lost_after, len(moves)))
 
 
-def summarise(winnable_after: int | None, lost_after: int | None, moves: int) -> str:
+def summarise(
+    winnable_after: int | None, lost_after: int | None, moves: int, losing_move: str | None = None
+) -> str:
     """A review in words, for a game of that many `moves`."""
-    return f"{findings.finding(winnable_after, lost_after, moves, None)} {findings.HINDSIGHT}"
+    return f"{findings.finding(winnable_after, lost_after, moves, losing_move)} {findings.HINDSIGHT}"
 
 
 def hint(board: Board, seconds: float, clock: Clock) -> Hint:
@@ -90,33 +93,6 @@ def hint(board: Board, seconds: float, clock: Clock) -> Hint:
     if verdict == "lost":
         return Hint(verdict, None, "This can no longer be won, even with all cards known.")
     return Hint(verdict, None, "The solver could not tell in time whether this can still be won.")
-
-
-def _as_seen(opening: Board, steps: list[str]) -> tuple[Board, set[str]]:
-    """The board after the steps, and the cards that never showed, even in moves that were taken back."""
-    attempt, unseen = Attempt(opening, undo=True, retries=True), face_down(opening)
-    for step in steps:
-        attempt.take(step)
-        unseen &= face_down(attempt.board)
-    return attempt.board, unseen
-
-
-def _blame(
-    board: Board, played: str, unseen: set[str], deadline: float, clock: Clock
-) -> tuple[bool | None, str]:
-    """Whether careful play would have avoided the losing move and kept the game alive, and that in words."""
-    if len(unseen) < 2:
-        return True, findings.NO_LUCK
-    try:
-        better = better_way(board, played, unseen, lambda: clock() < deadline)
-    except OutOfTime:
-        return None, ""
-    if not better:
-        return False, findings.NOTHING_BETTER
-    verdict = solve(reduce(Board.after, better, board), deadline - clock(), clock).verdict
-    if verdict == "winnable":
-        return True, findings.mistake(board, better)
-    return (False, findings.ALSO_LOSES) if verdict == "lost" else (None, "")
 
 
 def _next_to_try(winnable: int, lost: int, undecided: list[int]) -> int | None:

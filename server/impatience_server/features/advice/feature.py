@@ -1,21 +1,16 @@
-import hashlib
-
 import msgspec
 
 from impatience_protocol import messages, requests
-from impatience_protocol.boards import Hint, Review
+from impatience_protocol.boards import Hint
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import parse_seed
 from impatience_server.caller import Caller
+from impatience_server.features.advice.reviews import Reviews
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
-from impatience_server.jobs.dealer import MakeHint, MakeReview
+from impatience_server.jobs.dealer import MakeHint
 from impatience_server.jobs.queue import FairQueue
 from impatience_server.jobs.worker import Worker
-from impatience_server.live.store.buckets import DAY_MS, put, read
 from impatience_server.node import Node
-from impatience_server.room.rerun import positions
-
-_REVIEW_TTL_MS = 30 * DAY_MS
 
 
 class Advice(Feature):
@@ -23,26 +18,38 @@ class Advice(Feature):
 
     def __init__(self, node: Node) -> None:
         super().__init__(node)
-        self._reviews, self._hints = (FairQueue(Worker(), node.limits.waiting_reviews) for _ in range(2))
+        self._analysis, self._hints = (FairQueue(Worker(), node.limits.waiting_reviews) for _ in range(2))
+        self._reviews = Reviews(node, self._analysis)
 
     def handlers(self) -> Handlers:
         return {
             requests.GetReview: Handler(Turn.LOOKUP, self.review),
+            requests.GetOwnReview: Handler(Turn.LOOKUP, self.own_review),
             requests.GetHint: Handler(Turn.LOOKUP, self.hint),
         }
 
     async def stop(self) -> None:
-        await self._reviews.stop()
+        await self._analysis.stop()
         await self._hints.stop()
 
     async def review(self, caller: Caller, request: requests.GetReview) -> messages.ReviewAnswer:
-        caller.spend(self.node.rate_limits.reviews)
-        job = MakeReview(request.variant, parse_seed(request.seed), request.moves)
-        bucket = f"review:{hashlib.sha256(msgspec.json.encode(job)).hexdigest()[:32]}"
-        if (review := (await read(self.node.store, bucket, "found", Review)).value) is None:
-            await self.node.tasks.in_slices(positions(job.variant, job.seed, job.steps))
-            review = msgspec.json.decode(await self._reviews.do(caller.actor.player, job), type=Review)
-            await self.node.store.commit(bucket, [put("found", review, _REVIEW_TTL_MS)])
+        seed = parse_seed(request.seed)
+        review = await self._reviews.of_run(caller, request.variant, seed, request.moves, is_open=True)
+        return messages.ReviewAnswer(request.id, review)
+
+    async def own_review(self, caller: Caller, request: requests.GetOwnReview) -> messages.ReviewAnswer:
+        log = caller.room(request.room)[0].log
+        race = log.room.race
+        racer = race.by_player.get(caller.actor.player) if race and race.id == request.race else None
+        if race is None or racer is None:
+            raise Refused(Code.OUT_OF_TURN, "You did not run in this room's latest race.")
+        if racer.status == "playing":
+            raise Refused(Code.OUT_OF_TURN, "Your review is ready once your race has ended.")
+        result = log.room.lobby.result
+        is_open = result is not None and result.seed is not None
+        review = await self._reviews.of_run(
+            caller, race.settings.variant, race.deal.seed, list(racer.steps), is_open=is_open
+        )
         return messages.ReviewAnswer(request.id, review)
 
     async def hint(self, caller: Caller, request: requests.GetHint) -> messages.HintAnswer:

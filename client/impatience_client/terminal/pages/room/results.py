@@ -13,7 +13,6 @@ from impatience_client.terminal.ui.chart import Climb, draw_chart, ink_of, spark
 from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import Cursor, Key
 from impatience_protocol.boards import Review, VariantId
-from impatience_protocol.replay import Replay
 from impatience_protocol.text import plain
 from impatience_protocol.views import Result, Standing
 
@@ -31,7 +30,6 @@ class ResultsScene(Scene):
         self._review: Review | None = None
         self._finding = ""
         self._to_share = ""
-        self._replay: Replay | None = None
 
     @property
     def _result(self) -> Result:
@@ -53,8 +51,8 @@ class ResultsScene(Scene):
 
     def opened(self) -> None:
         own, result = self._own, self._result
-        if own and own.status != "won" and result.seed and not (result.called_off or self._review):
-            self.start(self._fetch_review(own.seat))
+        if own and own.moves and result.seed and not (result.called_off or self._review):
+            self.start(self._fetch_review())
         elif own and result.seed is None and not self.view.tournament:
             self.start(self._fetch_daily_place())
 
@@ -128,8 +126,10 @@ class ResultsScene(Scene):
                 keys.append(Key("y", "copy a line to share", partial(self.app.copy, self._to_share)))
         elif self.me and not self.me.seatless:
             keys.append(Key("n", "rematch" if len(result.standings) > 1 else "play again", self._rematch))
-        if self._replay and self._review and (before := self._review.moves_before) is not None:
-            keys.append(Key("y", "try from here", partial(go.practise_from, self._replay, before)))
+        if self._own and self._own.moves and not result.called_off:
+            keys.append(Key("c", "coach", partial(go.own_review, self.room)))
+        if result.seed and self._review and (before := self._review.moves_before) is not None:
+            keys.append(Key("y", "try from here", partial(go.practise_from, variant, result.seed, before)))
         keys += self.learn_keys("l")
         if (result.rated or result.called_off or self.view.note) and not self.view.tournament:
             keys.append(Key("m", "new match", self._match_again))
@@ -178,19 +178,14 @@ class ResultsScene(Scene):
     def _show_finding(self, text: str) -> None:
         self._finding = text
 
-    async def _fetch_review(self, seat: int) -> None:
+    async def _fetch_review(self) -> None:
         self._finding = "Reviewing your game…"
-        player = self.stage.player
         try:
-            self._replay = await once_available(partial(player.replay, self.race), self._show_finding)
-            self._review = await player.review(self._replay, seat)
+            self._review = await once_available(self.room.review, self._show_finding)
         except Refused as refusal:
             self._finding = f"No review: {refusal.message}"
         else:
-            see = " The replay shows a way to win." * bool(self._review.line)
-            if self._review.moves_before is not None:
-                see = " Press y to try it from here."
-            self._finding = self._review.summary + see
+            self._finding = plain(self._review.summary)
 
     async def _fetch_daily_place(self) -> None:
         ask = partial(self.stage.player.daily_table, cast(VariantId, self._result.variant), race=self.race)

@@ -87,6 +87,7 @@ class WatchScene(Scene):
         wait = partial(self.stage.player.join, self.view.code, wait=True)
         return [
             *[Key("enter", "take a seat", wait)] * ("wait" in self.room.can),
+            Key("c", "coach" if self.view.n else "", partial(self.app.go.own_review, self.room)),
             # A racer's sweep, typed ahead, may land here, where it does no harm.
             Key("s", "standings", partial(self._follow, "standings")),
             Key("a", "boards", partial(self._follow, "all")),

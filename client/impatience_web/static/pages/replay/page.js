@@ -8,7 +8,7 @@ import { button, el, fill, fillPage, isSpokenFor, panel, redraw, select, write }
 import { seedCheck } from "../../lib/fairness.js";
 import { Gallery } from "../../lib/gallery.js";
 import { Player } from "../../lib/player.js";
-import { finding, tryAgain } from "../../lib/reviews.js";
+import { reviewParts } from "../../lib/reviews.js";
 import { Bars, chart, finalTable } from "../../lib/standings.js";
 import { fineClock, gameName, stepName } from "../../lib/words.js";
 import { Recording } from "./recording.js";
@@ -109,7 +109,8 @@ class ReplayPage {
 
 	/** The step that the review blames, or else the last after which the deal could be won. */
 	get #turningPoint() {
-		return this.#review?.lost_after ?? this.#review?.winnable_after ?? null;
+		const review = this.#review;
+		return review?.lost_after ?? (review?.line.length ? review.winnable_after : null);
 	}
 
 	draw() {
@@ -213,10 +214,6 @@ class ReplayPage {
 		if (this.#line) this.#ms = 0;
 		this.#review = this.#line = null;
 		this.#seek(this.#ms);
-		const { standings, racers } = this.#recording.replay;
-		if (standings.some((one) => one.seat === seat && one.status === "won")) {
-			return fill(this.#verdict, el("p", "", `Solved in ${racers[seat].moves.length} moves.`));
-		}
 		fill(this.#verdict, el("p", "quiet", "Reviewing this game…"));
 		try {
 			const review = await this.#recording.review(seat);
@@ -228,11 +225,8 @@ class ReplayPage {
 				button(review.lost_after === null ? "Go to the last sure position" : "Go to where it was lost", () =>
 					this.#jump(),
 				);
-			fill(
-				this.#verdict,
-				finding(review),
-				el("div", "row", jump, show, tryAgain(this.#recording.player, this.#recording.replay, review)),
-			);
+			const parts = reviewParts(this.#recording.player, review, (step) => this.#goTo(step));
+			fill(this.#verdict, ...parts, el("div", "row", jump, show));
 			this.draw();
 		} catch (refusal) {
 			if (seat === this.#seat)
@@ -244,9 +238,14 @@ class ReplayPage {
 		}
 	}
 
-	#jump() {
+	/** @param {number} step of the real game */
+	#goTo(step) {
 		this.#line = null;
-		this.#stepTo(this.#turningPoint ?? 0);
+		this.#stepTo(step);
+	}
+
+	#jump() {
+		this.#goTo(this.#turningPoint ?? 0);
 		this.#gallery.element.firstElementChild?.scrollIntoView({ block: "nearest" });
 	}
 

@@ -4,7 +4,7 @@
 /** @import { Player } from "../../lib/player.js" */
 
 import { cardsHome } from "../../lib/board.js";
-import { dealOf, fetchReview } from "../../lib/reviews.js";
+import { dealOf } from "../../lib/reviews.js";
 
 export class Recording {
 	/** By seat: the board before the first step and after each. @type {BoardView[][]} */
@@ -45,8 +45,14 @@ export class Recording {
 	}
 
 	/** @param {number} seat */
+	async #fetchReview(seat) {
+		const { moves } = this.replay.racers[seat];
+		return (await this.player.ask({ type: "get_review", ...dealOf(this.replay), moves }, "review")).review;
+	}
+
+	/** @param {number} seat */
 	review(seat) {
-		const review = this.#reviews.get(seat) ?? fetchReview(this.player, this.replay, seat);
+		const review = this.#reviews.get(seat) ?? this.#fetchReview(seat);
 		this.#reviews.set(seat, review);
 		review.catch(() => this.#reviews.delete(seat));
 		return review;

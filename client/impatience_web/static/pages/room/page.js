@@ -24,6 +24,7 @@ import { Lobby } from "./lobby.js";
 import { STUCK } from "./outcome.js";
 import { People } from "./people.js";
 import { Results } from "./results.js";
+import { OwnReview } from "./review.js";
 import { Strip } from "./strip.js";
 import { Table } from "./table.js";
 
@@ -105,6 +106,7 @@ class RoomPage {
 	#table;
 	#lobby;
 	#results;
+	#review;
 	#strip;
 	#people;
 	#chat;
@@ -120,6 +122,7 @@ class RoomPage {
 		this.#people = new People(player, room);
 		this.#lobby = new Lobby(player, room, this.#people, () => this.#showRules(), this.#deadlines[0]);
 		this.#results = new Results(player, room);
+		this.#review = new OwnReview(player, room);
 		this.#chat = new Chat(player, room, this.#people);
 		this.#extras = new Extras(player, room, this.#people);
 		this.#strip = new Strip(player, room);
@@ -129,7 +132,7 @@ class RoomPage {
 			"div",
 			coach ? "room lesson" : "room",
 			el("header", "room-head", this.#heading, !coach && this.#clock),
-			el("div", "stage", ...stage, this.#interlude, this.#note, this.#gallery.element),
+			el("div", "stage", ...stage, this.#interlude, this.#note, this.#review.element, this.#gallery.element),
 			el("aside", "side", !coach && this.#standings, el("div", "more", ...more, el("div", "panel", switches()))),
 		);
 		fillPage(this.#layout);
@@ -168,6 +171,7 @@ class RoomPage {
 		if (room.isPlaying) this.#table.draw();
 		this.#interlude.hidden = between || racing;
 		this.#standings.hidden = !race || between || phase === "dealing";
+		this.#review.draw();
 		this.#feed.show(room);
 		this.#drawBoards(racing);
 		this.#chartPanel.hidden = !racing && !(between && result);

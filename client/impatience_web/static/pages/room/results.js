@@ -1,4 +1,4 @@
-/** A race that has just ended: the standings, the seed's check, the player's review and the links onward. */
+/** A race that has just ended: the standings, the seed's check and the links onward. */
 
 /** @import { Result } from "wire" */
 /** @import { Player } from "../../lib/player.js" */
@@ -9,7 +9,6 @@ import { dailyStanding } from "../../lib/daily.js";
 import { button, el, fill } from "../../lib/dom.js";
 import { seedCheck } from "../../lib/fairness.js";
 import { askReport } from "../../lib/protection.js";
-import { fetchReview, finding, tryAgain } from "../../lib/reviews.js";
 import { shareBox } from "../../lib/share.js";
 import { finalTable } from "../../lib/standings.js";
 import { isPlayer } from "../../lib/words.js";
@@ -19,8 +18,6 @@ export class Results {
 	element = el("section", { class: "panel results", "aria-label": "Results" });
 	#player;
 	#room;
-	#review = el("div");
-	#reviewed = "";
 
 	/** @param {Player} player @param {Room} room */
 	constructor(player, room) {
@@ -33,12 +30,6 @@ export class Results {
 		const { promised } = this.#room;
 		const own = result.standings.find((standing) => standing.player === this.#player.id);
 		const open = result.seed !== null && !result.called_off;
-		const reviewable = open && own !== undefined && own.status !== "won" && own.moves > 0;
-		if (reviewable && this.#reviewed !== result.race) {
-			this.#reviewed = result.race;
-			this.#review = el("div", { class: "stack", role: "status" });
-			this.#fetchReview(this.#review, result.race, own.seat);
-		}
 		const replay = `/replay/${result.race}${own ? `#${own.seat}` : ""}`;
 		const others = result.standings.filter((standing) => standing !== own && isPlayer(standing));
 		const why = explanation(result, own);
@@ -50,7 +41,6 @@ export class Results {
 			),
 			...finalTable(result.standings, own?.seat ?? null, result.outage_ms),
 			result.seed === null && !this.#room.view.tournament && own && this.#daily(result.race),
-			reviewable && this.#review,
 			seedCheck(result.seed, promised.race === result.race ? promised.commitment : result.commitment),
 			el(
 				"div",
@@ -73,20 +63,5 @@ export class Results {
 			(refusal) => fill(box, sentence(refusal)),
 		);
 		return box;
-	}
-
-	/** @param {HTMLElement} box @param {string} race @param {number} seat */
-	async #fetchReview(box, race, seat) {
-		const player = this.#player;
-		fill(box, el("p", "review", "Reviewing your game…"));
-		try {
-			const { replay } = await player.insist({ type: "get_replay", race }, "replay");
-			const review = await fetchReview(player, replay, seat);
-			const again = tryAgain(player, replay, review);
-			fill(box, finding(review), again && el("div", "row", again));
-		} catch (refusal) {
-			const retry = button("Try again", () => this.#fetchReview(box, race, seat));
-			fill(box, el("p", "review", `No review: ${sentence(refusal)}`), el("div", "row", retry));
-		}
 	}
 }
