@@ -63,20 +63,30 @@ async def test_the_stock_grows_with_demand(dealing):
 
 async def test_players_take_turns_and_a_full_queue_still_takes_a_newcomers_job():
     queue = FairQueue(worker := HeldWorker(), most_waiting=3)
-    asked = [asyncio.create_task(queue.do(job[0], job)) for job in ("a1", "a2", "a3", "b1", "c1")]
+    asked = [asyncio.create_task(queue.do(job[0], "home", job)) for job in ("a1", "a2", "a3", "b1", "c1")]
     await asyncio.sleep(0)
     with refused("limit"):
-        await queue.do("a", "a4")
+        await queue.do("a", "home", "a4")
     assert [await worker.finish() for _ in asked] == ["a1", "b1", "c1", "a2", "a3"]
     await asyncio.gather(*asked)
 
 
 async def test_jobs_that_nobody_waits_for_are_dropped_even_once_begun():
     queue = FairQueue(worker := HeldWorker(), most_waiting=9)
-    *abandoned, kept = (asyncio.create_task(queue.do(job[0], job)) for job in ("a1", "a2", "a3", "b1"))
+    *abandoned, kept = (
+        asyncio.create_task(queue.do(job[0], "home", job)) for job in ("a1", "a2", "a3", "b1")
+    )
     _, running = await worker.begun.get()
     for task in abandoned:
         task.cancel()
     assert await worker.finish() == "b1"
     await kept
     assert running.cancelled() and worker.begun.empty()
+
+
+async def test_a_crowd_at_one_address_keeps_a_stranger_waiting_for_one_job_only():
+    queue = FairQueue(worker := HeldWorker(), most_waiting=3)
+    askers = [("a", "school"), ("b", "school"), ("c", "school"), ("d", "home")]
+    asked = [asyncio.create_task(queue.do(player, address, player)) for player, address in askers]
+    assert [await worker.finish() for _ in asked] == ["a", "d", "b", "c"]
+    await asyncio.gather(*asked)

@@ -1,4 +1,7 @@
-"""Jobs for one worker, at which players take turns. A job that nobody waits for is dropped, even mid-way."""
+"""Jobs for one worker, at which addresses take turns, and so do the players at each.
+
+A job that nobody waits for is dropped, even mid-way.
+"""
 
 import asyncio
 from collections import deque
@@ -12,14 +15,15 @@ class FairQueue:
     def __init__(self, worker: Worker, most_waiting: int) -> None:
         self._worker = worker
         self._most_waiting = most_waiting
-        self._waiting: dict[str, deque[asyncio.Event]] = {}  # by player, in the order of their turns
+        self._waiting: dict[tuple[str, str], deque[asyncio.Event]] = {}  # by player and address, next first
         self._is_busy = False
 
-    async def do(self, player: str, job: Job) -> bytes:
+    async def do(self, player: str, address: str, job: Job) -> bytes:
         """However long the queue, a player who has nothing in it may add one job."""
-        if player in self._waiting and sum(map(len, self._waiting.values())) >= self._most_waiting:
+        asker = player, address
+        if asker in self._waiting and sum(map(len, self._waiting.values())) >= self._most_waiting:
             raise Refused(Code.LIMIT, "The dealer has too many games to look at. Ask again in a minute.")
-        own = self._waiting.setdefault(player, deque())
+        own = self._waiting.setdefault(asker, deque())
         own.append(turn := asyncio.Event())
         self._call_next()
         try:
@@ -29,9 +33,11 @@ class FairQueue:
             own.remove(turn)
             if turn.is_set():
                 self._is_busy = False
-                self._waiting[player] = self._waiting.pop(player)
+                neighbours = [other for other in self._waiting if other[1] == address and other != asker]
+                for other in *neighbours, asker:
+                    self._waiting[other] = self._waiting.pop(other)
             if not own:
-                del self._waiting[player]
+                del self._waiting[asker]
             self._call_next()
 
     async def stop(self) -> None:

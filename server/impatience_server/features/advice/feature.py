@@ -61,7 +61,7 @@ class Advice(Feature):
             raise Refused(Code.NOT_ALLOWED, "Hints are for solo practice only.")
         caller.spend(self.node.rate_limits.reviews)
         job = MakeHint(race.settings.variant, race.deal.seed, list(racer.steps))
-        hint = msgspec.json.decode(await self._hints.do(caller.actor.player, job), type=Hint)
+        hint = msgspec.json.decode(await self._hints.do(caller.actor.player, caller.address, job), type=Hint)
         return messages.HintAnswer(request.id, hint)
 
 

@@ -43,6 +43,8 @@ class Reviews:
             if isinstance(job, JudgeMoves):  # which comes first, so each run is charged and checked once
                 caller.spend(node.rate_limits.reviews)
                 await node.tasks.in_slices(positions(job.variant, job.seed, job.steps))
-            part = msgspec.json.decode(await self._queue.do(caller.actor.player, job), type=kind)
+            part = msgspec.json.decode(
+                await self._queue.do(caller.actor.player, caller.address, job), type=kind
+            )
             await node.store.commit(bucket, [put("made", part, _KEPT_MS)])
         return part
