@@ -78,7 +78,8 @@ class Accounts(Feature):
 
     async def claim_name(self, caller: Caller, request: requests.ClaimName) -> messages.You:
         caller.spend(self.node.rate_limits.new_players)
-        name = caller.actor.guard("name", request.name)
+        # A muted player may still claim the name that they have, which passed the guard at hello.
+        name = request.name if request.name == caller.actor.name else caller.actor.guard("name", request.name)
 
         def claim(tx: Transaction, account: Account) -> messages.You:
             if name != account.name and (fixed := how_long(account.name_fixed_until_ms, tx.now_ms)):
