@@ -190,6 +190,7 @@ class RoomView(Struct):
     The `silenced` cannot chat, whatever `others_can` says. Show `note`, which is about the next race's terms.
     `chat_held` says when others will read what the viewer says, if not at once. With `chat_is_cut`, lines
     before those in `chat` are not kept.
+    `mode` is `friendly`, `practice`, `lesson`, `daily` or `rated`. More may be added.
     """
 
     code: str
@@ -220,6 +221,7 @@ class RoomView(Struct):
     note: str | None = None
     chat_held: str | None = None
     chat_is_cut: bool = False
+    mode: str = "friendly"
 
 
 class Listing(Struct):

@@ -151,9 +151,7 @@ async def test_a_store_takes_no_database_but_its_own(start_server, redis_url, tm
     assert f"The database is {tmp_path}/one/archive.sqlite3" in server.log
     url = postgres.new_database()
     assert "is not at" in refusal("--redis", redis_url, "--data-dir", tmp_path / "two")
-    assert "not the one that holds" in refusal(
-        "--redis", redis_url, "--database", url
-    )
+    assert "not the one that holds" in refusal("--redis", redis_url, "--database", url)
     assert not (tmp_path / "two").exists()
     with psycopg.connect(url) as db:
         assert db.execute("SELECT count(*) FROM pg_stat_user_tables").fetchone() == (0,)

@@ -1,3 +1,6 @@
+import asyncio
+
+from impatience_server.room.rerun import faults
 from tests.racing import begin, game, play_all, refused, score_one, start_race
 
 
@@ -37,3 +40,35 @@ async def test_a_solo_game_scores_nothing_and_beating_a_ghost_scores_only_in_its
     await room.finished()
     assert [member.wins for member in room.view.members] == [1, 0]
     assert sum(record.wins for record in (await ann.profile()).records) == 0
+
+
+async def test_a_position_is_practised_with_undo_and_restart_and_an_undo_takes_back_a_whole_sweep(players):
+    [ann] = await players("ann")
+    lesson = await ann.lesson("munger")
+    before_sweep = [step.move for step in lesson.steps[:4]]
+    [room] = await begin(await ann.practise("munger", lesson.seed, before_sweep))
+    position = room.board
+    assert room.view.mode == "practice" and len(await room.sweep()) == 2
+    await play_all(room, ["d", "undo", "undo"])
+    assert room.board == position
+    await room.retry()
+    assert not any(room.board.home.values())
+    await room.resign()
+    assert faults(await ann.replay((await room.finished()).race)) == []
+
+
+async def test_a_hint_is_for_the_board_after_the_moves_that_were_sent_before_it(players):
+    [ann], (seed, moves) = await players("ann"), game("won")
+    [room] = await begin(await ann.practise("munger", seed, moves[:-2]))
+    _, hint = await asyncio.gather(room.play(moves[-2]), room.hint())
+    assert hint.move == moves[-1]
+
+
+async def test_a_guided_game_leaves_nothing_in_the_history(players):
+    [ann] = await players("ann")
+    [room] = await begin(await ann.practise("munger", (await ann.lesson()).seed))
+    assert (room.view.mode, room.view.settings.undo) == ("lesson", False)
+    await room.resign()
+    await room.finished()
+    profile = await ann.profile()
+    assert (profile.recent, profile.records, (await ann.history()).races) == ([], [], [])

@@ -5,11 +5,11 @@ from collections import Counter
 from contextlib import suppress
 
 from impatience_server.archive import bodies
+from impatience_server.features.tournaments.sight import Sight
 from msgspec.structs import replace
 
 from impatience_client import Refused
 from impatience_server.features.tournaments import events
-from impatience_server.features.tournaments.sight import Sight
 from impatience_server.features.tournaments.state import Tournament
 from tests.simulation.players import Person
 

@@ -7,7 +7,7 @@ import pytest
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.table import Spot
 from impatience_protocol.notation import DRAW, SWEEP, parse_move
-from tests.racing import game, play_all
+from tests.racing import begin, game, play_all
 from tests.terminal.driving import at_table, driven
 from tests.terminal.typing_moves import boards_for
 
@@ -67,6 +67,16 @@ async def test_the_guided_games_can_be_skipped_and_found_again(path, url):
         assert json.loads(path.read_text())["players"][0]["new"] is False
         ann.type(["n", "enter"])
         await ann.sees("Munger  guided game")
+
+
+async def test_a_guided_game_that_is_taken_up_again_goes_on_at_its_step(path, url):
+    async with driven(path, url) as ann:
+        await ann.sees("New here")
+        lesson = await ann.app.login.player.lesson()
+        [room] = await begin(await ann.app.login.player.practise("munger", lesson.seed))
+        await play_all(room, [step.move for step in lesson.steps[:3]])
+        ann.app.go.follow_invite(room.code)
+        await ann.sees("Step 4 of")
 
 
 async def test_the_rules_are_on_the_front_page_in_the_lobby_and_under_the_countdown(path, url):
@@ -140,7 +150,7 @@ async def test_the_coach_shows_a_mistake_on_its_board_while_the_race_is_still_on
 async def test_one_key_finishes_when_only_sending_cards_home_is_left(path, url, bob):
     boards = await boards_for(bob, "munger", SEED, MOVES)
     at = next(index for index, board in enumerate(boards) if board.sweep_wins)
-    async with at_table(path, url, bob, seed=SEED) as (ann, _):
+    async with at_table(path, url, bob, seed=SEED) as (ann, theirs):
         await play_all(ann.room, MOVES[: at - 1])
         await ann.sees(f"home {sum(boards[at - 1].home.values())}/52")
         assert "finish" not in ann.text
@@ -148,3 +158,6 @@ async def test_one_key_finishes_when_only_sending_cards_home_is_left(path, url, 
         await ann.sees("Press s to finish")
         ann.type("s")
         await ann.sees("Every card is home")
+        await theirs.resign()
+        await ann.sees("This game was won")
+        assert json.loads(path.read_text())["players"][0]["new"] is False

@@ -50,6 +50,8 @@ async def test_a_first_visit_is_guided_through_a_game_and_on_to_a_gentle_bot(
         await play(page, step.move)
         if step.illegal:
             await expect(page.locator(".message.refusal")).to_contain_text(re.compile("[♣♦♥♠]|king"))
+            await page.goto("/")
+            await page.get_by_role("link", name="Back to your race").click()
     await expect(guide).to_contain_text(last.text)
     await button(page, "Race a gentle bot").click()
     await expect(page.get_by_role("list", name="Standings")).to_contain_text("Tortoise")

@@ -70,6 +70,16 @@ class UseCases(Router):
 
         self._wait("Setting out the cards…", begin())
 
+    def enter(self, player: Player, room: Room, lesson: Lesson | None = None) -> None:
+        """Whoever comes back to a guided game gets its guide back."""
+        if lesson or room.view.mode != "lesson" or not is_racing(room.view):
+            return super().enter(player, room, lesson)
+
+        async def resume() -> None:
+            self.enter(player, room, await player.lesson(cast(Taught, room.view.settings.variant)))
+
+        self._wait("Setting out the cards…", resume())
+
     def play_daily(self, variant: VariantId) -> None:
         self._wait("Finding a deal…", self._race(lambda player: player.play_daily(variant)))
 

@@ -60,7 +60,7 @@ class RaceRecord(Struct, omit_defaults=True):
             race.replay(),
             [None if member.is_played_by_server else member.player for member in members],
             min(race.ended_at_ms, now_ms),  # bots left alone run ahead of time
-            mode=next(iter(policy.labels), "friendly"),
+            mode=policy.shown_mode,
             room=race.room,
             part_of=policy.part_of,
             ghosts={

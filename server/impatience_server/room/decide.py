@@ -9,6 +9,7 @@ from impatience_protocol import requests
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import RETRY, UNDO
 from impatience_protocol.views import Kind
+from impatience_server.engine.rules.attempt import standing_moves
 from impatience_server.engine.rules.board import Board
 from impatience_server.engine.rules.endings import is_stuck
 from impatience_server.room import events
@@ -142,11 +143,19 @@ def _play(
     if command.n != racer.n + 1:
         raise Refused(Code.CANCELLED, f"This was not played, since command number {racer.n + 1} comes next.")
     steps = racer.attempt.steps_for(command.move)
+    if command.move == UNDO:
+        steps *= _moves_in_last_command(racer)
     if len(racer.steps) + len(steps) > max_steps:
         raise Refused(
             Code.LIMIT, f"A race allows {max_steps} moves, and you have made them. Resign to end yours."
         )
     return moved(room.race, racer, steps, lag_allowed_ms(round_trip_ms))
+
+
+def _moves_in_last_command(racer: Racer) -> int:
+    """Of those that stand, so that an undo takes back a whole sweep."""
+    latest_first = (index for index, _ in reversed(standing_moves(racer.steps)))
+    return next(count for count, index in enumerate(latest_first, 1) if index not in racer.swept)
 
 
 def moved(race: Race, racer: Racer, steps: list[str], lag_ms: int = 0) -> events.Moved:

@@ -23,3 +23,8 @@ class Policy(Struct, frozen=True, omit_defaults=True):
     same_deal_for: str | None = None  # while this member has a seat, every race is on the same deal and rules
     lead_in: tuple[str, ...] = ()  # moves that every racer starts with, as if made at once
     labels: tuple[str, ...] = ()  # the flags of `Settings` that clients are shown as true
+    mode: str = ""  # what kind of game this is, where no label says so
+
+    @property
+    def shown_mode(self) -> str:
+        return self.mode or next(iter(self.labels), "friendly")

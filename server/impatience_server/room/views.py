@@ -145,6 +145,7 @@ def room_view(
         now_ms=int(now_ms),
         phase=room.phase,
         settings=_labelled(lobby),
+        mode=lobby.policy.shown_mode,
         host=lobby.host,
         members=[
             MemberView(

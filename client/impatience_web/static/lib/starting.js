@@ -27,5 +27,5 @@ export async function raceBot(player, variant, strength) {
 export async function learn(player, variant) {
 	const { lesson } = await player.ask({ type: "get_lesson", variant }, "lesson");
 	prefer({ welcomed: true });
-	await enter(player, { type: "practise", variant, seed: lesson.seed, moves: [] }, "?lesson#go");
+	await enter(player, { type: "practise", variant, seed: lesson.seed, moves: [] }, "#go");
 }

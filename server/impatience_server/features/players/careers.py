@@ -66,7 +66,8 @@ def _parse_after(after: str | None) -> tuple[int, str]:
 
 
 def _is_players() -> sql.ColumnElement[bool]:
-    return tables.runs.c.player == sql.bindparam("player")
+    """A guided game is no part of a career."""
+    return (tables.runs.c.player == sql.bindparam("player")) & (tables.runs.c.mode != "lesson")
 
 
 def _is_visible() -> sql.ColumnElement[bool]:

@@ -26,10 +26,21 @@ class Practice(Feature):
         *_, board = await self.node.tasks.in_slices(positions(request.variant, request.seed, request.moves))
         if is_won(board) or is_stuck(board):
             raise Refused(Code.NOT_ALLOWED, "Those moves end the game, so there is nothing left to practise.")
-        settings = Settings(request.variant, seats=1, time_limit_s=_LIMIT_S, countdown_s=0, known_deal=True)
-        lead_in = tuple(move for _, move in standing_moves(request.moves))
-        policy = Policy(fixed=True, same_deal_for=caller.actor.player, lead_in=lead_in)
-        view = await open_room(caller, request.key, settings, policy, parse_seed(request.seed))
+        seed, lead_in = parse_seed(request.seed), tuple(move for _, move in standing_moves(request.moves))
+        lesson = LESSONS.get(request.variant)
+        is_lesson = lesson is not None and seed == lesson.seed and not lead_in
+        settings = Settings(
+            request.variant,
+            seats=1,
+            time_limit_s=_LIMIT_S,
+            countdown_s=0,
+            known_deal=True,
+            undo=not is_lesson,
+            retries=not is_lesson,
+        )
+        mode = "lesson" if is_lesson else "practice"
+        policy = Policy(fixed=True, same_deal_for=caller.actor.player, lead_in=lead_in, mode=mode)
+        view = await open_room(caller, request.key, settings, policy, seed)
         return messages.Entered(request.id, view)
 
     async def lesson(self, caller: Caller, request: requests.GetLesson) -> messages.LessonAnswer:

@@ -22,7 +22,9 @@ class GuidedHand(Hand):
 
     def __init__(self, room: Room, steps: list[LessonStep]) -> None:
         super().__init__(room)
-        self.at = 0
+        # A game that is resumed goes on after the last step that the server has counted.
+        counted = [at for at, step in enumerate(steps, 1) if step.move and not step.illegal]
+        self.at = [0, *counted, len(steps)][min(room.view.n, len(counted) + 1)]
         self._steps = steps
         self._steps_played: dict[Intent, int] = {}
 

@@ -51,6 +51,8 @@ class ResultsScene(Scene):
 
     def opened(self) -> None:
         own, result = self._own, self._result
+        if own and own.status == "won" and self.login.settings.identity.new:
+            self.login.settings.change_identity(new=False)
         if own and own.moves and result.seed and not (result.called_off or self._review):
             self.start(self._fetch_review())
         elif own and result.seed is None and not self.view.tournament:

@@ -8,8 +8,11 @@ import { goTo } from "../../lib/addresses.js";
 import { action } from "../../lib/banner.js";
 import { button, el, redraw } from "../../lib/dom.js";
 import { learn, raceBot, TAUGHT } from "../../lib/starting.js";
+import { load, save } from "../../lib/storage.js";
 import { gameName, isTouch } from "../../lib/words.js";
 import { parse } from "./prediction.js";
+
+const KEY = "impatience.v1.lesson";
 
 /** @param {string} move */
 function gesture(move) {
@@ -25,13 +28,15 @@ export class Coach {
 	#room;
 	#lesson;
 	/** The steps before this one are done with, including those that the server does not count. */
-	#passed = 0;
+	#passed;
 
 	/** @param {Player} player @param {Room} room @param {Lesson} lesson */
 	constructor(player, room, lesson) {
 		this.#player = player;
 		this.#room = room;
 		this.#lesson = lesson;
+		const kept = load("localStorage", KEY);
+		this.#passed = kept?.room === room.code ? Number(kept.passed) : 0;
 	}
 
 	/** It follows the server's count of commands, so a reload goes on where the learner was. */
@@ -88,6 +93,7 @@ export class Coach {
 
 	#next() {
 		this.#passed = this.#index + 1;
+		save("localStorage", KEY, { room: this.#room.code, passed: this.#passed });
 		this.#player.changed();
 	}
 

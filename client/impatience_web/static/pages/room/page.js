@@ -50,7 +50,7 @@ export async function open(typed) {
 
 	const room = /** @type {Room} */ (player.room);
 	const variant = TAUGHT.find((taught) => taught === room.view.settings.variant);
-	const isLesson = variant && room.seated && new URLSearchParams(location.search).has("lesson");
+	const isLesson = variant && room.seated && room.view.mode === "lesson";
 	const taught = isLesson ? await player.insist({ type: "get_lesson", variant }, "lesson") : null;
 	const page = new RoomPage(player, room, taught && new Coach(player, room, taught.lesson));
 	const cues = new Cues(room);

@@ -8,6 +8,7 @@ import { sentence } from "../../lib/banner.js";
 import { dailyStanding } from "../../lib/daily.js";
 import { button, el, fill } from "../../lib/dom.js";
 import { seedCheck } from "../../lib/fairness.js";
+import { prefer } from "../../lib/preferences.js";
 import { askReport } from "../../lib/protection.js";
 import { shareBox } from "../../lib/share.js";
 import { finalTable } from "../../lib/standings.js";
@@ -30,6 +31,7 @@ export class Results {
 		const { promised } = this.#room;
 		const own = result.standings.find((standing) => standing.player === this.#player.id);
 		const open = result.seed !== null && !result.called_off;
+		if (own?.status === "won") prefer({ welcomed: true });
 		const replay = `/replay/${result.race}${own ? `#${own.seat}` : ""}`;
 		const others = result.standings.filter((standing) => standing !== own && isPlayer(standing));
 		const why = explanation(result, own);

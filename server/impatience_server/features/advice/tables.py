@@ -1,0 +1,26 @@
+"""What the coach keeps."""
+
+from sqlalchemy import BigInteger, Column, Index, LargeBinary, Text
+
+from impatience_server.database.schema import Schema, required
+from impatience_server.database.transaction import Transaction
+from impatience_server.live.store.buckets import DAY_MS
+from impatience_server.records.events import Sweep
+
+SCHEMA = Schema("advice")
+
+KEPT_MS = 30 * DAY_MS
+
+# The answer to each job, as JSON, by the hash of the job. It says nothing of who played.
+analyses = SCHEMA.table(
+    "analyses",
+    Column("job", Text, primary_key=True),
+    required("answer", LargeBinary),
+    required("made_at_ms", BigInteger),
+    Index("analyses_by_age", "made_at_ms"),
+)
+
+
+@SCHEMA.on(Sweep)
+def _expire(tx: Transaction, _: Sweep) -> None:
+    tx.execute(analyses.delete().where(analyses.c.made_at_ms < tx.now_ms - KEPT_MS))
