@@ -32,6 +32,10 @@ class Disconnected(Refused, ConnectionError):
     """No server could be reached, or the connection has ended for good."""
 
 
+class SignedOut(Disconnected):
+    """The token no longer works: this device was signed out, or its player was deleted."""
+
+
 class Connection:
     """`greet` runs first on every socket. `hear` gets each message, with its request if it is an answer."""
 
@@ -170,7 +174,8 @@ class Connection:
                 continue
             except Refused as refusal:
                 if refusal.code not in _PASSING:
-                    return self._end(Disconnected(refusal.code, refusal.message))
+                    kind = SignedOut if refusal.code == Code.BAD_TOKEN else Disconnected
+                    return self._end(kind(refusal.code, refusal.message))
 
     async def _write(self, socket: ClientConnection) -> None:
         outbox = self._outbox
@@ -188,7 +193,8 @@ class Connection:
         except ConnectionClosed as closed:
             if closed.rcvd and is_final(closed.rcvd.code):
                 code = Code.BANNED if closed.rcvd.code == Close.BANNED else "closed"
-                self._end(Disconnected(code, plain(closed.rcvd.reason)))
+                kind = SignedOut if closed.rcvd.code == Close.SIGNED_OUT else Disconnected
+                self._end(kind(code, plain(closed.rcvd.reason)))
         except Unreadable as error:
             self._end(Disconnected(Code.MALFORMED, f"The server sent something unreadable. {error}"))
             socket.transport.abort()

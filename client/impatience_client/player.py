@@ -1,8 +1,12 @@
 """A connected player, and all that they can do outside a room."""
 
+import asyncio
+import logging
+import math
 from collections import deque
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Literal, TypeVar, Unpack, cast
 
 from msgspec.structs import replace
@@ -10,6 +14,7 @@ from msgspec.structs import replace
 from impatience_client.link import Ask, Connection
 from impatience_client.moderating import Moderation
 from impatience_client.observable import Observable
+from impatience_client.retrying import retry
 from impatience_client.room import Room, checked_options, new_key
 from impatience_client.tournament import Tournament
 from impatience_protocol import messages, requests, tournaments
@@ -39,6 +44,9 @@ from impatience_protocol.tournaments import TournamentListing, TournamentOptions
 from impatience_protocol.views import Listing, Named
 
 A = TypeVar("A", bound=messages.Answer)
+T = TypeVar("T")
+
+log = logging.getLogger("impatience_client")
 
 
 @asynccontextmanager
@@ -50,11 +58,16 @@ async def connect(
     bot: bool = False,
     code: str | None = None,
     device: str | None = None,
+    retry_s: float = 60,
+    on_wait: Callable[[str], object] = log.warning,
 ) -> AsyncIterator["Player"]:
     """Connects to a server, or to the first of its nodes that answers. With no token, as a new player.
 
     A link code or a recovery key, as `code`, gets this `device` a token of its own. The connection stands
     beside the player's others.
+
+    While the server's database is down, a sign-in, a claim, a quick match and a daily deal are tried again
+    for `retry_s`. `on_wait` is given a sentence that says so.
 
     Leaving the block closes the connection and keeps the player's seats, as a lost connection would.
     """
@@ -62,18 +75,24 @@ async def connect(
     if not urls:
         raise ValueError("connect() needs at least one URL")
     code = None if code is None else parse_link_code(code)[1]
-    player = Player(urls, requests.Hello(0, name or None, token or None, bot, new_key(), code, device))
+    player = Player(
+        urls, requests.Hello(0, name or None, token or None, bot, new_key(), code, device), retry_s, on_wait
+    )
     try:
-        await player._connection.open()
+        await player._retry(player._connection.open)
         yield player
     finally:
+        for task in player._rewatching.values():
+            task.cancel()
         await player._connection.close()
 
 
 class Player(Observable):
     """`racing` is the code of a race that was in progress on connecting. `notices` are for showing."""
 
-    def __init__(self, urls: Sequence[str], hello: requests.Hello) -> None:
+    def __init__(
+        self, urls: Sequence[str], hello: requests.Hello, retry_s: float, on_wait: Callable[[str], object]
+    ) -> None:
         super().__init__()
         self.id = ""
         self.name = hello.name or ""
@@ -85,6 +104,9 @@ class Player(Observable):
         self.notices: deque[str] = deque(maxlen=20)
         self.requeue: messages.Requeue | None = None
         self._hello = hello
+        self._retry_s, self._on_wait = retry_s, on_wait
+        self._retrying: set[object] = set()
+        self._rewatching: dict[str, asyncio.Task[None]] = {}
         self._connection = Connection(urls, self._greet, self._hear, self._state_changed)
         self._rooms: dict[str, Room] = {}
         self._tournaments: dict[str, Tournament] = {}
@@ -95,12 +117,9 @@ class Player(Observable):
 
     @property
     def connection(self) -> Literal["connected", "waiting", "reconnecting", "closed"]:
-        """`waiting` means that the server is there but cannot reach its store."""
-        return (
-            "waiting"
-            if self._server_waits and self._connection.state == "connected"
-            else self._connection.state
-        )
+        """`waiting` means that the server is there, but is waiting for its store or its database."""
+        state = self._connection.state
+        return "waiting" if state == "connected" and (self._server_waits or self._retrying) else state
 
     @property
     def error(self) -> Refused | None:
@@ -163,7 +182,7 @@ class Player(Observable):
         return await self._enter(requests.RaceGhost(0, race, seat, new_key()))
 
     async def play_daily(self, variant: VariantId = "munger") -> Room:
-        return await self._enter(requests.PlayDaily(0, variant, new_key()))
+        return await self._retry(partial(self._enter, requests.PlayDaily(0, variant, new_key())))
 
     async def practise(self, variant: VariantId, seed: str, moves: Sequence[str] = ()) -> Room:
         """A solo room on a known deal, at the position after `moves`. Say ready to begin."""
@@ -178,8 +197,12 @@ class Player(Observable):
             raise Refused(Code.OUT_OF_TURN, "You are already waiting for a quick match.")
         self._matched, self._queued_for, self.requeue = None, variant, None
         try:
-            await self._connection.send(requests.Queue(0, variant))
-            code = await self.until(lambda: self._matched)
+            while True:
+                await self._retry(partial(self._connection.send, requests.Queue(0, variant)))
+                code = await self.until(lambda: self._matched)
+                if not (isinstance(code, Refused) and code.code == Code.UNAVAILABLE):
+                    break
+                self._matched = None  # the place was lost on reconnecting
         finally:
             self._queued_for = self.offer = None
             if self._matched is None:
@@ -253,7 +276,7 @@ class Player(Observable):
 
     async def claim(self, name: str) -> str | None:
         """Returns a recovery key to save, unless the player has one already."""
-        you = await self._ask(requests.ClaimName(0, name, new_key()), messages.You)
+        you = await self._retry(partial(self._ask, requests.ClaimName(0, name, new_key()), messages.You))
         return you.recovery_key
 
     async def new_recovery_key(self) -> str:
@@ -280,6 +303,21 @@ class Player(Observable):
     async def delete(self) -> None:
         """Erases this player from the server for good."""
         await self._connection.send(requests.DeleteMe(0))
+
+    async def _retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Tries again while the server is unavailable. `connection` is `waiting` meanwhile."""
+
+        def waiting(reason: str) -> None:
+            self._retrying.add(attempt)
+            self._on_wait(f"{reason} Waiting, and trying again for up to {self._retry_s:g} s.")
+            self._state_changed()
+
+        try:
+            return await retry(attempt, self._retry_s, waiting)
+        finally:
+            if attempt in self._retrying:
+                self._retrying.remove(attempt)
+                self._state_changed()
 
     async def _ask(self, request: requests.Request, expected: type[A]) -> A:
         answer = await self._connection.send(request)
@@ -310,16 +348,34 @@ class Player(Observable):
             try:
                 await ask(tournaments.WatchTournament(0, cup.code))
             except Refused as refusal:
-                if refusal.code in (Code.UNAVAILABLE, Code.LIMIT) or self.error:
+                if refusal.code == Code.LIMIT or self.error:
                     raise
-                self._tournaments.pop(cup.code)._remove(refusal)
+                if refusal.code != Code.UNAVAILABLE:
+                    self._tournaments.pop(cup.code)._remove(refusal)
+                elif cup.code not in self._rewatching:
+                    self._rewatching[cup.code] = asyncio.create_task(self._rewatch(cup))
         if self._queued_for and not self._matched:
             try:
                 await ask(requests.Queue(0, self._queued_for))
             except Refused as refusal:
-                if refusal.code != Code.NOT_ALLOWED:
+                if refusal.code not in (Code.NOT_ALLOWED, Code.UNAVAILABLE):
                     raise
                 self._matched = refusal
+
+    async def _rewatch(self, cup: Tournament) -> None:
+        """Follows a tournament again once the server can. A race does not wait for that."""
+
+        async def watch() -> None:
+            if cup.removed is None:
+                await self._connection.send(tournaments.WatchTournament(0, cup.code))
+
+        try:
+            await retry(watch, math.inf, self.notices.append)
+        except Refused as refusal:
+            if self._tournaments.pop(cup.code, None):
+                cup._remove(refusal)
+        finally:
+            del self._rewatching[cup.code]
 
     async def _return_to(self, room: Room, ask: Ask) -> None:
         if room._seated:

@@ -63,11 +63,18 @@ class Room(Observable):
 
     @property
     def status(self) -> str:
-        """`waiting`, `playing`, then `won`, `stuck`, `resigned` or `timed-out`. A spectator is `watching`."""
+        """`waiting`, `playing`, then `won`, `stuck`, `resigned` or `timed-out`. A spectator is `watching`.
+
+        Short of an ending, it is `removed` once the player is out of the room, and `disconnected` once the
+        connection has ended for good.
+        """
         view = self.view
+        status = "waiting" if self._seated else "watching"
         if view.race and view.seat is not None and view.board:
-            return view.race.racers[view.seat].status
-        return "waiting" if self._seated else "watching"
+            status = view.race.racers[view.seat].status
+        if self._ended() and status in ("waiting", "watching", "playing"):
+            return "removed" if self.removed else "disconnected"
+        return status
 
     @property
     def board(self) -> BoardView:

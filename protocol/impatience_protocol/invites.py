@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+import regex
+
 from impatience_protocol.errors import Code, Refused
 
 DEFAULT_PORT = 8765
@@ -18,7 +20,7 @@ _TOURNAMENT = re.compile(f"[{CODE_LETTERS}]{{{TOURNAMENT_CODE_LENGTH}}}")
 _LINK = re.compile(r"(.*)/(?:r/([^/]+)|t/([^/]+)|(replay|ghost)/([0-9a-f]+)(?:/([0-9]{1,2}))?)/?")
 _URL = re.compile(r"(?:https?|wss?)://(?:\[[0-9a-f:.]+\])?[^\s\]|>]*", re.IGNORECASE)
 _COMMAND = re.compile(r"impatience +(?:join|watch|replay) +")
-_WRAPPING = " \t\r\n<>()[]{}\"'`*_~|.,;:!?‘’“”«»…。）\u200b"  # what chat and prose leave around a link
+_WRAPPING = " \t\r\n<>()[]{}\"'`*_~|.,;:!?‘’“”«»…。）"  # what chat and prose leave around a link
 
 
 class Invite(NamedTuple):
@@ -36,14 +38,15 @@ class Invite(NamedTuple):
 
 def bare_code(typed: str) -> str:
     """Any code or key in its one spelling: in capitals, with nothing around or between."""
-    return re.sub(r"[\s\-‐-―]", "", typed.strip(_WRAPPING)).upper()
+    return re.sub(r"[\s\-‐-―]", "", _visible(typed).strip(_WRAPPING)).upper()
 
 
 def parse_code(typed: str) -> str:
     code = bare_code(typed)
     if not _CODE.fullmatch(code):
-        reason = f"No room has that code. A code is {ROOM_CODE_LENGTH} letters and digits, such as K7M4XA."
-        raise Refused(Code.NO_SUCH_ROOM, reason)
+        form = f"A code is {ROOM_CODE_LENGTH} letters and digits, such as K7M4XA."
+        advice = _mistype(code, ROOM_CODE_LENGTH, WATCH_CODE_LENGTH) or form
+        raise Refused(Code.NO_SUCH_ROOM, f"No room has that code. {advice}")
     return code
 
 
@@ -51,8 +54,9 @@ def parse_tournament(typed: str) -> str:
     """A tournament's code, from that or from its link."""
     code = parse_invite(typed).tournament if "/" in typed else bare_code(typed)
     if not (code and _TOURNAMENT.fullmatch(code)):
-        reason = f"No tournament has that code. A code is {TOURNAMENT_CODE_LENGTH} letters and digits."
-        raise Refused(Code.NOT_FOUND, reason)
+        form = f"A code is {TOURNAMENT_CODE_LENGTH} letters and digits."
+        advice = _mistype(code or "", TOURNAMENT_CODE_LENGTH) or form
+        raise Refused(Code.NOT_FOUND, f"No tournament has that code. {advice}")
     return code
 
 
@@ -62,8 +66,10 @@ def parse_invite(typed: str) -> Invite:
     if _TOURNAMENT.fullmatch(bare_code(text)):
         return Invite(None, tournament=bare_code(text))
     if "/" not in text:
+        if _mistype(bare_code(text), TOURNAMENT_CODE_LENGTH):
+            return Invite(None, tournament=parse_tournament(text))
         return Invite(None, parse_code(text))
-    link = _LINK.fullmatch(unquote(re.split("[?#]", text)[0]).rstrip(_WRAPPING))
+    link = _LINK.fullmatch(_visible(unquote(re.split("[?#]", text)[0])).rstrip(_WRAPPING))
     if link is None:
         raise Refused(Code.MALFORMED, "That link is not an invite. One looks like http://host:8765/r/K7M4XA.")
     server, code, tournament, kind, race, seat = link.groups()
@@ -95,10 +101,24 @@ def invite_path(invite: Invite) -> str:
 def parse_link_code(typed: str) -> tuple[str | None, str]:
     """The server, if it is named, and the code: from a link code, its link, or a recovery key."""
     server, _, code = _unwrapped(typed).rpartition("/link#")
-    return socket_url(server) if server else None, bare_code(code)
+    return socket_url(server) if server else None, bare_code(unquote(code))
+
+
+def _mistype(code: str, *lengths: int) -> str | None:
+    """Names the wrong character in a code that has the right length."""
+    wrong = [letter for letter in code if letter not in CODE_LETTERS]
+    if wrong and len(code) in lengths and code.isascii() and code.isalnum():
+        return f"Check the {wrong[0]}, which no code has."
+    return None
+
+
+def _visible(text: str) -> str:
+    """Removes invisible marks, such as those of direction that chat apps copy with a link."""
+    return regex.sub(r"\p{Default_Ignorable_Code_Point}", "", text)
 
 
 def _unwrapped(typed: str) -> str:
+    typed = _visible(typed)
     urls = _URL.findall(typed)  # the last, since Markdown puts a link's address after its words
     text = urls[-1] if urls else _COMMAND.split(typed)[-1].strip()
     is_ipv6 = re.match(r"\[[0-9a-f]*:[0-9a-f:.]+\]", text)
@@ -107,7 +127,7 @@ def _unwrapped(typed: str) -> str:
 
 def socket_url(address: str) -> str:
     """The WebSocket URL of a server that is given as a URL, as `host:port` or as a bare host."""
-    address = address.strip()
+    address = _visible(address).strip()
     bare = "://" not in address
     try:
         parts = urlsplit(f"ws://{address}" if bare else address)

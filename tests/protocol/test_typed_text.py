@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from impatience_protocol.errors import Refused
-from impatience_protocol.invites import Invite, invite_path, parse_invite, socket_url
+from impatience_protocol.invites import Invite, invite_path, parse_invite, parse_link_code, socket_url
 from impatience_protocol.notation import parse_seed
 from impatience_protocol.text import plain
 
@@ -27,7 +27,20 @@ def test_an_invite_is_read_as_people_paste_it(typed, invite):
 
 
 @pytest.mark.parametrize(
-    "wrapping", ["{})", "{}.", "`{}`", "(see {}), ok?", "[race me]({})", "**{}**", "<{}|here>", "“{}”!"]
+    "wrapping",
+    [
+        "{})",
+        "{}.",
+        "`{}`",
+        "(see {}), ok?",
+        "[race me]({})",
+        "**{}**",
+        "<{}|here>",
+        "“{}”!",
+        "{}\u200e",
+        "\u202a{}\u202c.",
+        "{}%E2%80%8E",
+    ],
 )
 @pytest.mark.parametrize("path", ["/r/K7M4XA", "/replay/ab12", "/ghost/ab12/0"])
 def test_a_link_is_found_in_what_chat_leaves_around_it(wrapping, path):
@@ -41,6 +54,26 @@ def test_a_link_is_found_in_what_chat_leaves_around_it(wrapping, path):
 def test_what_is_no_invite_is_refused(typed):
     with pytest.raises(Refused):
         parse_invite(typed)
+
+
+def test_marks_of_direction_are_passed_over_in_whatever_is_pasted():
+    assert parse_invite("\u200fK7M4XA\u200e").code == "K7M4XA"
+    assert parse_link_code("https://x.org/link#K7M4-XACD%E2%80%8E\u200e") == ("wss://x.org", "K7M4XACD")
+    assert socket_url("\u2066x.org:80\u2069") == "ws://x.org:80"
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("k7m4x0", "No room has that code. Check the 0, which no code has."),
+        ("K7M4XACDO", "No tournament has that code. Check the O, which no code has."),
+        ("K7M", "No room has that code. A code is 6 letters and digits, such as K7M4XA."),
+    ],
+)
+def test_a_mistyped_code_is_told_what_is_wrong_with_it(typed, reason):
+    with pytest.raises(Refused) as refusal:
+        parse_invite(typed)
+    assert refusal.value.message == reason
 
 
 def test_a_bare_host_gets_the_usual_port():

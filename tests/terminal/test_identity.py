@@ -7,6 +7,7 @@ import pytest
 
 from impatience_client import Refused, connect
 from impatience_client.terminal.pages.linking import LinkingPage
+from tests.outage import REASON, outage
 from tests.racing import game
 from tests.terminal.driving import at_table, driven
 
@@ -67,7 +68,8 @@ async def test_a_claimed_name_is_recovered_by_its_key_and_by_a_token_until_it_is
                 pass
 
 
-async def test_a_device_is_linked_by_a_code_that_is_also_a_picture_and_is_signed_out(path, url):
+async def test_a_device_is_linked_by_a_code_that_is_also_a_picture_and_is_signed_out(path, url, monkeypatch):
+    monkeypatch.setattr("impatience_client.terminal.pages.linking.CHECK_EVERY_S", 0.1)
     async with driven(path, url) as ann:
         ann.type("y")
         await choose(ann, "Link another device")
@@ -81,13 +83,16 @@ async def test_a_device_is_linked_by_a_code_that_is_also_a_picture_and_is_signed
         assert modules[:-1] == link.qr and link.code in ann.text
         async with connect(url, code=link.code, device="A phone") as phone:
             assert phone.id == ann.player.id
-            ann.type(["escape"])
-            await choose(ann, "See my devices")
-            await ann.sees(r"Terminal on \w+, this one")
-            await ann.click("A phone")
-            ann.type("y")
-            await ann.sees("A phone is signed out")
-            await ann.until(lambda: phone.error)
+            await ann.sees("The code has been used: A phone is linked")
+            async with connect(url, code=(await phone.link_code()).code, device="A phone") as second:
+                await ann.pause()
+                await choose(ann, "See my devices")
+                await ann.sees(r"Terminal on \w+, this one")
+                await ann.click("A phone (1st added)")
+                ann.type("y")
+                await ann.sees(r"A phone \(1st added\) is signed out")
+                await ann.until(lambda: phone.error)
+                assert second.error is None
 
 
 async def test_a_race_moves_to_another_device_and_back(path, url, bob):
@@ -107,3 +112,50 @@ async def test_a_race_moves_to_another_device_and_back(path, url, bob):
             ann.type(key)
             await ann.sees("x resign")
         assert ann.room.view.n == 3
+
+
+async def test_a_terminal_that_is_signed_out_says_so_and_does_nothing_as_the_old_player(path, url):
+    async with driven(path, url) as ann, connect(url, code=(await ann.player.link_code()).code) as phone:
+        ann.type("y")
+        await choose(ann, "Delete me")
+        await ann.sees("Delete yourself")
+        await phone.sign_out(next(device.id for device in await phone.devices() if not device.current))
+        await ann.sees(r"This terminal is\W+signed\W+out")
+        assert "Delete yourself" not in ann.text
+        assert ann.player.name.startswith("guest-") and saved_token(path, url) == ann.player.token
+
+
+async def test_a_name_from_another_device_stands_and_a_typed_one_reaches_each_server(path, url):
+    async with outage(url) as other:
+        for server in url, other.url:
+            async with driven(path, server) as ann:
+                assert ann.player.name == "ann"
+        async with driven(path, url, name="Zed"):
+            pass
+        async with driven(path, other.url, name=None) as ann:
+            assert ann.player.name == "Zed"
+        async with connect(other.url, token=saved_token(path, other.url), name="Annie"):
+            pass
+        async with driven(path, other.url, name=None) as ann:
+            assert ann.player.name == "Annie"
+
+
+async def test_a_name_that_another_has_claimed_is_not_remembered_and_signing_in_is_offered(path, url, bob):
+    await bob.claim(name := f"bob{secrets.token_hex(3)}")
+    async with driven(path, url, name=name) as ann:
+        await ann.sees(r"(?s)claimed the name.*sign.*in")
+    assert json.loads(path.read_text())["players"][0].get("name") is None
+
+
+async def test_a_sign_in_and_a_daily_deal_say_that_they_wait_and_go_on_by_themselves(path, url):
+    async with outage(url) as proxy, driven(path, proxy.url) as ann:
+        for kind, ask, outcome in (
+            ("hello", lambda: ann.app.start(ann.app.login.go(proxy.url, name="Zed")), "Zed on"),
+            ("play_daily", lambda: ann.app.go.play_daily("munger"), "build down"),
+        ):
+            proxy.types = {kind}
+            ask()
+            await ann.sees(f"{REASON} Waiting")
+            proxy.types.clear()
+            await ann.sees(outcome)
+            await ann.misses(REASON)

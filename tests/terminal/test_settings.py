@@ -33,13 +33,13 @@ def test_two_open_terminals_are_two_players_and_lose_none_of_each_others_changes
     ("content", "cause"),
     [
         (b'{"version": 1, "players": [', "damaged"),
-        (b'{"theme": "mauve"}', "theme"),
-        (b'{"tehme": "felt"}', "tehme"),
+        (b'{"players": [{"tokens": []}]}', "tokens"),
+        (b'{"players": [{"name": "Zo\xeb"}]}', "not UTF-8"),
         (b"\xff\xfe\x00", "damaged"),
         (b"[" * 100_000, "damaged"),
         (b'{"version": 2, "more": 1}', "newer"),
     ],
-    ids=["cut", "value", "key", "binary", "deep", "newer"],
+    ids=["cut", "shape", "encoding", "binary", "deep", "newer"],
 )
 def test_a_file_that_cannot_be_read_is_named_and_left_intact(path, content, cause):
     path.write_bytes(content)
@@ -47,6 +47,20 @@ def test_a_file_that_cannot_be_read_is_named_and_left_intact(path, content, caus
     settings.change(theme="night")
     assert str(path) in settings.trouble and cause in settings.trouble
     assert (settings.values.theme, path.read_bytes()) == ("night", content)
+
+
+def test_a_bad_field_is_named_and_costs_nothing_else(path):
+    player = {"name": "x" * 99, "tokens": {"ws://one": "a", "ws://two": 2}}
+    path.write_text(json.dumps({"grade": " Hard", "theme": "mauve", "tehme": 1, "players": [player]}))
+    settings = SettingsFile(path)
+    assert (settings.values.grade, settings.values.theme) == ("hard", "felt")
+    assert (settings.trouble, settings.identity.tokens) == (None, {"ws://one": "a"})
+    for named in "theme (one of felt, night", "tehme", "ws://two", "name":
+        assert named in settings.warning
+    settings.keep_token("ws://three", "c")
+    saved = json.loads(path.read_text())
+    assert (saved["theme"], saved["tehme"]) == ("mauve", 1)
+    assert saved["players"] == [player | {"tokens": player["tokens"] | {"ws://three": "c"}}]
 
 
 async def test_the_app_tells_of_a_damaged_file_and_plays_on(path, url):

@@ -2,13 +2,14 @@
 
 import json
 import re
+import secrets
 
 import pytest
 from playwright.async_api import expect
 
 from impatience_client import connect
 from tests.web.access import is_accessible
-from tests.web.playing import after, button, holds, own, race, resign
+from tests.web.playing import after, as_player, button, holds, own, race, resign
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -141,11 +142,16 @@ async def test_a_player_is_linked_signed_out_recovered_and_deleted(visit):
     await is_accessible(away)
     await button(away, "Link this browser").click()
     await expect(away.get_by_role("heading", level=1)).to_have_text("Linda Linkedyou")
+    await expect(home.get_by_role("dialog")).to_contain_text("The code has been used")
     await button(home, "Done").click()
+    await expect(home.get_by_role("listitem").filter(has_text="(1st added)")).to_contain_text("this one")
     await button(home, "Sign out").click()
     await is_accessible(home)
     await button(home.get_by_role("dialog"), "Sign out").click()
-    await expect(away.get_by_role("alert")).to_contain_text("signed out")
+    await expect(away.get_by_role("alert")).to_contain_text("signed out of Linda Linked")
+    await expect(away.get_by_role("heading", level=1)).to_have_text("Linda Linked")
+    await expect(button(away, "Delete my player")).to_have_count(0)
+    await is_accessible(away)
 
     await away.goto(f"/link#{code}")
     await button(away, "Link this browser").click()
@@ -155,3 +161,65 @@ async def test_a_player_is_linked_signed_out_recovered_and_deleted(visit):
     await button(away, "Delete my player").click()
     await button(away, "Delete").click()
     await is_player(away, "guest-")
+    await expect(away.get_by_role("alert")).to_be_empty()
+    await expect(home.get_by_role("alert")).to_contain_text("signed out")
+
+
+async def test_a_browser_that_was_closed_when_it_was_signed_out_says_so_until_dismissed(visit, ann, server):
+    async with connect(server.url, code=(await ann.link_code()).code) as phone:
+        await ann.sign_out(next(device.id for device in await ann.devices() if not device.current))
+    page = await visit("/", prepare=as_player(phone))
+    await is_player(page, "guest-")
+    await page.reload()
+    await expect(page.get_by_role("alert")).to_contain_text("signed out")
+    await button(page, "Dismiss").click()
+    await expect(page.get_by_role("alert")).to_be_empty()
+
+
+async def test_an_older_tab_follows_a_link_but_finishes_its_race_first(visit, ann, server):
+    room, racing = await race(visit, ann)
+    older = await visit("/", beside=racing)
+    await is_player(older, "Bea")
+    async with connect(server.url, name="Cleo") as cleo:
+        newer = await visit(f"/link#{(await cleo.link_code()).code}", beside=racing)
+        await button(newer, "Link this browser").click()
+        await is_player(older, "Cleo")
+    await racing.keyboard.press("d")
+    await holds(own(racing), after("d").view())
+    await resign(racing)
+    await room.until(lambda: room.view.spectators == 1 and room.view.away)
+
+
+async def test_a_claimed_name_is_refused_with_the_way_to_sign_in_and_ones_own_can_change(visit, ann):
+    await ann.claim(name := f"Ann{secrets.token_hex(3)}")
+    stranger = await visit("/")
+    await stranger.get_by_label("Your name").fill(name)
+    await stranger.keyboard.press("Enter")
+    await expect(stranger.locator(".toasts")).to_contain_text(re.compile("claimed the name.*/link"))
+
+    page = await visit(f"/player/{name}", prepare=as_player(ann))
+    await page.get_by_label("Name", exact=True).fill(f"{name}x")
+    await button(page, "Change").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text(f"{name}xyou")
+    await page.reload()
+    await expect(page.get_by_role("heading", level=1)).to_have_text(f"{name}xyou")
+
+
+async def test_linking_says_that_the_server_is_away_and_goes_on_when_it_is_back(visit, ann, link):
+    page = await visit("/link", through=link)
+    await page.get_by_label("Link code or recovery key").fill((await ann.link_code()).code)
+    link.cut()
+    await button(page, "Link this browser").click()
+    await expect(page.get_by_text("The server cannot be reached. Trying again")).to_be_visible()
+    link.is_cut = False
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Annyouguest")
+
+
+async def test_a_blank_field_among_closed_options_is_shown(visit):
+    page = await visit("/")
+    await page.get_by_role("button", name="Invite friends").click()
+    await page.get_by_text("More options").click()
+    await page.get_by_label("Countdown, in seconds").fill("")
+    await page.get_by_text("More options").click()
+    await button(page, "Open the room").click()
+    await expect(page.get_by_label("Countdown, in seconds")).to_be_focused()

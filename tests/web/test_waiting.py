@@ -9,9 +9,10 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 class Hindrance:
-    """The page's connection, on which lookups are refused for as long as the store is out."""
+    """The page's connection, on which lookups, or other `types`, are refused while the store is out."""
 
     is_out = True
+    types = "get_"
 
     async def lay(self, page):
         await page.route_web_socket("**", self._connect)
@@ -22,7 +23,7 @@ class Hindrance:
 
     def _pass(self, text):
         request = json.loads(text)
-        if self.is_out and request["type"].startswith("get_"):
+        if self.is_out and request["type"].startswith(self.types):
             refusal = {"type": "refused", "id": request["id"], "code": "unavailable", "message": "Not now."}
             self.near.send(json.dumps(refusal))
         else:
@@ -58,3 +59,32 @@ async def test_no_socket_is_dialled_until_the_server_answers_a_fetch(visit, link
     link.is_cut = False
     await expect(page.get_by_role("alert")).to_be_hidden()
     assert len(sockets) == 1
+
+
+async def test_a_sign_in_and_a_daily_deal_say_that_they_wait_and_give_up_after_a_minute(visit):
+    async def prepare(page):
+        await line.lay(page)
+        await page.clock.install()
+
+    async def wait_out_a_minute():
+        await expect(banner).to_contain_text("This page will carry on by itself")
+        await page.clock.set_system_time(await page.evaluate("Date.now()") / 1000 + 61)
+
+    line = Hindrance()
+    line.types = "hello"
+    page = await visit("/", prepare=prepare)
+    banner = page.get_by_role("alert")
+    await wait_out_a_minute()
+    await expect(banner).to_contain_text("still waiting")
+    line.types = "play_daily"
+    await banner.get_by_role("button", name="Try again").click()
+    await expect(page.get_by_role("heading", name="You are guest-")).to_be_visible()
+    await expect(banner).to_be_empty()
+
+    await page.get_by_role("button", name="Daily deal").click()
+    await wait_out_a_minute()
+    await expect(page.locator(".toasts")).to_have_text("Not now.")
+    await page.get_by_role("button", name="Daily deal").click()
+    await expect(banner).to_contain_text("This page will carry on by itself")
+    line.is_out = False
+    await page.wait_for_url("**/r/*")

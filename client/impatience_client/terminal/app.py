@@ -62,7 +62,7 @@ class Terminal(App[None], inherit_bindings=False):
     ) -> None:
         super().__init__(ansi_color=True)
         self.burst = Burst()
-        self.login = Login(settings, self.redraw)
+        self.login = Login(settings, self.redraw, self._signed_out)
         self.go = UseCases(self)
         self.pages: list[Page] = []
         self.failure: str | None = None
@@ -76,7 +76,7 @@ class Terminal(App[None], inherit_bindings=False):
         self._redraw_due = False
         self._quit_question: Page | None = None
         self._leaving = False
-        self._trouble_told = False
+        self._warned_of_settings = False
 
     @property
     def page(self) -> Page:
@@ -203,6 +203,13 @@ class Terminal(App[None], inherit_bindings=False):
             self._redraw_due = True
             asyncio.get_running_loop().call_soon(self._draw)
 
+    def _signed_out(self) -> None:
+        """Closes all that was the old player's, so that nothing meant for them is done as a new guest."""
+        self.close_above(self.pages[0])
+        self.burst.stop()
+        self.login.note_racing(False)
+        self.wait_for("Signed out…", self.login.ready())
+
     def _quit_warning(self) -> str:
         warnings = [warning for page in self.pages if (warning := page.quit_warning())]
         if self.login.has_guests:
@@ -262,14 +269,14 @@ class Terminal(App[None], inherit_bindings=False):
             self._handle_exception(error)
 
     def _pass_on_notices(self) -> None:
-        player, trouble = self.login.player, self.login.settings.trouble
+        player, warning = self.login.player, self.login.settings.warning
         if self._news and time.monotonic() - self._news[2] > _NEWS_S:
             self._news = None
         if self._news or isinstance(self.page, Busy):
             return
-        if trouble and not self._trouble_told and not self._racing:
-            self._trouble_told = True
-            self.open_page(Dialog(self, "Settings", trouble))
+        if warning and not self._warned_of_settings and not self._racing:
+            self._warned_of_settings = True
+            self.open_page(Dialog(self, "Settings", warning))
         elif player and player.notices:
             self.tell(player.notices.popleft(), "accent")
 
@@ -294,7 +301,7 @@ class Terminal(App[None], inherit_bindings=False):
         if self.page is base:
             asking = [] if base.takes_text else [Key("?", "rules", self.go.help)]
             draw_keys(canvas, foot.inset(1), [*base.controls(), *asking])
-        alert = base.alert() if self.page is base else ""
+        alert = self.login.waiting or (base.alert() if self.page is base else "")
         if told := (alert, "alarm") if alert else self._news and self._news[:2]:
             text, ink = told
             rows = note._replace(height=min(_NEWS_ROWS, len(wrap(text, width - 2))))

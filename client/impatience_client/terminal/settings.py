@@ -1,12 +1,13 @@
 """The settings file, and which of its players this terminal is."""
 
 import itertools
+import json
 import os
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 import platformdirs
@@ -20,6 +21,10 @@ VERSION = 1
 Theme = Literal["felt", "night", "paper", "plain"]
 Glyphs = Literal["auto", "unicode", "ascii"]
 
+Token = Annotated[str, Meta(max_length=128)]
+S = TypeVar("S", bound=Struct)
+Document = dict[str, Any]
+
 _MAX_BYTES = 1_000_000
 _LOCK_WAIT_S = 3
 
@@ -27,16 +32,18 @@ _LOCK_WAIT_S = 3
 class Identity(Struct):
     """`tokens` go by the server that issued them. `racing` is the server of a race in progress.
 
-    A player is `new` until they take a guided game or turn it down.
+    A player is `new` until they take a guided game or turn it down. `rename_on` lists the servers that have
+    yet to be told of `name`. The others keep theirs, which another device may have changed.
     """
 
     name: Annotated[str, Meta(max_length=NAME_LENGTH)] | None = None
-    tokens: dict[str, Annotated[str, Meta(max_length=128)]] = field(default_factory=dict)
+    tokens: dict[str, Token] = field(default_factory=dict)
     racing: str | None = None
     new: bool = True
+    rename_on: list[str] = field(default_factory=list)
 
 
-class SavedSettings(Struct, forbid_unknown_fields=True):
+class SavedSettings(Struct):
     version: int = VERSION
     server: str | None = None
     variant: VariantId = "munger"
@@ -48,8 +55,15 @@ class SavedSettings(Struct, forbid_unknown_fields=True):
     players: list[Identity] = field(default_factory=list)
 
 
-class _Versioned(Struct):
+class _Entry(Struct):
+    tokens: Document = field(default_factory=dict)
+
+
+class _Outline(Struct):
+    """What must be right for the file to be written without losing a token."""
+
     version: int = VERSION
+    players: list[_Entry] = field(default_factory=list)
 
 
 def default_path() -> Path:
@@ -58,65 +72,109 @@ def default_path() -> Path:
 
 
 class SettingsFile:
-    """`trouble` says why changes are not being saved. A file that cannot be read is never written.
+    """The file's values, and the changes to it. A file that cannot be read is never written.
 
-    A server lets a player have one connection, so each open terminal locks a place of its own in `players`.
+    `trouble` says why changes are not being saved. `skipped` names the fields that could not be used, which
+    stay in the file as they are. Each open terminal is another player, with its own slot in `players`.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.trouble: str | None = None
+        self.skipped: list[str] = []
         self.values = SavedSettings()
-        self.place = 0
-        self._place_lock: FileLock | None = None
+        self._document: Document = {}
+        self._slot = 0
+        self._slot_lock: FileLock | None = None
         try:
-            self._take_place()
-            self.values = self._read()
+            self._take_slot()
+            self._document = self._read()
         except (OSError, ValueError) as error:
             self._give_up(error)
+        self._parse()
 
     @property
     def identity(self) -> Identity:
-        players = self.values.players
-        players += [Identity() for _ in range(len(players), self.place + 1)]
-        return players[self.place]
+        return self.values.players[self._slot]
+
+    @property
+    def warning(self) -> str | None:
+        """What to tell the player about the file."""
+        if self.trouble or not self.skipped:
+            return self.trouble
+        names = ", ".join(self.skipped)[:200]
+        return plain(f"In the settings file {self.path}, these cannot be used and are passed over: {names}.")
 
     def change(self, **values: object) -> None:
-        self._update(lambda: self._assign(self.values, values))
+        self._update(lambda: self._document.update(values))
 
     def change_identity(self, **values: object) -> None:
-        self._update(lambda: self._assign(self.identity, values))
+        self._update(lambda: self._own().update(values))
 
     def keep_token(self, server: str, token: str | None) -> None:
         def keep() -> None:
+            tokens = self._own().setdefault("tokens", {})
             if token:
-                self.identity.tokens[server] = token
+                tokens[server] = token
             else:
-                self.identity.tokens.pop(server, None)
+                tokens.pop(server, None)
 
         self._update(keep)
 
     def close(self) -> None:
-        if self._place_lock:
-            self._place_lock.release()
+        if self._slot_lock:
+            self._slot_lock.release()
 
-    @staticmethod
-    def _assign(struct: Struct, values: dict[str, object]) -> None:
-        for name, value in values.items():
-            setattr(struct, name, value)
+    def _own(self) -> Document:
+        """This terminal's entry in `players`, which is made if it is missing."""
+        players: list[Document] = self._document.setdefault("players", [])
+        players += [{} for _ in range(len(players), self._slot + 1)]
+        return players[self._slot]
+
+    def _parse(self) -> None:
+        self._own()
+        self.skipped = []
+        self.values = self._usable(self._document | {"players": []}, SavedSettings)
+        for entry in self._document["players"]:
+            tokens = {}
+            for server, token in entry.get("tokens", {}).items():
+                try:
+                    tokens[server] = msgspec.convert(token, Token)
+                except ValueError:
+                    self.skipped.append(f"the token for {server}")
+            self.values.players.append(self._usable(entry | {"tokens": tokens}, Identity))
+
+    def _usable(self, fields: Document, kind: type[S]) -> S:
+        """Reads field by field, so that a bad one costs no other. A choice may be in any letter case."""
+        types = {known.name: known.type for known in msgspec.structs.fields(kind)}
+        usable = {}
+        for name, value in fields.items():
+            if name not in types:
+                self.skipped.append(f"{name} (no such setting)")
+                continue
+            is_choice = get_origin(types[name]) is Literal
+            if is_choice and isinstance(value, str):
+                value = value.strip().lower()
+            try:
+                usable[name] = msgspec.convert(value, types[name], strict=False)
+            except ValueError as error:
+                why = f"one of {', '.join(get_args(types[name]))}" if is_choice else str(error)
+                self.skipped.append(f"{name} ({why})")
+        return kind(**usable)
 
     def _update(self, edit: Callable[[], None]) -> None:
         """Edits what is on disk now, as another terminal may have saved since this one read."""
         if self.trouble is None:
             try:
                 with self._lock("write"):
-                    self.values = self._read()
+                    self._document = self._read()
                     edit()
                     self._write()
-                return
             except (OSError, ValueError) as error:
                 self._give_up(error)
-        edit()
+        if self.trouble:
+            edit()
+        self._parse()
 
     def _give_up(self, error: Exception) -> None:
         cause = str(error)
@@ -128,25 +186,28 @@ class SettingsFile:
             f"The settings file {self.path} {cause}. It is left as it is, and nothing is saved."
         )
 
-    def _read(self) -> SavedSettings:
+    def _read(self) -> Document:
         try:
             with self.path.open("rb") as file:
-                data = file.read(_MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
+                document = json.loads(file.read(_MAX_BYTES))
+            outline = msgspec.convert(document, _Outline, strict=False)
         except FileNotFoundError:
-            return SavedSettings()
-        try:
-            if msgspec.json.decode(data, type=_Versioned).version > VERSION:
-                raise ValueError("is from a newer Impatience")
-            return msgspec.json.decode(data, type=SavedSettings)
-        except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+            return {}
+        except UnicodeError:
+            raise ValueError("is damaged (it is not UTF-8 text)") from None
+        except (ValueError, RecursionError) as error:
             raise ValueError(f"is damaged ({str(error)[:120]})") from None
+        if outline.version > VERSION:
+            raise ValueError("is from a newer Impatience")
+        return dict(document)
 
     def _write(self) -> None:
+        content = msgspec.json.encode(msgspec.to_builtins(SavedSettings()) | self._document)
         target = self.path.resolve()
         descriptor, draft = tempfile.mkstemp(dir=target.parent)  # readable by its owner alone
         try:
             with open(descriptor, "wb") as file:
-                file.write(msgspec.json.format(msgspec.json.encode(self.values)) + b"\n")
+                file.write(msgspec.json.format(content) + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
             os.replace(draft, target)
@@ -154,13 +215,13 @@ class SettingsFile:
             os.unlink(draft)
             raise
 
-    def _take_place(self) -> None:
+    def _take_slot(self) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for self.place in itertools.count():
+        for self._slot in itertools.count():
             with suppress(Timeout):
-                lock = self._lock(str(self.place + 1))
+                lock = self._lock(str(self._slot + 1))
                 lock.acquire(blocking=False)
-                self._place_lock = lock
+                self._slot_lock = lock
                 return
 
     def _lock(self, name: str) -> FileLock:

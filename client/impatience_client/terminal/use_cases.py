@@ -176,8 +176,9 @@ class UseCases(Router):
 
     def link_device(self) -> None:
         async def show_code() -> None:
-            link = await (await self._login.ready()).link_code()
-            self._app.open_page(LinkingPage(self._app, link))
+            player = await self._login.ready()
+            before = await player.devices()
+            self._app.open_page(LinkingPage(self._app, player, await player.link_code(), before))
 
         self._wait("Asking for a code…", show_code())
 

@@ -2,10 +2,13 @@
 
 from functools import partial
 
+from impatience_client.terminal.login import IF_IT_IS_YOURS
+from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import clip
 from impatience_client.terminal.ui.dialogs import Confirm, Copyable, Item, Menu, Prompt
 from impatience_client.terminal.ui.page import Shell
 from impatience_client.terminal.ui.text_field import TextField
+from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import parse_link_code
 from impatience_protocol.players import Device
 from impatience_protocol.text import NAME_LENGTH, plain
@@ -13,6 +16,15 @@ from impatience_protocol.views import Named
 
 _TOKEN_LENGTH = 128
 _REPLACES = "It replaces this terminal's player, so copy your token first to keep that one."
+
+
+def _label(device: Device, devices: list[Device]) -> str:
+    """Names a device, and tells namesakes apart by the order in which they were added."""
+    name = clip(plain(device.name), 30)
+    namesakes = [other.id for other in devices if other.name == device.name]
+    if len(namesakes) == 1:
+        return name
+    return f"{name} ({words.ordinal(namesakes.index(device.id) + 1)} added)"
 
 
 def identity_menu(app: Shell) -> Menu:
@@ -24,8 +36,12 @@ def identity_menu(app: Shell) -> Menu:
 
     async def claim(name: str) -> None:
         player = await login.ready()
-        key = await player.claim(name)
-        login.settings.change_identity(name=player.name)
+        try:
+            key = await player.claim(name)
+        except Refused as refusal:
+            if refusal.code != Code.NAME_TAKEN:
+                raise
+            raise Refused(refusal.code, f"{refusal.message} {IF_IT_IS_YOURS}") from None
         show_key(key) if key else app.tell(f"{player.name} is yours.")
 
     def show_key(key: str) -> None:
@@ -52,25 +68,22 @@ def identity_menu(app: Shell) -> Menu:
         app.tell(f"You are now {player.name}.")
 
     async def list_devices() -> None:
-        items: list[Item] = [
-            (
-                f"{clip(plain(device.name), 30)}, "
-                + ("this one" if device.current else f"seen {device.seen_day}"),
-                partial(ask_to_sign_out, device),
-            )
-            for device in await (await login.ready()).devices()
-        ]
+        devices = await (await login.ready()).devices()
+        items: list[Item] = []
+        for device in devices:
+            label, note = _label(device, devices), "this one" if device.current else f"seen {device.seen_day}"
+            items.append((f"{label}, {note}", partial(ask_to_sign_out, device, label)))
         app.open_page(Menu(app, "Your devices", items, "Choose another device to sign it out."))
 
-    def ask_to_sign_out(device: Device) -> None:
+    def ask_to_sign_out(device: Device, label: str) -> None:
         if device.current:
             return app.complain("This device can be signed out only from another.")
-        text = f"{plain(device.name)}, added {device.added_day}, can then no longer play as you."
-        app.open_page(Confirm(app, "Sign it out?", text, ("sign out", partial(sign_out, device))))
+        text = f"{label}, added {device.added_day}, can then no longer play as you."
+        app.open_page(Confirm(app, "Sign it out?", text, ("sign out", partial(sign_out, device, label))))
 
-    async def sign_out(device: Device) -> None:
+    async def sign_out(device: Device, label: str) -> None:
         await (await login.ready()).sign_out(device.id)
-        app.tell(f"{plain(device.name)} is signed out.")
+        app.tell(f"{label} is signed out.")
 
     async def list_blocked() -> None:
         blocked = await (await login.ready()).blocked()

@@ -1,22 +1,33 @@
 """The code that makes another device this player, in letters and as a QR code."""
 
+import asyncio
 import time
+from contextlib import suppress
 
+from impatience_client import Player, Refused
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span
 from impatience_client.terminal.ui.page import Key, Page, Shell
-from impatience_protocol.players import LinkCode
+from impatience_protocol.players import Device, LinkCode
+from impatience_protocol.text import plain
 
 _HALVES = {"00": " ", "10": "▀", "01": "▄", "11": "█"}
 _LEAST_TEXT_WIDTH = 30
+CHECK_EVERY_S = 2.0
 
 
 class LinkingPage(Page):
-    def __init__(self, app: Shell, link: LinkCode) -> None:
+    """Closes, and says why, once the code has expired or there is a device that was not there `before`."""
+
+    def __init__(self, app: Shell, player: Player, link: LinkCode, before: list[Device]) -> None:
         super().__init__(app)
+        self._player = player
+        self._known = {device.id for device in before}
         self._link = link
         self._expires_at = time.monotonic() + link.expires_in_s
-        self.holds = lambda: time.monotonic() < self._expires_at
+
+    def opened(self) -> None:
+        self.start(self._close_when_spent())
 
     def title(self) -> list[Span]:
         return [("Link another device", "")]
@@ -46,3 +57,15 @@ class LinkingPage(Page):
 
     def controls(self) -> list[Key]:
         return [Key("c", "copy the link", lambda: self.app.copy(self._link.url)), self.back_key()]
+
+    async def _close_when_spent(self) -> None:
+        added: list[Device] = []
+        while not added and time.monotonic() < self._expires_at:
+            await asyncio.sleep(CHECK_EVERY_S)
+            with suppress(Refused):
+                added = [device for device in await self._player.devices() if device.id not in self._known]
+        if added:
+            self.app.tell(f"The code has been used: {plain(added[0].name)} is linked.")
+        else:
+            self.app.complain("The code has expired.")
+        self.app.withdraw(self)

@@ -7,7 +7,6 @@ from functools import partial
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect
 from impatience_client.terminal.ui.dialogs import Dialog
-from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import Key, Shell
 from impatience_protocol.boards import VariantId
 from impatience_protocol.text import plain
@@ -18,7 +17,7 @@ class QuickMatchPage(Dialog):
         super().__init__(app, f"Quick match: {words.game(variant).title}")
         self._variant = variant
         self._since = time.monotonic()
-        self._explain(why)
+        self._why = why and f"{why}\n\n"
 
     def opened(self) -> None:
         self.start(self._wait())
@@ -46,13 +45,10 @@ class QuickMatchPage(Dialog):
                 keys.append(Key("g", "race a ghost", self.then(ghost)))
         return [*keys, self.back_key("stop looking")]
 
-    def _explain(self, why: str) -> None:
-        self._why = why and f"{why}\n\n"
-
     async def _wait(self) -> None:
         try:
             player = await self.login.ready()
-            room = await once_available(partial(player.quick_match, self._variant), self._explain)
+            room = await player.quick_match(self._variant)
             self.app.go.enter(player, room)
             self.app.bell()
         finally:

@@ -71,13 +71,30 @@ export function showProblem(heading, problem, remedy) {
 	fillPage(el("section", "panel problem", el("h1", "", heading), el("p", "", sentence(problem)), remedy, front));
 }
 
-/** Keeps the state of the connection in view whenever it is not well. @param {Player} player */
+/** Keeps the state of the connection in view whenever it is not well, and a sign-out until it is dismissed.
+ * @param {Player} player */
 export function showConnection(player) {
 	const banner = el("div", { class: "banner", role: "alert" });
 	document.querySelector(".masthead")?.after(banner);
+	player.isAttended = true;
+	let { signedOutOf } = player.identity.kept;
+	const dismiss = () => {
+		player.identity.keep({ signedOutOf: undefined });
+		signedOutOf = undefined;
+		player.changed();
+	};
+	const signedOut = () => [
+		el("span", "", "This browser is signed out of ", el("bdi", "", signedOutOf), ", so you are a new player."),
+		el("a", { class: "button", href: "/link" }, "Sign in again"),
+		button("Dismiss", dismiss),
+	];
 	player.addEventListener("change", () => {
 		const { trouble, error } = player;
-		redraw(banner, trouble, () => [trouble, error && button("Try again", () => player.connection.dial())]);
+		if (!player.room) ({ signedOutOf } = player.identity.kept); // a race changes too often to read storage
+		redraw(banner, [trouble, signedOutOf], () => {
+			if (signedOutOf && !trouble) return signedOut();
+			return [trouble, error && button("Try again", () => player.connection.dial())];
+		});
 		for (const notice of player.notices.splice(0)) toast(notice);
 	});
 }

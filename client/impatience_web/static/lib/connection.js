@@ -10,6 +10,7 @@
  * @property {() => void} changed
  */
 
+const SIGNED_OUT = 4004;
 const MAX_UNANSWERED = 256;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 3000;
@@ -76,7 +77,7 @@ export class Connection {
 		socket.onmessage = ({ data }) => this.#deliver(JSON.parse(data));
 		socket.onclose = ({ code, reason }) => {
 			if (code < 4000 || code >= 4100) this.#lose();
-			else this.close(new Refused("closed", reason || "The server hung up."));
+			else this.close(new Refused(code === SIGNED_OUT ? "signed_out" : "closed", reason || "The server hung up."));
 		};
 		this.#after(2 * ANSWER_MS, () => this.#lose());
 	}

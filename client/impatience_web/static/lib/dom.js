@@ -98,7 +98,14 @@ export function form(className, submitted, ...children) {
 		event.preventDefault();
 		submitted();
 	};
-	return el("form", { class: className, submit }, ...children);
+	const element = el("form", { class: className, submit }, ...children);
+	// A browser can point at a bad field only if it is on show. This event does not bubble, so it is captured.
+	element.addEventListener(
+		"invalid",
+		({ target }) => /** @type {Element} */ (target).closest("details")?.toggleAttribute("open", true),
+		true,
+	);
+	return element;
 }
 
 /** @param {string} heading @param {Child[]} children */

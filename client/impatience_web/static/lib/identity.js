@@ -1,6 +1,7 @@
 /** The players that this browser keeps. Every tab is the default one, unless it has been asked to be another. */
 
-/** @typedef {{token?: string, id?: string, name?: string, room?: string}} Kept */
+/** `signedOutOf` names the player that this one replaced, until the visitor has taken note.
+ * @typedef {{token?: string, id?: string, name?: string, room?: string, signedOutOf?: string}} Kept */
 
 import { Refused } from "./connection.js";
 import { load, save } from "./storage.js";
@@ -50,10 +51,16 @@ export class Identity {
 	get kept() {
 		const stored = load("localStorage", keyOf(this.slot));
 		if (!stored && this.#last.token) save("localStorage", keyOf(this.slot), this.#last);
-		const { token, id, name, room } = stored ?? this.#last;
+		const { token, id, name, room, signedOutOf } = stored ?? this.#last;
 		/** @param {unknown} value */
 		const word = (value) => (typeof value === "string" && value.length <= 128 ? value : undefined);
-		this.#last = { token: word(token), id: word(id), name: word(name), room: word(room) };
+		this.#last = {
+			token: word(token),
+			id: word(id),
+			name: word(name),
+			room: word(room),
+			signedOutOf: word(signedOutOf),
+		};
 		return this.#last;
 	}
 
@@ -64,7 +71,15 @@ export class Identity {
 	}
 
 	forget() {
-		this.keep({ token: undefined, id: undefined, name: undefined, room: undefined });
+		this.keep({ token: undefined, id: undefined, name: undefined, room: undefined, signedOutOf: undefined });
+	}
+
+	/** Drops a token that no longer works, unless another tab has already. @param {string | undefined} token */
+	signOut(token) {
+		const { token: kept, name = "your player" } = this.kept;
+		if (kept !== token) return;
+		this.forget();
+		this.keep({ signedOutOf: name });
 	}
 
 	useInTab() {

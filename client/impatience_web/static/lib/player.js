@@ -23,10 +23,15 @@ const KEYED = [
 	"moderate",
 	"create_tournament",
 ];
+/** The requests that need the server's database, and are sent again while it is down. */
+const RETRIED = ["claim_name", "queue", "play_daily"];
 const AGAIN_MS = 1500;
+export const RETRY_MS = 60_000;
 
 const freshKey = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
+export const IF_IT_IS_YOURS = `If you claimed it on another device, bring your player here at ${location.host}/link.`;
+const GAVE_UP = "The server is still waiting for its store. Try again in a while.";
 const FORGETFUL = "This browser keeps nothing for this site, so your player lasts only as long as this tab.";
 
 /** What this browser is called in the player's list of devices. Each names those that it descends from too. */
@@ -62,12 +67,16 @@ export class Player extends EventTarget {
 	notices = [];
 	/** The server's advice to queue again, until a page takes it. @type {Requeue | null} */
 	requeue = null;
+	/** Whether the page offers “Try again”, so that its first sign-in may give up. An overlay does not. */
+	isAttended = false;
 	/** Lets this page's connection stand beside those of the player's other tabs. */
 	#client = freshKey();
 	#code;
-	/** A page stays the player that it opened as, whatever other tabs do. @type {string | undefined} */
+	/** A page is one player for as long as it lives. It reloads to become another. @type {string | undefined} */
 	#token;
 	#serverWaits = false;
+	/** When the server first refused this page's first sign-in as unavailable. @type {number | undefined} */
+	#refusedAt;
 	/** Why a request that is insisted on has no answer yet. @type {Refused | null} */
 	#delay = null;
 	/** @type {{name: string, settle: (refusal?: Refused) => void} | null} */
@@ -75,10 +84,10 @@ export class Player extends EventTarget {
 	/** @type {Promise<Refused | undefined> | undefined} */
 	#renamed;
 
-	/** @param {Identity} identity @param {string} [code] a link code or a recovery key, in place of a token */
-	constructor(identity = Identity.ofTab(), code = undefined) {
+	/** @param {string} [code] a link code or a recovery key, for a player other than the tab's own */
+	constructor(code = undefined) {
 		super();
-		this.identity = identity;
+		this.identity = code === undefined ? Identity.ofTab() : Identity.spare();
 		this.#code = code;
 		this.connection = new Connection({
 			greet: (ask) => this.#greet(ask),
@@ -86,6 +95,7 @@ export class Player extends EventTarget {
 			changed: () => this.#connectionChanged(),
 		});
 		addEventListener("pagehide", () => this.rest());
+		if (code === undefined) this.#followTab();
 		this.connection.dial();
 	}
 
@@ -116,9 +126,10 @@ export class Player extends EventTarget {
 	 * @param {Unsent} request @param {T} expected
 	 */
 	async ask(request, expected) {
-		const answer = await this.connection.send(
-			KEYED.includes(request.type) ? Object.assign(request, { key: freshKey() }) : request,
-		);
+		if (KEYED.includes(request.type)) Object.assign(request, { key: freshKey() });
+		const answer = await (RETRIED.includes(request.type)
+			? this.#retry(request, RETRY_MS)
+			: this.connection.send(request));
 		if (answer.type !== expected) throw new Refused("malformed", "The server gave an answer of the wrong type.");
 		return /** @type {Extract<AnyMessage, {type: T}>} */ (answer);
 	}
@@ -133,14 +144,38 @@ export class Player extends EventTarget {
 			try {
 				return await this.ask(request, expected);
 			} catch (refusal) {
-				if (!(refusal instanceof Refused && refusal.code === "unavailable")) throw refusal;
-				this.#delay = refusal;
-				this.changed();
-				await new Promise((resume) => setTimeout(resume, AGAIN_MS));
-			} finally {
-				this.#delay = null;
+				await this.#pause(refusal);
 			}
 		}
+	}
+
+	/** Sends a request until the server is able to answer, or `forMs` have passed.
+	 * @param {Unsent} request @param {number} forMs @returns {Promise<AnyMessage>} */
+	async #retry(request, forMs) {
+		const [endsAt, queue] = [Date.now() + forMs, this.queue];
+		for (;;) {
+			try {
+				return await this.connection.send(request);
+			} catch (refusal) {
+				if (Date.now() > endsAt) throw refusal;
+				await this.#pause(refusal);
+			}
+			// The player may have left the queue during the pause.
+			if (request.type === "queue" && this.queue !== queue) {
+				this.changed();
+				return { type: "done", id: 0 };
+			}
+		}
+	}
+
+	/** Waits a moment, with the reason on show, if the server is unavailable. Throws any other refusal.
+	 * @param {unknown} refusal */
+	async #pause(refusal) {
+		if (!(refusal instanceof Refused && refusal.code === "unavailable")) throw refusal;
+		this.#delay = refusal;
+		this.changed();
+		await new Promise((resume) => setTimeout(resume, AGAIN_MS));
+		this.#delay = null;
 	}
 
 	/** Only a hello sets a name, so this redials. A blank keeps the present name. @param {string} typed */
@@ -169,7 +204,37 @@ export class Player extends EventTarget {
 			this.#renaming?.settle(error);
 			this.#renaming = null;
 		}
+		if (state === "closed" && error?.code === "signed_out") {
+			this.identity.signOut(this.#token);
+			location.reload();
+		}
+		if (state === "reconnecting" && error?.code === "unavailable" && !this.id && this.isAttended) {
+			this.#refusedAt ??= Date.now();
+			if (Date.now() - this.#refusedAt > RETRY_MS) {
+				this.#refusedAt = undefined;
+				return this.connection.close(new Refused("unavailable", GAVE_UP));
+			}
+		}
 		this.changed();
+	}
+
+	/** Reloads when another tab links, recovers, signs out or picks a new default. A race is finished first. */
+	#followTab() {
+		let isReplaced = false;
+		const leave = () => {
+			if (!isReplaced || this.room?.isPlaying) return;
+			isReplaced = false;
+			this.rest();
+			location.reload();
+		};
+		const check = () => {
+			const [own, tabs] = [this.identity.kept.token, Identity.ofTab().kept.token];
+			isReplaced = this.#token !== undefined && (tabs ?? own) !== this.#token;
+			leave();
+		};
+		addEventListener("storage", check);
+		document.addEventListener("visibilitychange", () => document.hidden || check());
+		this.addEventListener("change", leave);
 	}
 
 	/** @param {Ask} ask */
@@ -180,13 +245,24 @@ export class Player extends EventTarget {
 			await this.#reenter(ask, room);
 		}
 		if (this.tournament) {
-			await ask({ type: "watch_tournament", tournament: this.tournament.view.code }).catch((refusal) => {
-				if (refusal.isPassing) throw refusal;
-				this.notices.push(refusal.message);
+			const watch = /** @type {const} */ ({ type: "watch_tournament", tournament: this.tournament.view.code });
+			await ask(watch).catch((refusal) => {
+				if (refusal.code === "unavailable")
+					this.#later(this.insist(watch, "tournament")); // a race does not wait
+				else if (refusal.isPassing) throw refusal;
+				else this.notices.push(refusal.message);
 			});
 		}
 		if (this.queue && !this.queue.matched && !this.queue.isLost)
 			await ask({ type: "queue", variant: this.queue.variant });
+	}
+
+	/** Shows the refusal of a request that nothing waits for. @param {Promise<unknown>} answer */
+	#later(answer) {
+		answer.catch((refusal) => {
+			this.notices.push(refusal.message);
+			this.changed();
+		});
 	}
 
 	/** A player whose seat has gone while they were away stays on as a spectator.
@@ -220,12 +296,12 @@ export class Player extends EventTarget {
 			// A name that cannot be had does not fail the hello. The notice says why.
 			const notice = welcome.type === "welcome" && welcome.notice;
 			if (this.#renaming === renaming) this.#renaming = null;
-			renaming?.settle(notice ? new Refused("name_taken", notice) : undefined);
+			renaming?.settle(notice ? new Refused("name_taken", `${notice} ${IF_IT_IS_YOURS}`) : undefined);
 		} catch (refusal) {
 			if (!(refusal instanceof Refused) || refusal.isPassing) throw refusal;
 			if (refusal.code === "bad_token" && token) {
-				if (this.identity.kept.token === token) this.identity.forget();
-				this.#token = undefined;
+				if (this.#token) throw new Refused("signed_out", "This browser is signed out.");
+				this.identity.signOut(token);
 			} else if (renaming) {
 				this.#renaming = null;
 				renaming.settle(refusal);
@@ -245,7 +321,7 @@ export class Player extends EventTarget {
 		this.#become(player);
 		this.site = public_url?.replace(/^ws/, "http").replace(/\/$/, "") ?? location.origin;
 		this.#serverWaits = false;
-		if (notice) this.notices.push(notice);
+		if (notice && !this.#renaming) this.notices.push(notice);
 	}
 
 	/** @param {PlayerView} player */
@@ -257,6 +333,8 @@ export class Player extends EventTarget {
 	/** @param {AnyMessage} message @param {Unsent} [request] */
 	#hear(message, request) {
 		if (request?.type === "play") this.room?.settle(request, message);
+		else if (message.type === "done" && request?.type === "delete_me")
+			this.rest(); // before it is signed out
 		else if (message.type === "welcome") this.#welcomed(message);
 		else if (message.type === "you" || message.type === "you_changed") this.#become(message.player);
 		else if (message.type === "entered") {

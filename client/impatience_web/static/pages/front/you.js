@@ -12,11 +12,13 @@ const RACES_SHOWN = 3;
 export class You {
 	element = el("section", { class: "panel", "aria-label": "You", hidden: true });
 	resume = el("div", "resume");
+	#moderation = el("a", { href: "/moderate", hidden: true }, "Moderation");
 	#player;
 
 	/** @param {Player} player */
 	constructor(player) {
 		this.#player = player;
+		player.addEventListener("change", () => this.#moderation.toggleAttribute("hidden", !player.moderator));
 	}
 
 	/** @param {VariantId} variant */
@@ -37,7 +39,7 @@ export class You {
 				"div",
 				"row",
 				page,
-				this.#player.moderator && el("a", { href: "/moderate" }, "Moderation"),
+				this.#moderation,
 				recent.length === 0 && el("a", { href: "/link" }, "Played on another device?"),
 			),
 		);

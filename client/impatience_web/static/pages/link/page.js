@@ -2,36 +2,69 @@
 
 import { goTo } from "../../lib/addresses.js";
 import { once } from "../../lib/banner.js";
-import { el, field, fillPage, form } from "../../lib/dom.js";
+import { Refused, WAITING } from "../../lib/connection.js";
+import { el, field, fillPage, form, write } from "../../lib/dom.js";
 import { Identity } from "../../lib/identity.js";
-import { Player } from "../../lib/player.js";
+import { Player, RETRY_MS } from "../../lib/player.js";
 
-/** @param {string} code */
-async function redeem(code) {
-	const player = new Player(Identity.spare(), code);
-	while (player.connection.state !== "connected") {
-		const { error } = player.connection;
-		if (error) {
-			player.rest();
-			throw error;
+/** Signs in by the code, and says in `state` what it is waiting for. @param {string} code @param {Element} state */
+async function signIn(code, state) {
+	const player = new Player(code);
+	const { connection } = player;
+	const endsAt = Date.now() + RETRY_MS;
+	try {
+		while (connection.state !== "connected") {
+			if (connection.error && connection.error.code !== "unavailable") throw connection.error;
+			if (connection.state === "reconnecting") {
+				const reason = connection.error ? WAITING : "The server cannot be reached.";
+				if (Date.now() > endsAt) throw new Refused("unavailable", `${reason} Try again in a while.`);
+				write(state, `${reason} Trying again…`);
+			}
+			await new Promise((changed) => player.addEventListener("change", changed, { once: true }));
 		}
-		await new Promise((changed) => player.addEventListener("change", changed, { once: true }));
+	} catch (refusal) {
+		player.rest();
+		throw refusal;
+	} finally {
+		write(state, "");
 	}
-	for (const twin of Identity.all) if (twin.kept.id === player.id && twin.slot !== player.identity.slot) twin.forget();
-	player.identity.useAlways();
+	return player;
+}
+
+/** @param {string} code @param {Element} state */
+async function redeem(code, state) {
+	const player = await signIn(code, state);
+	player.rest();
+	// A player whom the browser has already keeps their slot, which other tabs may be using.
+	const twin = Identity.all.find(({ kept, slot }) => kept.id === player.id && slot !== player.identity.slot);
+	if (twin) {
+		twin.keep(player.identity.kept);
+		player.identity.forget();
+	}
+	for (const identity of Identity.all) identity.keep({ signedOutOf: undefined });
+	(twin ?? player.identity).useAlways();
 	goTo(`/player/${player.id}`);
 }
 
-export async function open() {
-	const value = location.hash.slice(1);
+/** Takes the code out of the address, so that it stays out of the browser's history. */
+function codeInAddress() {
+	const code = new URLSearchParams(`code=${location.hash.slice(1)}`).get("code") ?? "";
 	history.replaceState(history.state, "", "/link");
+	return code;
+}
+
+export async function open() {
 	const code = el("input", {
 		required: true,
 		maxlength: 128,
 		autocomplete: "off",
 		autocapitalize: "characters",
-		value,
+		value: codeInAddress(),
 	});
+	addEventListener("hashchange", () => {
+		code.value = codeInAddress();
+	});
+	const state = el("p", { class: "bad", role: "status" });
 	const go = el("button", "primary", "Link this browser");
 	const { token, name } = Identity.usual.kept;
 	const about = "This browser becomes the player whose code this is. Use only a code or a key of your own.";
@@ -42,7 +75,8 @@ export async function open() {
 			el("h1", "", "Bring your player here"),
 			el("p", "", about),
 			token && el("p", "quiet", `${name ?? "Your present player"} is kept too, and you can switch back.`),
-			form("stack", () => once(go, () => redeem(code.value)), field("Link code or recovery key", code), go),
+			form("stack", () => once(go, () => redeem(code.value, state)), field("Link code or recovery key", code), go),
+			state,
 		),
 	);
 }

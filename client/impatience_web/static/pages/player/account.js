@@ -6,13 +6,17 @@
 import { goTo } from "../../lib/addresses.js";
 import { once, toast } from "../../lib/banner.js";
 import { button, confirmFirst, dialog, el, field, form, panel } from "../../lib/dom.js";
+import { IF_IT_IS_YOURS } from "../../lib/player.js";
 import { shareBox } from "../../lib/share.js";
 import { chosenName } from "../../lib/words.js";
 
 /** @param {Player} player @param {Unsent} request one that is answered with a recovery key */
 async function showKey(player, request) {
-	const { recovery_key: key } = await player.ask(request, "you");
-	if (!key) return location.reload();
+	const { recovery_key: key } = await player.ask(request, "you").catch((refusal) => {
+		if (refusal.code === "name_taken") refusal.message += ` ${IF_IT_IS_YOURS}`;
+		throw refusal;
+	});
+	if (!key) return toast(`${player.name} is yours.`);
 	const why = "It brings your player back if every device is lost, and is shown only now. Whoever has it is you.";
 	const done = button("I have saved it", () => box.close(), { class: "primary" });
 	const box = dialog(
@@ -21,7 +25,6 @@ async function showKey(player, request) {
 		shareBox("Recovery key", key),
 		el("div", "row end", done),
 	);
-	box.addEventListener("close", () => location.reload());
 }
 
 /** @param {Player} player */

@@ -3,7 +3,7 @@
 /** @import { Profile, RaceSummary, VariantId } from "wire" */
 
 import { action, sentence, showConnection } from "../../lib/banner.js";
-import { el, fill, fillPage, panel, select, table } from "../../lib/dom.js";
+import { el, fill, fillPage, panel, redraw, select, table } from "../../lib/dom.js";
 import { raceRow } from "../../lib/history.js";
 import { Player } from "../../lib/player.js";
 import { counted, dateTime, fineClock, GAMES, gameName, nameplate, ordinal, PROVISIONAL } from "../../lib/words.js";
@@ -21,16 +21,28 @@ export async function open(idOrName) {
 	const viewer = new Player();
 	showConnection(viewer);
 	const { profile } = await viewer.insist({ type: "get_profile", player: idOrName }, "profile");
-	const { id, name, kind, claimed } = profile.player;
+	const { id, name, kind } = profile.player;
 	const isOwn = id === viewer.id;
-	document.title = `${name} · Impatience`;
+	// A name can change, which would leave nobody at this address.
+	if (isOwn) history.replaceState(history.state, "", `/player/${id}`);
+	const [heading, account, players] = [el("h1"), el("div"), el("div")];
+	const showName = () => {
+		const { name, claimed } = isOwn ? viewer : profile.player;
+		document.title = `${name} · Impatience`;
+		redraw(heading, [name, claimed], () => [nameplate({ name, kind }, isOwn && "you", !claimed && "guest")]);
+		if (!isOwn) return;
+		redraw(account, [name, claimed], () => [accountPanel(viewer)]);
+		redraw(players, name, () => [playersPanel(viewer)]);
+	};
+	viewer.addEventListener("change", showName);
+	showName();
 	const races = new Races(viewer, id, isOwn);
 	const score = profile.against_you;
 	fillPage(
 		el(
 			"div",
 			"stack profile",
-			el("h1", "", nameplate({ name, kind }, isOwn && "you", !claimed && "guest")),
+			heading,
 			!isOwn && guards(viewer, { player: id, name }),
 			profile.streak > 0 && el("p", "", `Daily deal streak: ${counted(profile.streak, "day")}.`),
 			score &&
@@ -42,7 +54,7 @@ export async function open(idOrName) {
 			profile.records.length > 0 && records(profile),
 			profile.tournaments.length > 0 && honours(profile),
 			races.element,
-			...(isOwn ? [blockedPanel(viewer), accountPanel(viewer), devicesPanel(viewer), playersPanel(viewer)] : []),
+			...(isOwn ? [blockedPanel(viewer), account, devicesPanel(viewer), players] : []),
 		),
 	);
 	await races.show([], null);
