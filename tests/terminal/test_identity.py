@@ -120,7 +120,7 @@ async def test_a_terminal_that_is_signed_out_says_so_and_does_nothing_as_the_old
         await choose(ann, "Delete me")
         await ann.sees("Delete yourself")
         await phone.sign_out(next(device.id for device in await phone.devices() if not device.current))
-        await ann.sees(r"This terminal is\W+signed\W+out")
+        await ann.sees("signed out, and you are now a new guest")
         assert "Delete yourself" not in ann.text
         assert ann.player.name.startswith("guest-") and saved_token(path, url) == ann.player.token
 
