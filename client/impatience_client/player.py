@@ -108,6 +108,7 @@ class Player(Observable):
         self._retrying: set[object] = set()
         self._rewatching: dict[str, asyncio.Task[None]] = {}
         self._connection = Connection(urls, self._greet, self._hear, self._state_changed)
+        self.called: messages.TournamentCall | None = None
         self._rooms: dict[str, Room] = {}
         self._tournaments: dict[str, Tournament] = {}
         self._public_url: str | None = None
@@ -346,7 +347,7 @@ class Player(Observable):
                 self._forget(room.code, refusal)
         for cup in [cup for cup in self._tournaments.values() if not cup.is_over]:
             try:
-                await ask(tournaments.WatchTournament(0, cup.code))
+                await ask(cup._watching)
             except Refused as refusal:
                 if refusal.code == Code.LIMIT or self.error:
                     raise
@@ -367,7 +368,7 @@ class Player(Observable):
 
         async def watch() -> None:
             if cup.removed is None:
-                await self._connection.send(tournaments.WatchTournament(0, cup.code))
+                await self._connection.send(cup._watching)
 
         try:
             await retry(watch, math.inf, self.notices.append)
@@ -424,13 +425,16 @@ class Player(Observable):
             case messages.Welcome(player=you):
                 self._become(you)
                 self.token, self.racing, self._public_url = message.token, message.racing, message.public_url
-                self._server_waits = False
+                self._server_waits, self.called = False, None
                 if message.notice:
                     self.notices.append(plain(message.notice))
             case messages.Matched():
                 self._matched = message.room
             case messages.Unqueued():
                 self._matched = Refused(Code.MOVED, plain(message.message))
+            case messages.TournamentCall():
+                if message.room or (self.called and self.called.tournament == message.tournament):
+                    self.called = message if message.room else None
             case messages.Requeue():
                 self.requeue = message
             case messages.Offer() if self._queued_for:

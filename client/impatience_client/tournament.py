@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 
 from impatience_client.link import Connection
 from impatience_client.observable import Observable
-from impatience_client.room import Room
-from impatience_protocol import messages, tournaments
+from impatience_client.room import Room, new_key
+from impatience_protocol import messages, requests, tournaments
 from impatience_protocol.errors import Code, Refused
+from impatience_protocol.moderation import NOTE_LENGTH
 from impatience_protocol.tournaments import Action, Part, TournamentView
 
 _SEAT_LOST = (Code.NO_SUCH_ROOM, Code.ROOM_LOCKED, Code.ROOM_FULL, Code.OUT_OF_TURN, Code.NOT_ALLOWED)
@@ -27,6 +28,7 @@ class Tournament(Observable):
         self._clock_offset_ms = 0.0
         self._called_to: str | None = None  # the last room that `next_race` dealt with
         self._room: Room | None = None
+        self._watching = tournaments.WatchTournament(0, view.code)
         self._replace(view)
 
     @property
@@ -85,6 +87,18 @@ class Tournament(Observable):
         assert isinstance(answer, messages.TournamentAnswer)
         return answer.view
 
+    async def show_everyone(self, whole: bool = True) -> None:
+        """From now on `view` has every line of the table and the whole bracket, or again only their heads."""
+        self._watching = tournaments.WatchTournament(0, self.code, whole)
+        await self._connection.send(self._watching)
+
+    async def report(self, text: str = "") -> None:
+        """Tells the moderators of this tournament, in a report of its organiser."""
+        if (organiser := self.view.organiser) is None:
+            raise Refused(Code.NOT_FOUND, "This tournament has no organiser to report.")
+        about = f"Tournament /t/{self.view.watch_code}, {self.view.settings.title}. {text}"[:NOTE_LENGTH]
+        await self._connection.send(requests.FileReport(0, organiser.player, "other", None, about, new_key()))
+
     async def join(self) -> None:
         """Enters, or comes back after `leave`."""
         await self._connection.send(tournaments.JoinTournament(0, self.code))
@@ -110,19 +124,26 @@ class Tournament(Observable):
     async def end_round(self) -> None:
         await self._run("end_round")
 
-    async def cancel(self) -> None:
-        await self._run("cancel")
+    async def cancel(self, why: str = "") -> None:
+        """A moderator says `why`, for the log."""
+        await self._run("cancel", why=why)
 
-    async def remove(self, player: str) -> None:
-        """By an id from `view.standings`."""
-        await self._run("remove", player)
+    async def remove(self, player: str, why: str = "") -> None:
+        """Strikes out a player and their runs, even after the end, by an id from `view.standings`."""
+        await self._run("remove", player, why)
 
-    async def readmit(self, player: str) -> None:
-        """By an id from `view.removed`."""
-        await self._run("readmit", player)
+    async def readmit(self, player: str, why: str = "") -> None:
+        """Undoes `remove`, by an id from `view.removed`."""
+        await self._run("readmit", player, why)
 
-    async def _run(self, action: Action, player: str | None = None) -> None:
-        await self._connection.send(tournaments.RunTournament(0, self.code, action, player, self.view.round))
+    async def take_down(self, why: str = "") -> None:
+        """For a moderator: takes its title away, unlists it, and cancels it unless it is over."""
+        await self._run("take_down", why=why)
+
+    async def _run(self, action: Action, player: str | None = None, why: str = "") -> None:
+        await self._connection.send(
+            tournaments.RunTournament(0, self.code, action, player, self.view.round, why)
+        )
 
     async def _ask_for_rival(self, last: Room) -> None:
         """In an arena, a racer who has ended need not wait for their rival to."""

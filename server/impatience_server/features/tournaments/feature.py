@@ -52,7 +52,6 @@ class Tournaments(Feature):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         self.open = OpenTournaments(node)
-        self._watching: dict[int, list[OpenTournament]] = {}  # by connection, the latest last
         self._listed: Batch[Caller, list[tournaments.TournamentListing]]
         self._listed = Batch(node.database.read, lambda tx, askers: [queries.listed(tx)] * len(askers))
         self._are_moderators = Batch(node.database.read, queries.are_moderators)
@@ -91,7 +90,6 @@ class Tournaments(Feature):
             here.reload()
 
     def farewell(self, actor: Actor) -> None:
-        self._watching.pop(actor.connection, None)
         for here in self.open.all():
             here.dismiss(actor.connection)
 
@@ -160,13 +158,10 @@ class Tournaments(Feature):
         return Answer(request.id, await self._admit(caller, here, code))
 
     async def unwatch(self, caller: Caller, request: tournaments.UnwatchTournament) -> messages.Done:
-        connection = caller.actor.connection
-        if here := self.open.by_code.get(parse_tournament(request.tournament)):
-            here.dismiss(connection)
-            self._watching[connection] = [
-                other for other in self._watching.get(connection, ()) if other is not here
-            ]
-            if caller.actor.player in here.cup.by_player and not (here.cup.is_over or caller.has_ended):
+        connection, code = caller.actor.connection, parse_tournament(request.tournament)
+        if (here := self.open.by_code.get(code)) and here.viewers.pop((connection, code), None):
+            is_entered = caller.actor.player in here.cup.by_player and not here.cup.is_over
+            if is_entered and not here.is_watched_by(connection):
                 here.away.add(connection)
         return messages.Done(request.id)
 
@@ -191,10 +186,7 @@ class Tournaments(Feature):
     async def _act(
         self, caller: Caller, request_id: int, here: OpenTournament, code: str, act: Callable[..., None]
     ) -> Answer:
-        if here in self._watching.get(
-            caller.actor.connection, ()
-        ):  # or coming and going could hog the database
-            caller.spend(self.node.rate_limits.lookups)
+        caller.spend(self.node.rate_limits.lookups)  # or coming and going could hog the database
         await here.execute(act, caller.actor.player)
         return Answer(request_id, await self._admit(caller, here, code))
 
@@ -208,10 +200,6 @@ class Tournaments(Feature):
             return here.view(code, who, whole=False)
         if whole is None:
             whole = (connection, code) in here.viewers and here.viewers[connection, code].whole
-        self._watching[connection] = [
-            *(other for other in self._watching.get(connection, ()) if other is not here),
-            here,
-        ]
         return here.admit(Viewer(caller, who, code, whole))
 
     async def _who(self, caller: Caller, here: OpenTournament) -> Account:
@@ -223,13 +211,12 @@ class Tournaments(Feature):
 
     def _make_room(self, caller: Caller, wanted: OpenTournament | None) -> None:
         """Lets a connection watch one more, if need be in place of one that is over."""
-        watching = self._watching.get(caller.actor.connection, [])
+        watching = [here for here in self.open.all() if here.is_watched_by(caller.actor.connection)]
         if wanted not in watching and len(watching) >= self.node.limits.rooms_per_connection:
             if (over := next((here for here in watching if here.cup.is_over), None)) is None:
                 raise Refused(
                     Code.LIMIT, f"You are watching {len(watching)} tournaments. Stop watching one first."
                 )
-            watching.remove(over)
             over.dismiss(caller.actor.connection)
 
     # Routes

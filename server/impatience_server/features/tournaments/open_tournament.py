@@ -106,6 +106,9 @@ class OpenTournament:
         self.viewers.pop((connection, self.cup.watch_code), None)
         self.away.discard(connection)
 
+    def is_watched_by(self, connection: int) -> bool:
+        return any((connection, code) in self.viewers for code in (self.cup.code, self.cup.watch_code))
+
     def call_entrants(self) -> None:
         """Tells those who are on other pages when they are called to a room, and when that is over."""
         cup, told = self.cup, self._called
@@ -114,7 +117,7 @@ class OpenTournament:
             for player, entrant in cup.by_player.items()
             if (room := room_of(cup, entrant))
             for caller in self._node.connections.of(player)
-            if caller in told or not self._knows(caller.actor.connection)
+            if not (self.is_watched_by(caller.actor.connection) or caller.actor.connection in self.away)
         }
         for caller in told | self._called:
             if (room := self._called.get(caller)) != told.get(caller):
@@ -123,13 +126,6 @@ class OpenTournament:
     def close(self) -> None:
         if self._timer:
             self._timer.cancel()
-
-    def _knows(self, connection: int) -> bool:
-        is_viewer = (connection, self.cup.code) in self.viewers or (
-            connection,
-            self.cup.watch_code,
-        ) in self.viewers
-        return is_viewer or connection in self.away
 
     def _tell_in(self, wait_s: float) -> None:
         self.close()
