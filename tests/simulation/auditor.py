@@ -91,7 +91,7 @@ class Auditor:
             told.has_started |= race.started
             told.ended.update(racer.member.player for racer in race.racers if racer.status != "playing")
             told.is_over |= race.over
-            if race.over and not race.deal.contest:
+            if race.over and (race.deal.shared or not race.deal.contest):
                 self._revealed.add(race.deal.seed)
             if took_effect and isinstance(event, events.Moved):
                 racer = race.racers[event.seat]
@@ -178,6 +178,7 @@ class Auditor:
         self.digest.update(data)
         for seed in _SEED.findall(data):
             assert seed.decode() in self._revealed, "a seed was sent before its race was over"
+            assert not self._world.cups.seals(seed.decode()), "a seed was sent while other rooms raced it"
         request = None
         if isinstance(message, messages.Answer):
             request = wire.pending.pop(message.id, None)
@@ -226,7 +227,8 @@ class Auditor:
         race = told.race
         for shown in boards:
             assert not _is_racing(told, player), "a racer was shown other boards"
-            assert not race.deal.contest, "a daily deal's board was shown"
+            assert race.deal.shared or not race.deal.contest, "a daily deal's board was shown"
+            assert not self._world.cups.seals(race.deal.seed), "a board was shown of a deal that others race"
             watching = "live" if told.is_over else race.settings.watching
             assert watching != "progress", "a board was shown in a room that shows only progress"
             until_ms = self._world.memory.now_ms() - DELAY_MS

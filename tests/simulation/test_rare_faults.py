@@ -7,8 +7,9 @@ import pytest
 
 from impatience_client import Refused, connect
 from impatience_server.live.log import Follower, RoomLog
-from impatience_server.live.store.contract import ROOM_LANE, Append
+from impatience_server.live.store.contract import ROOM_LANE, Append, Delete, Unrank
 from impatience_server.room.events import Moved, Recorded, Ticked, dump_event
+from tests.racing import begin, score_one
 from tests.simulation.memory import MemoryStore
 from tests.simulation.world import simulate
 
@@ -124,6 +125,66 @@ async def a_racer_is_shown_a_move_that_lands_late_after_a_rollback(world):
         await room.until(lambda: room.view.n == 1)
 
 
+@asynccontextmanager
+async def called_knockout(world):
+    """Yields a knockout of two whose final has just been called, as each sees it."""
+    async with connect(HERE, name="ann") as ann, connect(THERE, name="bob") as bob:
+        cup = await ann.create_tournament(format="knockout", ready_s=5, countdown_s=0, time_limit_s=20)
+        await cup.join()
+        rivals = await bob.join_tournament(cup.code)
+        await cup.start()
+        await cup.until(lambda: cup.you.room)
+        yield cup, rivals
+
+
+async def race_the_final(*cups):
+    rooms = await begin(*[await cup.next_race() for cup in cups])
+    await score_one(rooms[1])
+    await asyncio.gather(*(room.resign() for room in rooms))
+    return rooms
+
+
+async def a_cancelled_tournament_stays_so_when_a_rollback_revives_its_room(world):
+    async with called_knockout(world) as (cup, _):
+        room, snapshot = await cup.next_race(), world.memory.snapshot()
+        await cup.cancel()
+        await asyncio.sleep(5)
+        world.lose_data(snapshot)
+        await asyncio.sleep(5)
+        assert room.removed and (await cup.table()).status == "cancelled"
+
+
+async def a_stale_presence_entry_does_not_hide_a_room_that_closed_before_its_deal(world):
+    async with called_knockout(world) as (cup, _):
+        room = await cup.next_race()
+        with pytest.raises(Refused, match="ready in time"):
+            await room.started()
+        world.memory.logs[room.code].notes[world.hosts[1].name] = "{}"
+        assert "nobody raced" in (await cup.finished()).text
+
+
+async def nobody_forfeits_a_race_whose_call_the_database_kept_from_them(world):
+    async with called_knockout(world) as cups:
+        first = cups[0].you.room
+        world.disk.suffer("database down", 30)
+        await cups[0].until(lambda: cups[0].you.room not in (first, None))
+        await race_the_final(*cups)
+        assert (await cups[0].finished()).text == "bob has won."
+
+
+async def a_race_that_a_rollback_takes_out_of_the_queue_still_counts(world):
+    async with called_knockout(world) as cups:
+        rooms = await begin(*[await cup.next_race() for cup in cups])
+        world.disk.suffer("database down", 8)
+        await score_one(rooms[1])
+        await asyncio.gather(*(room.resign() for room in rooms))
+        race = (await rooms[0].finished()).race
+        await world.hosts[0].run(
+            world.hosts[0].store.commit("finished", [Delete(race), Unrank("order", race)])
+        )
+        assert (await cups[0].finished()).text == "bob has won." and race in world.records.recorded
+
+
 @pytest.mark.parametrize(
     "story",
     [
@@ -135,6 +196,10 @@ async def a_racer_is_shown_a_move_that_lands_late_after_a_rollback(world):
         a_race_ends_though_its_index_was_rolled_back_and_its_node_died,
         a_command_that_is_turned_down_while_its_log_is_found_gone_is_answered,
         a_racer_is_shown_a_move_that_lands_late_after_a_rollback,
+        a_cancelled_tournament_stays_so_when_a_rollback_revives_its_room,
+        a_stale_presence_entry_does_not_hide_a_room_that_closed_before_its_deal,
+        nobody_forfeits_a_race_whose_call_the_database_kept_from_them,
+        a_race_that_a_rollback_takes_out_of_the_queue_still_counts,
     ],
 )
 def test_that(story):

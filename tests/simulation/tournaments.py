@@ -4,13 +4,12 @@ import asyncio
 from collections import Counter
 from contextlib import suppress
 
-from impatience_server.archive import bodies
-from impatience_server.features.tournaments.sight import Sight
 from msgspec.structs import replace
 
 from impatience_client import Refused
-from impatience_server.features.tournaments import events
-from impatience_server.features.tournaments.state import Tournament
+from impatience_server.features.tournaments import life, storage
+from impatience_server.features.tournaments.state import Account, Match
+from impatience_server.features.tournaments.views import Views
 from tests.simulation.players import Person
 
 
@@ -34,7 +33,7 @@ class Entrant(Person):
 
     async def _find_tournament(self):
         chance, world = self._chance, self._world
-        if unfinished := [cup.code for cup in world.auditor.cups.folds.values() if not cup.is_over]:
+        if unfinished := [cup.code for cup in world.cups.stored.values() if not cup.is_over]:
             return await self.player.join_tournament(unfinished[0])
         cup = await self.player.create_tournament(
             format=chance.choice(["rounds", "knockout", "arena"]),
@@ -64,78 +63,85 @@ class Entrant(Person):
 
 
 class Cups:
-    """The auditor's account of tournaments."""
+    """Watches the tournaments in the database. `stored` has each as it was last written."""
 
-    def __init__(self, auditor):
-        self.folds = {}
-        self.runs = {}  # by tournament and room
-        self._auditor = auditor
+    def __init__(self, world):
+        self.stored = {}
+        self._world = world
 
-    def appended(self, name, entry):
-        event, cup = events.load_event(entry.data), self.folds.get(name)
-        if isinstance(event, events.Called):
-            called = [player for call in event.calls for player in call.players]
-            assert len(set(called)) == len(called), "a player was called to two rooms"
-            is_early = any(
-                entrant.match for entrant in cup.field.entrants.values() if entrant.player in called
-            )
-            is_void = not self.fold(name, entry) and self._auditor.has_rolled_back
-            assert is_void or not is_early, "a racer was called again"
-        elif self.fold(name, entry) and isinstance(event, events.Raced):
-            self.runs.setdefault(cup.code, {})[event.room] = event.runs
-            if event.runs and not self._auditor.has_rolled_back:
-                race = self._auditor.rooms[event.room].race
-                true = {(r.member.player, len(r.timeline), r.home_ms) for r in race.racers}
-                assert race.over and {(r.player, r.home, r.home_ms) for r in event.runs} == true, (
-                    "a tournament was told of a race wrongly"
-                )
-
-    def fold(self, name, entry):
-        event = events.load_event(entry.data)
-        if isinstance(event, events.Founded):
-            self.folds[name] = Tournament(event, entry.at_ms)
-        elif name in self.folds and self.folds[name].apply(event, entry.at_ms, entry.outage_ms):
-            self._auditor.seen[f"cup {type(event).__name__}"] += 1
-            self._auditor.seen["shared deal"] += isinstance(event, events.Called) and bool(event.seed)
-            return True
-        return False
+    def written(self):
+        world = self._world
+        for code, version in world.disk.raw.execute("SELECT code, version FROM tournaments").fetchall():
+            was = self.stored.get(code)
+            if was is None or was.version != version:
+                cup = self.stored[code] = self._load(code)
+                world.trace("TOURNAMENT", code, cup.status, cup.round, list(cup.matches.values()))
+                self._check_calls(cup, was or cup)
 
     def seals(self, seed):
-        """Whether rooms that count are still to finish this deal. A rollback may bring a round back."""
-        is_raced = any(
-            cup.seed == seed and cup.field.matches and not cup.is_over for cup in self.folds.values()
-        )
-        return is_raced and not self._auditor.has_rolled_back
+        """Whether rooms that count are still to finish this deal."""
+        return any(cup.seed == seed for cup in self.stored.values())
 
+    def wrong_views(self, world):
+        for person in world.people:
+            cup = getattr(person, "cup", None)
+            if cup and person.player and not (cup.removed or cup.is_over or person.player.error):
+                true = Views(self._load(cup.code), None).view(cup.code, Account(person.player.id, ""))
+                if replace(cup.view, now_ms=0) != true:
+                    yield f"{person.player.name} has the wrong view of a tournament: {cup.view}, not {true}"
 
-def wrong_views(world):
-    for person in world.people:
-        cup = getattr(person, "cup", None)
-        if cup and person.player and not (cup.removed or cup.is_over or person.player.error):
-            fold = world.auditor.cups.folds.get(f"tournaments:{cup.code}")
-            true = fold and Sight(fold, None).view(person.player.id, 0)
-            if replace(cup.view, now_ms=0) != true:
-                yield f"{person.player.name} has the wrong view of a tournament: {cup.view}, not {true}"
+    def unfinished(self, world):
+        """Left alone, a tournament runs to its end, unless it is paused or has no field."""
+        for cup in self.stored.values():
+            if cup.status == "running" or cup.matches or life.is_due(cup, world.memory.now_ms()):
+                yield f"the tournament {cup.code} never ended"
+        for host in world.hosts:
+            if held := list(host.node.features["tournaments"].open.by_code):
+                yield f"{host.name} still holds {held}"
 
+    def miscounts(self, world):
+        """Each table has the runs of its races on record, each once, whatever the live store has lost."""
+        for cup in self.stored.values():
+            rows = world.disk.transact(
+                lambda tx, cup=cup: tx.execute(storage._matches(scored=True), {"code": cup.code}).all()
+            )
+            matches, totals = [Match(*row) for row in rows], Counter()
+            records = [world.records.recorded[match.race] for match in matches if match.runs]
+            if len({record.id for record in records}) < len(records):
+                yield f"a race counts twice in the tournament {cup.code}"
+            for record in records:
+                if record.called_off or record.part_of != cup.watch_code:
+                    yield f"race {record.id} counts in the tournament {cup.code}"
+                for placing in record.replay.standings:
+                    player = record.players[placing.seat]
+                    totals.update({(player, "races"): 1, (player, "home"): placing.home})
+            for entrant in cup.table():
+                if (entrant.races, entrant.home) != (
+                    totals[entrant.player, "races"],
+                    totals[entrant.player, "home"],
+                ):
+                    yield f"the table of {cup.code} is not that of its races"
+            if cup.settings.format == "rounds":
+                deals = {(m.round, world.records.recorded[m.race].replay.seed) for m in matches if m.runs}
+                if len(deals) != len(dict(deals)):
+                    yield f"a round of {cup.code} was raced on two deals"
+            world.auditor.seen.update({"cup race": len(records), "cup finished": cup.status == "finished"})
 
-def unfinished(world):
-    """Left alone, a tournament runs to its end, unless it is paused or has no field."""
-    for cup in world.auditor.cups.folds.values():
-        if not cup.is_archived and (cup.is_over or cup.status == "running" or cup.field.matches):
-            yield f"the tournament {cup.code} never ended"
-    for host in world.hosts:
-        if held := list(host.node.features["tournaments"].open.by_code):
-            yield f"{host.name} still holds {held}"
+    def _load(self, code):
+        world = self._world
+        return world.disk.transact(lambda tx: storage.load(tx, code), int(world.memory.now_ms()))
 
-
-def miscounts(world):
-    """Each is on record with the table of its log, in which no race counts twice."""
-    disk, cups = world.chance.choice(world.hosts).disk, world.auditor.cups
-    for cup in [cup for cup in cups.folds.values() if cup.is_archived]:
-        record = disk.transact(lambda db, cup=cup: bodies.tournament(db, cup.code))
-        lines = record and [(line.player, line.points, line.races) for line in record.view.standings]
-        if lines != [(entrant.player, entrant.points, entrant.races) for entrant in cup.field.table()]:
-            yield f"the tournament {cup.code} is not on record as it was run"
-        raced = Counter(run.player for runs in cups.runs.get(cup.code, {}).values() for run in runs)
-        if any(entrant.races > raced[entrant.player] for entrant in cup.field.table()):
-            yield f"a race counts twice in the tournament {cup.code}"
+    def _check_calls(self, cup, was):
+        seen = self._world.auditor.seen
+        new = [match for match in cup.matches.values() if match.number > was.called]
+        called = [number for match in new for number in match.entrants]
+        assert len(set(called)) == len(called), "a player was called to two rooms"
+        for match in cup.unscored():
+            if match.is_on and match not in new and (room := self._world.auditor.rooms.get(match.room)):
+                racing = {e.number for e in cup.called_to(match) if room.still_racing(e.player)}
+                assert self._world.auditor.has_rolled_back or not racing.intersection(called), (
+                    "a racer was called again"
+                )
+        seen["shared deal"] += bool(new and cup.seed)
+        if any(m.is_off for m in cup.matches.values()) and not cup.is_over:
+            seen["cup race lost"] += 1

@@ -14,11 +14,12 @@ from impatience_client import Refused, link, room
 from impatience_client.dialling import NoAnswer
 from impatience_protocol.errors import Close
 from impatience_server.features.registry import install
+from impatience_server.features.tournaments.formats import rounds
 from impatience_server.limits import Limits
 from impatience_server.node import Node
 from impatience_server.outage import Outage
 from impatience_server.transport.websocket.handlers import handlers_of
-from tests.simulation import outcomes
+from tests.simulation import outcomes, tournaments
 from tests.simulation.auditor import Auditor
 from tests.simulation.clock import Process, VirtualLoop
 from tests.simulation.databases import DATABASE_TROUBLES, Disk
@@ -30,6 +31,7 @@ from tests.simulation.records import Records
 EPOCH_MS = 1_800_000_000_000
 AGREE_S = 70  # two roll calls: one to find a stale note, and one to have it taken down
 END_S = 700  # a rated race that both have walked away from lasts its ten minutes
+TOURNAMENT_SEEDS = 8  # one seed in so many is spent in tournaments
 
 _STEADY_S = LATEST_WRITE_S + 5
 _LIMITS = Limits().lifted()
@@ -108,7 +110,8 @@ class World:
         self.disk = Disk(chance)
         self.auditor = Auditor(self)
         self.records = Records(self)
-        self.disk.on_write = lambda: self.audit(self.records.written)
+        self.cups = tournaments.Cups(self)
+        self.disk.on_write = lambda: [self.audit(each.written) for each in (self.records, self.cups)]
         self.memory.on_append = lambda *append: self.audit(self.auditor.appended, *append)
         self.memory.on_write = self.auditor.wrote
         self.hosts, self.wires, self.people, self.codes = [], [], [], []
@@ -117,6 +120,7 @@ class World:
         self.taste_for_matches = chance.choice([0, 0, 0.2, 0.9])
         # Most runs are short and busy. Slow ones reach what takes a minute, such as being away too long.
         self.pace_s = chance.choice([0.4] * 8 + [1] * 3 + [8])
+        self.kind_of_person = tournaments.Entrant if seed % TOURNAMENT_SEEDS == 0 else Person
         self._tracing = tracing
         self._lives = self._losses = 0
         self._sleepers = []
@@ -169,15 +173,20 @@ class World:
             await self.add_host(place)
         urls = [f"ws://node:{place + 1}" for place in range(len(self.hosts))]
         names = ["ann", "bob", "cy", "di", "ann"][: chance.randint(2, 5)]
-        self.people = [Person(self, name, (urls * 6)[i : i + len(urls)]) for i, name in enumerate(names)]
+        self.people = [
+            self.kind_of_person(self, name, (urls * 6)[i : i + len(urls)]) for i, name in enumerate(names)
+        ]
         lives = [self.spawn(person.live(0.5 * (i > 0))) for i, person in enumerate(self.people)]
         await self._make_trouble(13 * self.pace_s)
         await self._eventually(outcomes.disagreements, AGREE_S)
+        await self._eventually(self.cups.wrong_views, AGREE_S)
         await self._see_everyone_off(lives)
+        await self._eventually(self.cups.unfinished, END_S)
         await self._eventually(outcomes.leftovers, END_S)
         await self._eventually(self.records.unrecorded, 30)
         await self._eventually(outcomes.leftovers, 30)
         await self._eventually(self.records.miscounts, 0)
+        await self._eventually(self.cups.miscounts, 0)
         for host in self.hosts:
             await host.run(host.stop())
         await asyncio.sleep(1)
@@ -342,6 +351,7 @@ def simulate(seed, tracing=False, story=World.run):
         failing_on_errors(world.loop.failures),
         patch.multiple(link, dial=world.dial, random=world.chance),
         patch.object(room, "secrets", keys),
+        patch.multiple(rounds, MAX_SEATS=2, HEAT=2),  # so that a few people fill several rooms
     ):
         world.loop.run(story(world))
     return world.auditor

@@ -114,7 +114,7 @@ async def test_a_vile_title_is_reported_and_taken_down(clocked, tmp_path):
         await seen.until(
             lambda: (seen.view.status, seen.view.settings.title) == ("cancelled", "Munger tournament")
         )
-        assert "Taken down" in await admin("take-down", other.code, *flags)
+        assert "Taken down" in await admin("takedown", other.code, *flags)
         assert await ann.tournaments() == []
         logged = (await judge.moderation.actions()).actions
         assert [(one.measure, one.by and one.by.player, one.player.player) for one in logged[:2]] == [

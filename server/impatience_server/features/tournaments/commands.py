@@ -66,7 +66,7 @@ async def unschedule(data: Data, title: Title) -> None:
     typer.echo(f"Unscheduled {title}.")
 
 
-async def take_down(
+async def takedown(
     data: Data,
     tournament: Annotated[str, typer.Argument(help="Either of its codes, or its link.")],
     why: Annotated[str, typer.Option(help="For the audit log.")] = "",
@@ -77,7 +77,7 @@ async def take_down(
     typer.echo(f"Taken down. It is {cup.status}, and is now called {cup.settings.title}.")
 
 
-COMMANDS = arenas, schedule, unschedule, take_down
+COMMANDS = arenas, schedule, unschedule, takedown
 
 
 def _describe(schedule: Schedule, now_ms: int) -> str:

@@ -82,7 +82,7 @@ class Tournaments(Feature):
     # What the node calls
 
     def start(self) -> None:
-        self.node.tasks.repeat(SWEEP_S, self.open.open_due, at_once=True)
+        self.open.start()
         self.node.tasks.repeat(2 * SWEEP_S, self.announce_scheduled, at_once=True)
 
     def missed_notices(self) -> None:

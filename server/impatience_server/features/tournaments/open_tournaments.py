@@ -31,8 +31,11 @@ class OpenTournaments:
         self._node = node
         self._reads = Batch(node.database.read, storage.load_each)
         self._writes = Batch(node.database.write, storage.execute)
-        node.notices.on(storage.TournamentChanged, self._hear)
-        node.notices.on(AccountsChanged, self._hear_of_accounts)
+
+    def start(self) -> None:
+        self._node.notices.on(storage.TournamentChanged, self._hear)
+        self._node.notices.on(AccountsChanged, self._hear_of_accounts)
+        self._node.tasks.repeat(SWEEP_S, self.open_due, at_once=True)
 
     def all(self) -> list[OpenTournament]:
         return list(dict.fromkeys(self.by_code.values()))
