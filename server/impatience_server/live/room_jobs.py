@@ -47,6 +47,8 @@ async def record_race(log: RoomLog, services: Services) -> None:
     own = RaceRecord.of(race, int(services.store.now_ms()))
     stored = await services.recorder.record(own)
     await _owner(race.policy, services).ended(race)
+    if stored is None and race.deal.shared:  # it may have left the queue while its result was held back
+        stored = await services.recorder.record(own)
     is_revived = stored is not None and stored.outcome() != own.outcome()
     event = recorded(stored, with_result=is_revived) if stored else Recorded({}, race.id, is_queued=True)
     if await log.execute(ROOM_LANE, lambda room: event if room.live_race is race else None):

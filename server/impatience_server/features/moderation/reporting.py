@@ -7,7 +7,7 @@ from impatience_protocol.views import Named
 from impatience_server.database.transaction import Transaction
 from impatience_server.features.moderation import tables
 from impatience_server.features.moderation.tables import NOBODY, SCHEMA, audit_log, entry_id, reports
-from impatience_server.records.events import PlayerErased, RacesRecorded, Sweep
+from impatience_server.records.events import Moderated, PlayerErased, RacesRecorded, Sweep
 from impatience_server.upgrade.events import OldModeration
 
 LINES_KEPT = 20
@@ -56,6 +56,11 @@ def _flag_fast_runs(tx: Transaction, recorded: RacesRecorded) -> None:
                     )
                 )
     tx.upsert(reports, list(map(tables.report_row, flags)))
+
+
+@SCHEMA.on(Moderated)
+def _log(tx: Transaction, moderated: Moderated) -> None:
+    tx.insert(audit_log, [tables.action_row(moderated.action)])
 
 
 @SCHEMA.on(PlayerErased)
