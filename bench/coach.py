@@ -1,7 +1,7 @@
 """Measures how well reviews judge moves: `python bench/coach.py --help`. Every time is CPU time on one core.
 
-The judge was tuned on the seeds `tune-N`. These runs use the easy deals among `coach-N`, and check a
-judgement on redeals that are shuffled and played out here, apart from the judge's own.
+The judge was tuned on the seeds `tune-N` and `coach-N`. These runs use the easy deals among `check-N`, and
+check a judgement on redeals that are shuffled and played out here, apart from the judge's own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ PLAIN_BLUNDER = 10  # cards
 
 
 def easy_seeds(variant: Variant) -> Iterator[str]:
-    return (seed for seed in map("coach-{}".format, count()) if prove(variant, seed, "easy"))
+    return (seed for seed in map("check-{}".format, count()) if prove(variant, seed, "easy"))
 
 
 def reviewed(variant: Variant, seed: str, moves: list[str]) -> Review:

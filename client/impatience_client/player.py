@@ -227,8 +227,11 @@ class Player(Observable):
         return (await self._ask(request, messages.PositionsAnswer)).boards
 
     async def review(self, replay: Replay, seat: int) -> Review:
-        moves = replay.racers[seat].moves
-        request = requests.GetReview(0, cast(VariantId, replay.variant), replay.seed, moves)
+        run, variant = replay.racers[seat], cast(VariantId, replay.variant)
+        times_ms = run.times_ms if len(run.moves) <= requests.MAX_TIMED_STEPS else []
+        request = requests.GetReview(
+            0, variant, replay.seed, run.moves, replay.race[:128], seat % len(replay.racers), times_ms
+        )
         return (await self._ask(request, messages.ReviewAnswer)).review
 
     async def profile(self, player: str | None = None) -> Profile:

@@ -51,12 +51,39 @@ class Mistake(Struct):
     moves_before: list[str] | None = None
 
 
+class Split(Struct):
+    """A stage of the deal, which step `number` reached at `at_ms`. It `took_ms` from the stage before.
+
+    Another run reached it at `against_ms`, if it did. `gained_ms` is how much less this one took for the
+    stage.
+    """
+
+    label: str
+    number: int
+    at_ms: int
+    took_ms: int
+    against_ms: int | None = None
+    gained_ms: int | None = None
+
+
+class Think(Struct):
+    """The racer looked at `board` for `ms`, before step `number`, which was `move`."""
+
+    number: int
+    move: str
+    ms: int
+    board: BoardView
+
+
 class Review(Struct):
     """What a run's moves cost, judged from the cards that its racer had seen, and where it was lost.
 
     `costs` has a number of cards for each step, which is 0 unless the loss is sure. `mistakes` are the few
     that cost the most, in the order of play. A `coarse` review, from a server with no compiled dealer, finds
     fewer.
+
+    `pace` says in words where the time went. `splits` measure the run by the one named in `against`. The
+    steps numbered in `idle` achieved nothing and took `idle_ms`, and sweeping would have saved `sweep_ms`.
 
     The rest is hindsight, which waits until the deal is open, as `seed` does. The deal could still be won, by
     `line`, after `winnable_after` of the racer's steps, and could not after `lost_after`. Each is null where
@@ -77,6 +104,14 @@ class Review(Struct):
     costs: list[float] = field(default_factory=list)
     mistakes: list[Mistake] = field(default_factory=list)
     coarse: bool = False
+    pace: str = ""
+    personal_best: bool = False
+    splits: list[Split] = field(default_factory=list)
+    against: str | None = None
+    thinks: list[Think] = field(default_factory=list)
+    idle: list[int] = field(default_factory=list)
+    idle_ms: int = 0
+    sweep_ms: int = 0
 
 
 class LessonStep(Struct):

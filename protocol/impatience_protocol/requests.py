@@ -14,6 +14,7 @@ from impatience_protocol.views import Watching
 
 MAX_SEATS = 32
 MAX_STEPS = 1500  # in one racer's record: so many still fit in a request for its boards
+MAX_TIMED_STEPS = 1000  # so many fit in a request with their times
 
 Name = Annotated[str, Meta(max_length=NAME_LENGTH)]
 Step = Annotated[str, Meta(max_length=16)]
@@ -236,7 +237,17 @@ class GetPositions(RunRequest, tag="get_positions"):
 
 
 class GetReview(RunRequest, tag="get_review"):
-    """What these moves cost, and where they lost. Answered by `review`, which can take some seconds."""
+    """What these moves cost, and where they lost. Answered by `review`, which can take some seconds.
+
+    If they are the run of a `seat` in a `race` that this server has, they are timed by its record, and
+    measured by another run. Otherwise they are timed by any `times_ms`.
+    """
+
+    race: Word | None = None
+    seat: Number = 0
+    times_ms: Annotated[list[Annotated[int, Meta(ge=0, le=10**9)]], Meta(max_length=MAX_TIMED_STEPS)] = field(
+        default_factory=list
+    )
 
 
 class Practise(RunRequest, tag="practise"):

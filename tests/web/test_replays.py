@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from impatience_client import connect
 from impatience_protocol.replay import load_replay
+from impatience_server.engine.solver.foresight import face_down
 from tests.web.access import is_accessible
 from tests.web.playing import DEAL, OPENING, after, button, own, shows
 
@@ -46,6 +47,11 @@ async def test_a_replay_seeks_steps_and_shows_where_the_game_was_lost(visit, ser
     await expect(page.get_by_text("Lost from here.")).to_be_visible()
     await page.keyboard.press("ArrowLeft")
     await shows(bob, after(WASTED[: review.lost_after - 1]))
+
+    await expect(page.get_by_role("columnheader", name="Gained on Ann")).to_be_visible()
+    await page.get_by_label("Same stage").check()
+    hidden = [len(face_down(after(DEAL.solution[:taken]))) for taken in range(len(DEAL.solution))]
+    await shows(ann, after(DEAL.solution[: hidden.index(hidden[0] - (review.lost_after - 1))]))
 
     await button(page, "Show the winning line").click()
     await expect(page.get_by_text("The winning line", exact=True)).to_be_visible()

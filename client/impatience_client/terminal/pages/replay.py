@@ -12,6 +12,7 @@ from impatience_client.terminal.ui.page import Key, Page, Shell
 from impatience_client.terminal.ui.racers import RacerRow, draw_racers, with_side_panel
 from impatience_client.terminal.ui.table import Marks, draw_table, has_reserve
 from impatience_protocol.boards import BoardView, Mistake, Review
+from impatience_protocol.notation import FACE_DOWN
 from impatience_protocol.replay import Replay
 from impatience_protocol.text import plain
 from impatience_protocol.views import Named
@@ -35,6 +36,15 @@ class Track:
     def time_of(self, taken: int) -> int:
         return self.times_ms[taken - 1] if taken else 0
 
+    def stage(self, taken: int) -> tuple[int, int]:
+        """How far the deal has been worked through: by the cards turned, and once all are, by those home."""
+        board = self.boards[taken]
+        hidden = board.stock + sum(pile.count(FACE_DOWN) for pile in (*board.piles, board.reserve))
+        return -hidden, 0 if hidden else sum(board.home.values())
+
+    def taken_to(self, stage: tuple[int, int]) -> int | None:
+        return next((taken for taken in range(len(self.boards)) if self.stage(taken) >= stage), None)
+
 
 async def load_track(player: Player, replay: Replay, seat: int) -> Track:
     run = replay.racers[seat]
@@ -56,6 +66,7 @@ class ReplayPage(Page):
         self._playing = False
         self._ticked = time.monotonic()
         self._reviewing = False
+        self._beside: int | None = None  # the seat that is shown at the same stage of the deal
 
     @property
     def _track(self) -> Track:
@@ -88,6 +99,9 @@ class ReplayPage(Page):
         return [(words.game(self.variant()).title, ""), shown]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
+        self._draw_bar(canvas, Rect(_BAR_X, area.bottom, area.width - _BAR_X - 1))
+        if self._beside is not None and not self._line:
+            return self._draw_side_by_side(canvas, area, self._beside)
         track = self._track
         table, panel = with_side_panel(canvas, area)
         y = draw_racers(canvas, panel, self._rivals(), self._seat, self._follow)
@@ -106,7 +120,6 @@ class ReplayPage(Page):
         elif review and review.losing_move:
             canvas.paragraph(panel.below(y), f"Lost by {review.losing_move}.", "accent")
         draw_table(canvas, table.split(1)[1], board, marks, reserve=has_reserve(self.variant(), board))
-        self._draw_bar(canvas, Rect(_BAR_X, area.bottom, area.width - _BAR_X - 1))
 
     def note(self) -> list[Span]:
         state = "▶" if self._playing else "■"
@@ -126,6 +139,7 @@ class ReplayPage(Page):
             Key("r", "review", self._show_review),
             *self._review_keys(),
             *self._person_keys(),
+            Key("s", "compare" if len(self._replay.racers) > 1 else "", self._next_beside),
             Key("+ =", "speed", partial(self._change_speed, 1), "+-"),
             Key("-", "", partial(self._change_speed, -1)),
             Key("down j tab", "racer", partial(self._turn, 1), "↑↓"),
@@ -177,6 +191,32 @@ class ReplayPage(Page):
             rivals.append(RacerRow(placing.seat, run.name, run.kind, home, placing.place, status))
         return rivals
 
+    def _draw_side_by_side(self, canvas: Canvas, area: Rect, beside: int) -> None:
+        stage = self._track.stage(self._taken)
+        sides = (self._seat, self._taken), (beside, self._tracks[beside].taken_to(stage))
+        for (seat, taken), half in zip(sides, area.split(area.width // 2), strict=True):
+            track, head = self._tracks[seat], half._replace(height=1).inset(1)
+            when = (
+                "never got so far" if taken is None else f"move {taken} at {words.time(track.time_of(taken))}"
+            )
+            canvas.fill(head, "panel")
+            canvas.line(head, [(words.shortened(self._replay.racers[seat].name, head.width - 22), "strong")])
+            canvas.flush_right(head, when, "dim")
+            board = track.boards[-1 if taken is None else taken]
+            reserve = has_reserve(self.variant(), board)
+            draw_table(canvas, half.below(half.y + 1), board, Marks(keys=False), reserve=reserve)
+
+    async def _next_beside(self) -> None:
+        """Goes through the other racers, best first, and then back to one board."""
+        turns = [
+            None,
+            *(placing.seat for placing in self._replay.standings if placing.seat != self._seat),
+            None,
+        ]
+        if (seat := turns[turns.index(self._beside) + 1]) is not None:
+            await self._load(seat)
+        self._beside = None if seat == self._seat else seat
+
     def _draw_bar(self, canvas: Canvas, bar: Rect) -> None:
         steps = max(1, len(self._track.steps))
         done = self._taken * (bar.width - 1) // steps
@@ -208,6 +248,8 @@ class ReplayPage(Page):
 
     async def _follow(self, seat: int) -> None:
         await self._load(seat)
+        if seat == self._beside:
+            self._beside = self._seat
         self._seat, self._line = seat, None
         self._taken = self._track.taken_by(self._at_ms)
 

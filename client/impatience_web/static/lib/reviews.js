@@ -1,4 +1,4 @@
-/** The review of a run: what each move cost, each mistake on its board, and the way to try again. */
+/** The review of a run: what each move cost, where the time went, and the positions that it points to. */
 
 /** @import { BoardView, Mistake, Replay, Review, VariantId } from "wire" */
 /** @import { Child } from "./dom.js" */
@@ -6,10 +6,11 @@
 
 import { action } from "./banner.js";
 import { Board, cardsOf } from "./board.js";
-import { el, svg } from "./dom.js";
+import { el, svg, table } from "./dom.js";
 import { enter } from "./starting.js";
-import { stepName } from "./words.js";
+import { fineClock, seconds, stepName } from "./words.js";
 
+const IDLE_NAMED = 20;
 const LEAST_SCALE = 10; // cards, so that a small cost looks small
 
 /** @param {Pick<Replay, "variant" | "seed">} deal */
@@ -32,6 +33,36 @@ export function reviewParts(player, review, opened) {
 		again && el("div", "row", again),
 		costs.some(Boolean) && costGraph(review),
 		mistakes.length > 0 && el("div", "", ...mistakes.map(shown)),
+		...speedParts(review, opened),
+	];
+}
+
+/** @param {Review} review @param {(steps: number) => void} [opened] @returns {Child[]} */
+function speedParts({ variant, pace, splits, against, thinks, idle }, opened) {
+	if (!pace && !splits.length && !thinks.length) return [];
+	const isCompared = splits.some(({ gained_ms }) => gained_ms !== null);
+	/** @param {number | null} ms */
+	const gained = (ms) =>
+		ms === null ? "–" : el("span", ms < 0 ? "bad" : "good", `${ms < 0 ? "−" : "+"}${seconds(Math.abs(ms))}`);
+	const rows = splits.map(({ label, at_ms, took_ms, gained_ms }) => [
+		label,
+		fineClock(at_ms),
+		isCompared ? gained(gained_ms) : seconds(took_ms),
+	]);
+	const positions = thinks.map(({ number, ms, board, move }) =>
+		position(
+			[el("b", "", `Move ${number} took ${seconds(ms)}.`), "One of your longest thinks."],
+			() => [felt(variant, board, move, "Played")],
+			() => opened?.(number - 1),
+		),
+	);
+	const numbers = `${idle.slice(0, IDLE_NAMED).join(", ")}${idle.length > IDLE_NAMED ? "…" : ""}`;
+	return [
+		el("h3", "", "Speed"),
+		pace && el("p", "", pace),
+		rows.length > 0 && el("div", "splits", table(["Stage", "At", isCompared ? `Gained on ${against}` : "Took"], rows)),
+		positions.length > 0 && el("div", "", ...positions),
+		idle.length > 0 && el("small", "quiet", `Moves that achieved nothing: ${numbers}`),
 	];
 }
 

@@ -17,6 +17,7 @@ from impatience_server.engine.solver import findings, foresight
 MOST_MISTAKES = 5
 
 _ADDS_UP = 0.25  # the shares of what was expected that went in small losses, over a whole game
+_GAMBLE = 9.0  # cards: a game that was won all the same is faulted only for so large a risk
 _HASTY_DRAWS = 8  # where careful play would have moved a card
 
 
@@ -43,7 +44,7 @@ def judge(opening: Board, steps: list[str]) -> Judgement:
     ]
     hasty = len(draws) >= _HASTY_DRAWS
     found = foresight.losses(made, foresight.FULL if speedups.in_use else foresight.COARSE)
-    named = [index for index, loss in found.items() if loss.is_large]
+    named = [index for index, loss in found.items() if loss.is_large and (loss.cost >= _GAMBLE or not solved)]
     if not (named or solved):
         if hasty and speedups.in_use:
             found |= foresight.losses(draws, foresight.CLOSE)

@@ -1,15 +1,17 @@
 import msgspec
 
 from impatience_protocol import messages, requests
-from impatience_protocol.boards import Hint, Review
+from impatience_protocol.boards import Hint
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import parse_seed
+from impatience_protocol.replay import Replay
 from impatience_server.caller import Caller
-from impatience_server.engine.solver.judgement import Judgement, with_hindsight, without_hindsight
+from impatience_server.database.database import DatabaseDown
 from impatience_server.features.advice.analyst import Analyst
+from impatience_server.features.advice.reviews import Reviews
 from impatience_server.features.advice.tables import SCHEMA
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
-from impatience_server.jobs.dealer import JudgeMoves, MakeHint, MakeReview
+from impatience_server.jobs.dealer import MakeHint
 from impatience_server.jobs.queue import FairQueue
 from impatience_server.jobs.worker import Worker
 from impatience_server.node import Node
@@ -23,7 +25,7 @@ class Advice(Feature):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         self._analysis, self._hints = (FairQueue(Worker(), node.limits.waiting_reviews) for _ in range(2))
-        self._analyst = Analyst(node, self._analysis)
+        self._reviews = Reviews(node, Analyst(node, self._analysis))
 
     def handlers(self) -> Handlers:
         return {
@@ -37,8 +39,14 @@ class Advice(Feature):
         await self._hints.stop()
 
     async def review(self, caller: Caller, request: requests.GetReview) -> messages.ReviewAnswer:
-        seed = parse_seed(request.seed)
-        review = await self._review(caller, request.variant, seed, request.moves, is_open=True)
+        if replay := await self._recorded(request):
+            is_own = replay.racers[request.seat].player == caller.actor.player
+            review = await self._reviews.of_seat(caller, replay, request.seat, is_own=is_own, is_open=True)
+        else:
+            seed = parse_seed(request.seed)
+            review = await self._reviews.of_moves(
+                caller, request.variant, seed, request.moves, request.times_ms
+            )
         return messages.ReviewAnswer(request.id, review)
 
     async def own_review(self, caller: Caller, request: requests.GetOwnReview) -> messages.ReviewAnswer:
@@ -52,9 +60,7 @@ class Advice(Feature):
             raise Refused(Code.OUT_OF_TURN, "Your review is ready once your race has ended.")
         result = log.room.lobby.result
         is_open = result is not None and result.seed is not None
-        review = await self._review(
-            caller, race.settings.variant, race.deal.seed, list(racer.steps), is_open=is_open
-        )
+        review = await self._reviews.of_seat(caller, race.replay(), racer.seat, is_own=True, is_open=is_open)
         return messages.ReviewAnswer(request.id, review)
 
     async def hint(self, caller: Caller, request: requests.GetHint) -> messages.HintAnswer:
@@ -71,15 +77,19 @@ class Advice(Feature):
         hint = msgspec.json.decode(await self._hints.do(caller.actor.player, caller.address, job), type=Hint)
         return messages.HintAnswer(request.id, hint)
 
-    async def _review(
-        self, caller: Caller, variant: str, seed: str, steps: list[str], *, is_open: bool
-    ) -> Review:
-        """With hindsight and the seed only if the deal `is_open`."""
-        judgement = await self._analyst.answer(JudgeMoves(variant, seed, steps), Judgement, caller)
-        if not is_open:
-            return without_hindsight(judgement, variant)
-        hindsight = await self._analyst.answer(MakeReview(variant, seed, steps), Review, caller)
-        return with_hindsight(judgement, hindsight, steps)
+    async def _recorded(self, request: requests.GetReview) -> Replay | None:
+        """The race that the request names, if this server has it, and its run is the one that was sent."""
+        if request.race is None:
+            return None
+        try:
+            self.node.database.check_up()
+            replay = await self.node.recorder.replay(request.race)
+        except (Refused, DatabaseDown):
+            return None
+        runs = [
+            (replay.variant, replay.seed, run.moves) for run in replay.racers[request.seat : request.seat + 1]
+        ]
+        return replay if runs == [(request.variant, request.seed, request.moves)] else None
 
 
 FEATURE = Advice

@@ -57,6 +57,7 @@ class ReplayPage {
 	#speed = select(Object.fromEntries(SPEEDS.map((speed) => [`${speed}x`, `${speed}×`])), "1x", {
 		"aria-label": "Speed",
 	});
+	#sameStage = el("input", { type: "checkbox", change: () => this.draw() });
 	/** @type {HTMLInputElement} */
 	#slider = el("input", { type: "range", "aria-label": "Time", input: () => this.#seek(this.#slider.valueAsNumber) });
 
@@ -78,6 +79,7 @@ class ReplayPage {
 			button("‹", () => this.#stepTo(this.#step - 1), { "aria-label": "Back one move" }),
 			button("›", () => this.#stepTo(this.#step + 1), { "aria-label": "Forward one move" }),
 			this.#speed,
+			racers.length > 1 && el("label", "tick", this.#sameStage, "Same stage"),
 			this.#time,
 		);
 		const placings = standings.map((one) => ({ ...one, ...racers[one.seat], moves: racers[one.seat].moves.length }));
@@ -142,16 +144,21 @@ class ReplayPage {
 		redraw(this.#chart, facts, () => [chart(now, this.#ms, recording.lengthMs)]);
 
 		const seats = [...new Set([this.#seat, ...standings.map((one) => one.seat)])].slice(0, BOARDS_SHOWN);
+		const followed = recording.boards[this.#seat]?.[this.#step] ?? recording.boards.find(Boolean)?.[0];
 		const seen = seats
 			.filter((seat) => recording.boards[seat])
 			.map((seat) => {
-				const { step, moves } = now[seat];
+				const { moves, times_ms } = now[seat];
+				const isMatched = this.#sameStage.checked && seat !== this.#seat;
+				const reached = isMatched ? recording.stepsTo(seat, followed) : now[seat].step;
+				const step = reached ?? moves.length;
 				const marked = seat === this.#seat && step > 0 && step === this.#review?.lost_after;
-				const caption = step
-					? `Move ${step}: ${stepName(moves[step - 1])}${marked ? ". Lost from here." : ""}`
-					: "The deal";
+				const at = this.#sameStage.checked ? ` at ${fineClock(times_ms[step - 1] ?? 0)}` : "";
+				const told = step ? `Move ${step}${at}: ${stepName(moves[step - 1])}` : "The deal";
+				const caption = reached === null ? "Never got so far" : `${told}${marked ? ". Lost from here." : ""}`;
 				const board = recording.boards[seat][step];
-				return { seat, racer: { ...now[seat], home: cardsHome(board) }, board, caption, marked };
+				const status = isMatched && step < moves.length ? "playing" : now[seat].status;
+				return { seat, racer: { ...now[seat], status, home: cardsHome(board) }, board, caption, marked };
 			});
 		this.#gallery.show({ id: race, variant }, seen);
 	}

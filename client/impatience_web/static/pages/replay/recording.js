@@ -3,8 +3,15 @@
 /** @import { BoardView, Replay, Review } from "wire" */
 /** @import { Player } from "../../lib/player.js" */
 
-import { cardsHome } from "../../lib/board.js";
+import { cardsHome, FACE_DOWN } from "../../lib/board.js";
 import { dealOf } from "../../lib/reviews.js";
+
+/** How far a deal has been worked through: by the cards turned, and once all are, by those home.
+ * @param {BoardView} board */
+function stage(board) {
+	const hidden = board.stock + [...board.piles.flat(), ...board.reserve].filter((card) => card === FACE_DOWN).length;
+	return hidden ? -hidden : cardsHome(board);
+}
 
 export class Recording {
 	/** By seat: the board before the first step and after each. @type {BoardView[][]} */
@@ -24,6 +31,14 @@ export class Recording {
 	/** How many steps a racer had taken by a time. @param {number} seat @param {number} ms */
 	stepsBy(seat, ms) {
 		return this.replay.racers[seat].times_ms.findLastIndex((time) => time <= ms) + 1;
+	}
+
+	/** How many steps a racer took to get as far as a board is, or null if they never did.
+	 * @param {number} seat @param {BoardView} board */
+	stepsTo(seat, board) {
+		const wanted = stage(board);
+		const steps = this.boards[seat].findIndex((theirs) => stage(theirs) >= wanted);
+		return steps < 0 ? null : steps;
 	}
 
 	/** @param {number} seat */
@@ -46,8 +61,8 @@ export class Recording {
 
 	/** @param {number} seat */
 	async #fetchReview(seat) {
-		const { moves } = this.replay.racers[seat];
-		return (await this.player.ask({ type: "get_review", ...dealOf(this.replay), moves }, "review")).review;
+		const run = { ...dealOf(this.replay), moves: this.replay.racers[seat].moves, race: this.replay.race, seat };
+		return (await this.player.ask({ type: "get_review", ...run }, "review")).review;
 	}
 
 	/** @param {number} seat */
