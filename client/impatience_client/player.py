@@ -313,7 +313,7 @@ class Player(Observable):
 
         def waiting(reason: str) -> None:
             self._retrying.add(attempt)
-            self._on_wait(f"{reason} Waiting, and trying again for up to {self._retry_s:g} s.")
+            self._on_wait(f"{reason} Trying again for up to {self._retry_s:g} s.")
             self._state_changed()
 
         try:

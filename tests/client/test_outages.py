@@ -22,7 +22,7 @@ async def test_connecting_says_that_it_waits_and_gives_up_in_time(sqlite_server,
             async with connect(proxy.url, retry_s=1):
                 pass
         assert 2 <= len(proxy.refused) <= 9
-        assert caplog.messages.count(f"{REASON} Waiting, and trying again for up to 1 s.") == 1
+        assert caplog.messages.count(f"{REASON} Trying again for up to 1 s.") == 1
         async with connect(proxy.url, name="ann", on_wait=lambda _: proxy.types.clear()) as ann:
             assert (ann.name, ann.connection) == ("ann", "connected")
 

@@ -155,7 +155,7 @@ async def test_a_sign_in_and_a_daily_deal_say_that_they_wait_and_go_on_by_themse
         ):
             proxy.types = {kind}
             ask()
-            await ann.sees(f"{REASON} Waiting")
+            await ann.sees(f"{REASON} Trying again")
             proxy.types.clear()
             await ann.sees(outcome)
             await ann.misses(REASON)

@@ -49,6 +49,12 @@ def test_a_file_that_cannot_be_read_is_named_and_left_intact(path, content, caus
     assert (settings.values.theme, path.read_bytes()) == ("night", content)
 
 
+def test_an_empty_file_has_nothing_to_lose_and_is_written(path):
+    path.touch()
+    SettingsFile(path).change(theme="night")
+    assert json.loads(path.read_text())["theme"] == "night"
+
+
 def test_a_bad_field_is_named_and_costs_nothing_else(path):
     player = {"name": "x" * 99, "tokens": {"ws://one": "a", "ws://two": 2}}
     path.write_text(json.dumps({"grade": " Hard", "theme": "mauve", "tehme": 1, "players": [player]}))

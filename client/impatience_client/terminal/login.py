@@ -11,6 +11,7 @@ from impatience_client.terminal.hosting import LOCAL, PRIVATE, Hosting, child_se
 from impatience_client.terminal.settings import SettingsFile
 from impatience_protocol.errors import Code
 from impatience_protocol.invites import socket_url
+from impatience_protocol.text import plain
 
 Server = str | Hosting
 
@@ -158,7 +159,7 @@ class Login:
         identity = self.settings.identity
         token = new_token or (None if code else identity.tokens.get(issuer))
         needs_name = not (new_token or code) and (token is None or issuer in identity.rename_on)
-        name = new_name or (identity.name if needs_name else None)
+        name = new_name or (plain(identity.name or "") if needs_name else None)
 
         async def sign_in(name: str | None, token: str | None) -> Player:
             self._wait = None

@@ -189,7 +189,7 @@ class SettingsFile:
     def _read(self) -> Document:
         try:
             with self.path.open("rb") as file:
-                document = json.loads(file.read(_MAX_BYTES))
+                document = json.loads(file.read(_MAX_BYTES) or "{}")
             outline = msgspec.convert(document, _Outline, strict=False)
         except FileNotFoundError:
             return {}

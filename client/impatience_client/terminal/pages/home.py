@@ -232,6 +232,8 @@ class HomePage(Page):
         canvas.put(area.x + 24, area.y + 3, "Patience, raced.", "dim")
 
     def _draw_rooms(self, canvas: Canvas, area: Rect) -> None:
+        if self.login.player is None:
+            return
         if not self._rooms:
             private = (
                 "This server is private to this machine. Host a room for your network, or choose a server"
