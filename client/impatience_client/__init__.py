@@ -1,6 +1,6 @@
 """The Python API of Impatience. The names here, and nothing deeper, are public."""
 
-from impatience_client.link import Disconnected
+from impatience_client.connection import Disconnected
 from impatience_client.player import Player, connect
 from impatience_client.room import Room
 from impatience_client.tournament import Tournament

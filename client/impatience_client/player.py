@@ -11,7 +11,7 @@ from typing import Literal, TypeVar, Unpack, cast
 
 from msgspec.structs import replace
 
-from impatience_client.link import Ask, Connection
+from impatience_client.connection import Ask, Connection
 from impatience_client.moderating import Moderation
 from impatience_client.observable import Observable
 from impatience_client.retrying import retry

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import Any, TypeVar, Unpack
 
-from impatience_client.link import Connection
+from impatience_client.connection import Connection
 from impatience_client.observable import Observable
 from impatience_protocol import messages, requests
 from impatience_protocol.boards import BoardView, Hint, Review, Strength

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from impatience_client.link import Connection
+from impatience_client.connection import Connection
 from impatience_client.observable import Observable
 from impatience_client.room import Room, new_key
 from impatience_protocol import messages, requests, tournaments

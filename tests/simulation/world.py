@@ -10,7 +10,7 @@ from unittest.mock import patch
 import msgspec
 
 import impatience_seeds
-from impatience_client import Refused, link, room
+from impatience_client import Refused, connection, room
 from impatience_client.dialling import NoAnswer
 from impatience_protocol.errors import Close
 from impatience_server.features.registry import install
@@ -349,7 +349,7 @@ def simulate(seed, tracing=False, story=World.run):
     keys = SimpleNamespace(token_hex=lambda size: world.chance.randbytes(size).hex())
     with (
         failing_on_errors(world.loop.failures),
-        patch.multiple(link, dial=world.dial, random=world.chance),
+        patch.multiple(connection, dial=world.dial, random=world.chance),
         patch.object(room, "secrets", keys),
         patch.multiple(rounds, MAX_SEATS=2, HEAT=2),  # so that a few people fill several rooms
     ):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 
 from impatience_client import Player, Refused, connect
-from impatience_client.link import SignedOut
+from impatience_client.connection import SignedOut
 from impatience_client.terminal.hosting import LOCAL, PRIVATE, Hosting, child_server
 from impatience_client.terminal.settings import SettingsFile
 from impatience_protocol.errors import Code
