@@ -89,6 +89,11 @@ class RedisServer(Process):
             return False
 
 
+def _memory_folder():
+    """Each new database is some hundreds of files, which a disk is slow to make and to remove."""
+    return "/dev/shm" if os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > 2**32 else None
+
+
 class PostgresServer(Process):
     """Its folder is not among pytest's, which the user that root must run it as cannot enter."""
 
@@ -99,7 +104,7 @@ class PostgresServer(Process):
         self._programs = Path(shutil.which("initdb") or debians[-1]).parent
         self._as_user = {"user": "nobody"} if os.geteuid() == 0 else {}
         self._numbers = itertools.count()
-        self.folder = Path(tempfile.mkdtemp(prefix="impatience-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="impatience-postgres-", dir=_memory_folder()))
         self.settings, self.port = settings or ("fsync=off",), free_port()
         (self.folder / "password").write_text(self.PASSWORD)
         if self._as_user:

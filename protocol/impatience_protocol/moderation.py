@@ -23,7 +23,8 @@ class Pace(Struct):
 class Report(Struct):
     """`reason` is a player's, or the server's own `held` or `fast`, for which `by` is null.
 
-    The names, and the player's lines of `chat`, are as they were at the time.
+    The names, and the player's lines of `chat`, are as they were at the time. In the queue, `banned` says
+    for how long the player now is.
     """
 
     id: str
@@ -36,6 +37,7 @@ class Report(Struct):
     pace: Pace | None = None
     chat: list[ChatLine] = field(default_factory=list)
     open: bool = True
+    banned: str | None = None
 
 
 class Action(Struct):

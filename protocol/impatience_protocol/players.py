@@ -49,6 +49,7 @@ class RaceSummary(Struct):
     """One player's part in a race. `rating` is what it did to theirs. Rivals run best first.
 
     `replay` and `ghost` say whether the race can be watched now, and whether this run is one to race.
+    Show `note` instead of the place: `void`, `called off`, `held` or `practice`.
     """
 
     race: str
@@ -68,6 +69,7 @@ class RaceSummary(Struct):
     replay: bool = True
     ghost: bool = False
     held: bool = False
+    note: str | None = None
 
 
 class History(Struct):
@@ -83,7 +85,7 @@ class RatingPoint(Struct):
 
 
 class VariantRecord(Struct):
-    """`wins` and `best_ms` (the fastest solve) need a rival, a secret deal and no house rules.
+    """`races`, `wins` and `best_ms` (the fastest solve) need a rival, a secret deal and no house rules.
 
     `graph` has the rating before the latest rated races, up to 100, and after each.
     """
@@ -130,7 +132,7 @@ class Profile(Struct):
 
 
 class Leader(Struct):
-    """`races` and `wins` count rated races. `best_ms` is the fastest rated win."""
+    """`races` and `wins` count rated races, but not walkovers. `best_ms` is the fastest rated win."""
 
     rank: int
     player: str

@@ -20,9 +20,9 @@ class _Tagged(msgspec.Struct):
 class Notices:
     def __init__(self, send: Callable[[str], Awaitable[None]]) -> None:
         self._send = send
-        self._handlers: dict[str, list[tuple[type[Notice], Callable[[Any], None]]]] = {}
+        self._handlers: dict[str, list[tuple[type[Notice], Callable[[Any], object]]]] = {}
 
-    def on(self, kind: type[N], handler: Callable[[N], None]) -> None:
+    def on(self, kind: type[N], handler: Callable[[N], object]) -> None:
         self._handlers.setdefault(kind.__name__, []).append((kind, handler))
 
     async def publish(self, notice: Notice) -> None:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 from contextlib import AsyncExitStack
 
@@ -9,7 +10,9 @@ from impatience_server.cli.word_list import read_words
 from impatience_server.limits import RateLimit
 from impatience_server.records import names, tables
 from tests.commands import admin
+from tests.processes import run_server_command
 from tests.racing import refused, start_race
+from tests.wires import wire
 
 
 @pytest.fixture
@@ -124,8 +127,8 @@ async def test_reports_are_limited_paged_and_expire(clocked, trio, tmp_path, mon
     ):
         with refused(code):
             await ann.report(*arguments)
-    for text in "abc":
-        await ann.report(bob.id, "other", text=text)
+    for text, reason in zip("abc", ("name", "chat", "other"), strict=True):
+        await ann.report(bob.id, reason, text=text)
     with refused("limit"):
         await ann.report(bob.id, "other")
     first = await cy.moderation.reports()
@@ -133,6 +136,52 @@ async def test_reports_are_limited_paged_and_expire(clocked, trio, tmp_path, mon
     assert (sorted(r.text for r in first.reports + second.reports), second.next) == (["a", "b", "c"], None)
     await clocked.skip(91 * 86_400)
     assert (await cy.moderation.reports()).reports == []
+
+
+async def test_a_repeated_report_is_one_entry_and_a_cut_list_says_so(trio, tmp_path):
+    ann, bob, cy = trio
+    for text in "rude", "rude", "and again":
+        await ann.report(bob.id, "chat", text=text)
+    await cy.report(bob.id, "chat")
+    texts = [
+        report["text"] for report in json.loads(await admin("reports", "--json", "--data-dir", tmp_path))
+    ]
+    assert texts == ["rude and again", ""]
+    cut = await asyncio.to_thread(run_server_command, "admin", "reports", "--most", 1, "--data-dir", tmp_path)
+    assert "Only the first 1 are shown" in cut.stderr
+
+
+async def test_the_longer_ban_stands_and_the_queue_shows_it(trio, tmp_path):
+    ann, bob, cy = trio
+    await appoint(cy, "--data-dir", tmp_path)
+    await ann.report(bob.id, "cheating")
+    await cy.moderation.act("ban", "for good", player=bob.id)
+    [report] = (await cy.moderation.reports()).reports
+    await cy.moderation.act("ban", "a leftover", report=report.id, for_s=86_400)
+    assert report.banned == (await cy.moderation.dossier(bob.id)).banned == "for good"
+
+
+async def test_a_request_that_is_resent_to_another_node_acts_once(start_server, redis_url):
+    nodes = [start_server("--redis", redis_url) for _ in range(2)]
+    async with connect(nodes[0].url) as judy, connect(nodes[0].url) as bob:
+        await appoint(judy, "--redis", redis_url)
+        async with wire(nodes[0].url, token=judy.token) as one, wire(nodes[1].url, token=judy.token) as other:
+            mute = {"measure": "mute", "why": "noise", "player": bob.id, "key": "once"}
+            answers = await asyncio.gather(one.ask("moderate", **mute), other.ask("moderate", **mute))
+        assert [answer["type"] for answer in answers] == ["done"] * 2
+        assert [action.measure for action in (await judy.moderation.actions()).actions] == ["mute", "appoint"]
+
+
+async def test_two_devices_claim_at_once_and_deleting_frees_both_names(clocked, trio):
+    ann, bob, cy = trio
+    async with connect(clocked.url, code=(await ann.link_code()).code) as phone:
+        await asyncio.gather(ann.claim("First"), phone.claim("Second"))
+        await bob.report(ann.id, "name")
+        await ann.report(bob.id, "name")
+        await clocked.skip(91 * 86_400)  # so that both have expired, and neither is swept yet
+        await ann.delete()
+    await bob.claim("First")
+    await cy.claim("Second")
 
 
 async def test_deleting_oneself_leaves_no_trace_in_reports_or_the_log(trio, tmp_path):
@@ -144,7 +193,7 @@ async def test_deleting_oneself_leaves_no_trace_in_reports_or_the_log(trio, tmp_
     [report] = json.loads(await admin("reports", "--json", "--data-dir", tmp_path))
     assert (report["player"]["name"], report["by"]["name"]) == ("cy", "(deleted)")
     exported = await admin("export", "-", "--data-dir", tmp_path)
-    assert (exported.count(bob.id), "bob" in exported, "his words" in exported) == (1, False, False)
+    assert (exported.count(bob.id), "bob" in exported, "his words" in exported) == (0, False, False)
 
 
 async def test_all_of_it_outlasts_the_loss_of_redis_and_an_export(

@@ -2,8 +2,11 @@
 
 import asyncio
 
+import pytest
+
 from impatience_server.data import Locations
 from impatience_server.database.exports import tables_of
+from impatience_server.features.matchmaking import leaderboard as leaderboards
 from impatience_server.features.matchmaking.leaderboard import PAGE
 from impatience_server.records import players
 from tests.racing import refused
@@ -116,7 +119,7 @@ async def test_a_win_needs_a_rival_and_a_fair_deal_and_a_best_time_no_outage(dat
     await record_win(data, ann, bob, ms=3, outage_ms=5000)
     private = await record_win(data, ann, bob, ms=4)
     [record] = (await profile(data, ann)).records
-    assert (record.races, record.wins, record.best_ms, record.best_race) == (6, 2, 4, private)
+    assert (record.races, record.wins, record.best_ms, record.best_race) == (2, 2, 4, private)
     [stranger] = await sign_up(data, "eve")
     assert (await profile(data, ann, stranger)).records[0].best_race is None
 
@@ -141,3 +144,31 @@ async def test_a_leaderboard_comes_in_pages(data):
     assert {leader.player for leader in leaders[: len(players) // 2]} == {
         player.id for player in players[::2]
     }
+
+
+@pytest.mark.parametrize("by", ["rating", "time"])
+async def test_nobody_is_listed_twice_though_players_race_between_pages(data, monkeypatch, by):
+    monkeypatch.setattr(leaderboards, "PAGE", 2)
+    ann, bob, *others = await sign_up(data, *"abcdef")
+    for winner, loser, ms in (ann, bob, 100), (*others[:2], 200), (*others[2:], 300):
+        await record_win(data, winner, loser, rated=True, ms=ms)
+    page = await leaderboard(data, by)
+    listed = [leader.player for leader in page.players]
+    leader = next(player for player in (ann, *others) if player.id == listed[0])
+    await record_win(data, bob, leader, rated=True, ms=50)
+    while page.next:
+        page = await leaderboard(data, by, page.next)
+        listed += [leader.player for leader in page.players]
+    assert len(set(listed)) == len(listed) >= {"rating": 5, "time": 3}[by]
+
+
+async def test_one_count_of_races_that_could_be_won_on_the_profile_and_the_leaderboard(data):
+    ann, bob = await sign_up(data, "ann", "bob")
+    walkover, off = won_race(ann, bob, rated=True), won_race(bob, ann)
+    walkover.idle, walkover.replay.standings[0].home = [1], 5
+    off.called_off, off.winner = True, None
+    for race in walkover, off, won_race(ann), won_race(ann, bob, rated=True):
+        await data.recorder.record(race)
+    [record], [leader, _] = (await profile(data, ann)).records, (await leaderboard(data)).players
+    assert (record.races, record.wins) == (leader.races, leader.wins) == (1, 1)
+    assert {run.race: run.note for run in (await history(data, ann)).races}[off.id] == "called off"

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from impatience_protocol import requests
 from impatience_protocol.errors import Close, Code, Refused
@@ -15,7 +16,7 @@ from impatience_server.live.store.buckets import first_put, player_bucket
 from impatience_server.live.store.contract import DESERTED_TTL_MS, StoreDown
 from impatience_server.node import Node
 from impatience_server.notices import Notice
-from impatience_server.room.decide import decide
+from impatience_server.room.decide import decide, rename
 from impatience_server.room.events import ROOM_LANE, Member
 from impatience_server.room.policy import Policy
 from impatience_server.room.state import RoomState
@@ -65,6 +66,8 @@ async def take_seat(caller: Caller, room: OpenRoom, *, resume: bool = False, wai
             # A seat goes only to a later connection, which dialling again makes this one.
             caller.close(Close.MOVE_ON, "Please connect again.")
         raise
+    if before and rename(room.log.room, actor.player, actor.name):  # while no node had the room open
+        await room.log.execute(ROOM_LANE, partial(rename, player=actor.player, name=actor.name))
     with suppress(StoreDown):  # the seat is taken, so a refusal would be untrue
         await add_last_room(node.store, actor.player, code)
         if moves_seat:

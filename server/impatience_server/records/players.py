@@ -106,6 +106,12 @@ def keep(tx: Transaction, ids: Collection[str]) -> set[str]:
     return {row.id for row in found}
 
 
+def banned_among(tx: Transaction, ids: Collection[str]) -> set[str]:
+    return set(
+        tx.scalars(select(players.c.id).where(players.c.id.in_(ids), players.c.banned_until_ms > tx.now_ms))
+    )
+
+
 def erase(tx: Transaction, ids: list[str], *, by_operator: bool = False) -> None:
     for player in ids:
         tx.emit(PlayerErased(player, by_operator))

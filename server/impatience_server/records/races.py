@@ -6,19 +6,29 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import bindparam, func, select
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.players import Rival
 from impatience_server.database.transaction import Query, Transaction, statement
+from impatience_server.notices import Notice
 from impatience_server.records import players, sealed_deals, tables
 from impatience_server.records.events import RaceAmended, RacesRecorded
 from impatience_server.records.race_record import RaceRecord
 from impatience_server.records.ratings import Ratings
 from impatience_server.records.tables import races, runs
 from impatience_server.room.names import Namer
+from impatience_server.room.race import winner
 
 RACE_ID = re.compile("[0-9a-f]{20}")
+
+
+class RaceChanged(Notice):
+    """A run of this race has been voided or released."""
+
+    race: str
+    room: str
 
 
 def record(tx: Transaction, finished: list[RaceRecord]) -> list[RaceRecord]:
@@ -27,7 +37,10 @@ def record(tx: Transaction, finished: list[RaceRecord]) -> list[RaceRecord]:
     new = list({race.id: race.copy() for race in finished if race.id not in stored}.values())
     existing = players.keep(tx, {p for race in new for p in (*race.players, *race.ghosts.values()) if p})
     ratings = Ratings(tx, [player for race in new if race.rated for player in race.players])
+    in_good_standing = existing - players.banned_among(tx, existing)
     for race in new:
+        # Whoever was banned or erased in mid-race takes nothing from their rivals.
+        race.voided = [seat for seat, p in enumerate(race.players) if p and p not in in_good_standing]
         race.players = [player if player in existing else None for player in race.players]
         race.ghosts = {seat: player if player in existing else "" for seat, player in race.ghosts.items()}
         race.entered = [seat for seat in race.entered if _ends_try(tx, race, seat) and not race.was_lost]
@@ -99,6 +112,9 @@ def release(tx: Transaction, race: RaceRecord, seat: int) -> None:
     """Lets a held run count. Whoever the hold left unrated is rated now, from the ratings of today."""
     ratings = Ratings(tx, race.players)
     race.held.remove(seat)
+    for standing in race.result.standings if race.result else ():
+        standing.held = standing.seat in race.held
+        standing.note = standing.note if race.held else None
     if race.rated:
         ratings.count(race)
     _amend(tx, race, ratings)
@@ -109,6 +125,7 @@ def _amend(tx: Transaction, race: RaceRecord, ratings: Ratings) -> None:
     tx.upsert(runs, list(_derived(race)))
     ratings.save()
     tx.emit(RaceAmended(race))
+    tx.notify(RaceChanged(race.id, race.room))
 
 
 def _ends_try(tx: Transaction, race: RaceRecord, seat: int) -> bool:
@@ -137,12 +154,21 @@ def _who(race: RaceRecord, seat: int) -> dict[str, Any]:
 
 
 def _derived(race: RaceRecord) -> Iterator[dict[str, Any]]:
-    """Each run's columns that follow from the race's body."""
+    """Each run's columns that follow from the race's body. Those behind a run that does not stand move up."""
+    standing = [p for p in race.replay.standings if p.seat not in (*race.voided, *race.held)]
+    closed_up = [replace(p, place=1 + sum(other.place < p.place for other in standing)) for p in standing]
+    places = {p.seat: p.place for p in closed_up if len(standing) > 1}
+    winners = race.winner, winner(closed_up)
     for placing in race.replay.standings:
         seat, plain_ms = placing.seat, placing.home_ms + placing.credit_ms
         is_void, is_held = seat in race.voided, seat in race.held
         stands = not (is_void or is_held)
-        change = race.shares[seat].change if seat in race.shares else None
+        share = race.shares.get(seat)
+        change = share.change if share else None
+        if race.rated:
+            counts = share is not None and not share.walkover
+        else:
+            counts = race.fair and not race.called_off and stands and (seat in places or seat == race.winner)
         # An outage was free thinking time.
         is_timed = race.fair and race.timed and stands and not race.outage_ms
         yield {
@@ -152,7 +178,7 @@ def _derived(race: RaceRecord) -> Iterator[dict[str, Any]]:
             "variant": race.replay.variant,
             "mode": race.mode,
             "ended_at_ms": race.ended_at_ms,
-            "place": placing.place,
+            "place": places.get(seat, placing.place),
             "home": placing.home,
             "home_ms": placing.home_ms,
             "plain_ms": plain_ms,
@@ -162,12 +188,14 @@ def _derived(race: RaceRecord) -> Iterator[dict[str, Any]]:
             "held": is_held,
             "void": is_void,
             "called_off": race.called_off,
-            "won": race.fair and stands and seat == race.winner,
+            "counts": counts,
+            "won": counts and stands and seat in winners,
             "solve_ms": plain_ms if is_timed and placing.home == 52 else None,
             "rating_before": change and change.before,
             "rating_after": change and change.after,
             "provisional": change and change.provisional,
             "sealed_deal": race.sealed_deal,
+            "is_try": seat in race.entered,
             "entry_in": race.sealed_deal if stands and seat in race.entered else None,
             "score": (52 - placing.home) * 10**9 + plain_ms,
         }

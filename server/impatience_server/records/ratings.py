@@ -63,6 +63,7 @@ class Ratings:
         ids = list(filter(None, players))
         rows = tx.execute(ratings.select().where(ratings.c.player.in_(ids))) if ids else ()
         self._known = {(row.player, row.variant): Rating.of(row) for row in rows}
+        self._before = dict(self._known)
         self._changed: dict[tuple[str, str], Rating] = {}
 
     def of(self, player: str | None, variant: str) -> Rating:
@@ -112,6 +113,10 @@ class Ratings:
         """Writes what has changed, with each player's best time. So it comes after their runs are written."""
         rows = [
             {"player": player, "variant": variant, "provisional": rating.provisional, **asdict(rating)}
+            | {
+                "was_mu": getattr(self._before.get((player, variant)), "mu", None),
+                "changed_at_ms": self._tx.now_ms,
+            }
             for (player, variant), rating in self._changed.items()
         ]
         if rows:
@@ -121,7 +126,7 @@ class Ratings:
 
 def _stakes(record: RaceRecord) -> Mapping[int, Stake]:
     if record.quitter is None:
-        return stakes(record.replay.standings, record.held, record.idle)
+        return stakes(record.replay.standings, [*record.held, *record.voided], record.idle)
     return {seat: "hollow" if seat == record.quitter else "none" for seat in range(len(record.players))}
 
 

@@ -33,8 +33,19 @@ def _summary(run: Row[*tuple[Any, ...]], racers: list[Rival], *, is_open: bool) 
         public=run.public,
         rivals=sorted((racer for racer in racers if racer.seat != run.seat), key=lambda racer: racer.place),
         rating=RatingChange(run.rating_before, run.rating_after, run.provisional) if is_counted else None,
-        daily=run.mode == "daily",
+        daily=run.mode == "daily" and run.is_try,
         replay=is_open,
         held=run.held,
+        note=_note(run),
         ghost=is_open and run.home > 0,
     )
+
+
+def _note(run: Row[*tuple[Any, ...]]) -> str | None:
+    notes = {
+        "void": run.void,
+        "called off": run.called_off,
+        "held": run.held,
+        "practice": run.mode == "practice" or (run.mode == "daily" and not run.is_try),
+    }
+    return next((note for note, applies in notes.items() if applies), None)

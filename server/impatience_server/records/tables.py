@@ -116,13 +116,15 @@ runs = SCHEMA.table(
     required("held", Boolean),
     required("void", Boolean),
     required("called_off", Boolean),
-    required("won", Boolean),  # as a profile counts it
+    required("counts", Boolean),  # it could be won, and is in the player's record
+    required("won", Boolean),
     Column("solve_ms", Integer),  # if it may be a best time
     Column("rating_before", Integer),
     Column("rating_after", Integer),
     Column("provisional", Boolean),
     Column("sealed_deal", Text),
-    Column("entry_in", Text),  # the same, if this is the player's try and it counts
+    required("is_try", Boolean),  # at that deal, and not practice
+    Column("entry_in", Text),  # the same deal, if this try stands
     required("score", BigInteger),  # lower is better
     Index("runs_of_player", "player", "ended_at_ms", "race"),
     index_where("runs_as_ghost", "ghost_of IS NOT NULL", "ghost_of"),
@@ -144,6 +146,8 @@ ratings = SCHEMA.table(
     required("rivals", Text),
     required("lacks_rivals", Boolean),
     required("provisional", Boolean),
+    Column("was_mu", Double),  # before its last change, so that pages of a leaderboard repeat nobody
+    required("changed_at_ms", BigInteger, 0),
     Column("best_ms", Integer),  # the fastest rated win, here so that a leaderboard has an index to read
     Column("best_race", Text),
     index_where("ratings_fastest", "best_ms IS NOT NULL", "variant", "best_ms", "player"),

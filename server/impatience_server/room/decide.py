@@ -16,7 +16,7 @@ from impatience_server.room import events
 from impatience_server.room.credit import lag_allowed_ms, turned
 from impatience_server.room.events import CHAT_LANE, ROOM_LANE, Event, Member
 from impatience_server.room.guard import guard
-from impatience_server.room.names import BOT_NAMES, unused_name
+from impatience_server.room.names import BOT_NAMES, unused_name, without_number
 from impatience_server.room.options import with_options
 from impatience_server.room.race import Race, Racer
 from impatience_server.room.state import RoomState
@@ -198,6 +198,17 @@ def _join(room: RoomState, actor: Actor, will_wait: bool) -> Event:
         raise refusal
     _check_room_in_log(room)
     return events.Joined(actor.as_member(_unused(room, actor.name)))
+
+
+def rename(room: RoomState, player: str, name: str) -> Event | None:
+    """The event that gives a player this name throughout the room, unless they have it."""
+    lobby = room.lobby
+    used = [s.name for s in lobby.result.standings if s.player == player] if lobby.result else []
+    used += [line.name for _, line in lobby.chat if line.player == player]
+    used += [member.name for member in lobby.members if member.player == player]
+    if room.closed is not None or all(name in (one, without_number(one)) for one in used):
+        return None
+    return events.Renamed(player, unused_name(name, (m.name for m in lobby.members if m.player != player)))
 
 
 def is_silenced(room: RoomState, player: str) -> bool:

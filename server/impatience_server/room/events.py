@@ -117,6 +117,11 @@ class Left(Event):
     heir: str | None = None  # who hosts next, if the host is leaving. Otherwise it is whoever has sat longest
 
 
+class Renamed(Event):
+    player: str
+    name: str
+
+
 class Readmitted(Event):
     player: str
 
@@ -190,14 +195,15 @@ class Lost(Event):
 class Recorded(Event):
     """The race that the fold found to be over is now stored for good. Rating changes are by seat.
 
-    If it `is_queued` for the database, this comes again once it is there. A `result`, with nobody named in
-    it, stands in place of the fold's: the race was recorded so before a rollback revived it.
+    If it `is_queued` for the database, this comes again once it is there, as it does if a moderator amends
+    the race. A `result`, with nobody named in it, is the one on record, and stands in place of the fold's.
     """
 
     ratings: dict[int, RatingChange]
     race: str = ""
     is_queued: bool = False
     result: Result | None = None
+    voided: tuple[int, ...] = ()
 
 
 class Closed(Event):
@@ -208,7 +214,7 @@ class Closed(Event):
 AnyEvent = (
     Opened | Joined | Returned | Left | Readied | Started | Configured | Said | Moved | Ended | Ticked
     | Recorded | Closed | Readmitted | Silenced
-    | Sat | Stopped | Lost
+    | Sat | Stopped | Lost | Renamed
 )  # fmt: skip
 
 _encode = msgspec.json.Encoder().encode

@@ -1,5 +1,6 @@
 """When two names count as the same."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -28,6 +29,11 @@ class Namer:
             found = f"{name} ({self._numbers[key]})"
         self._numbers[name_key(found)] = 1
         return found
+
+
+def without_number(name: str) -> str:
+    """The name as it was before `Namer` told it from a namesake."""
+    return re.sub(r" \([0-9]+\)$", "", name)
 
 
 def unused_name(name: str, used: Iterable[str]) -> str:

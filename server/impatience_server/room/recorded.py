@@ -6,6 +6,7 @@ from impatience_protocol.views import Result
 from impatience_server.room.events import Recorded
 
 RATING_TO_COME = "The rating is still to come, since the server is waiting for its database."
+VOID = "This run is void, and counts for nothing."
 
 
 def as_recorded(shown: Result, recorded: Recorded) -> Result:
@@ -15,7 +16,10 @@ def as_recorded(shown: Result, recorded: Recorded) -> Result:
         note = None if standing.note == RATING_TO_COME else standing.note
         if recorded.is_queued and result.rated:
             note = note or RATING_TO_COME
+        if standing.seat in recorded.voided:
+            note = VOID
         racer, rating = racers[standing.seat], recorded.ratings.get(standing.seat)
         standings.append(replace(standing, player=racer.player, name=racer.name, rating=rating, note=note))
+    is_rated = result.rated and len(recorded.voided) < len(standings)
     why_off = shown.why_off if result.called_off else None
-    return replace(result, standings=standings, why_off=why_off, pending=recorded.is_queued)
+    return replace(result, standings=standings, why_off=why_off, rated=is_rated, pending=recorded.is_queued)

@@ -11,7 +11,7 @@ the last event comes with the stamp, and moves every deadline on first.
 
 from msgspec.structs import replace
 
-from impatience_protocol.views import ChatLine, Phase, Settings
+from impatience_protocol.views import ChatLine, Phase, Settings, Standing
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.room import events
 from impatience_server.room.events import Event, Lobby, Member
@@ -130,7 +130,7 @@ class RoomState:
             case events.Ticked():
                 return True
             case events.Recorded(race=race) if (shown := self.lobby.result) and shown.race == race:
-                self.lobby.result = as_recorded(shown, event) if shown.pending else shown
+                self.lobby.result = as_recorded(shown, event) if event.result else shown
                 self.edition += 1
             case events.Lost(race):
                 if not (self.live_race and self.live_race.id == race):
@@ -213,6 +213,8 @@ class RoomState:
                 lobby.host = heir or lobby.host
                 if key:
                     lobby.kick_keys = [*lobby.kick_keys[1 - KICK_KEYS :], key]
+            case events.Renamed(player, name):
+                self._rename(player, name)
             case events.Readmitted(player):
                 lobby.kicked = [other for other in lobby.kicked if other != player]
                 lobby.kicked_names.pop(player, None)
@@ -256,6 +258,20 @@ class RoomState:
         lobby = self.lobby
         lobby.settings = replace(lobby.settings, locked=False)
         del lobby.members[lobby.settings.seats - 1 :]  # only bots and ghosts are left
+
+    def _rename(self, player: str, name: str) -> None:
+        lobby = self.lobby
+        members = (
+            [*lobby.members, *(racer.member for racer in self.race.racers)] if self.race else lobby.members
+        )
+        lines, standings = (line for _, line in lobby.chat), lobby.result.standings if lobby.result else []
+        everywhere: list[Member | ChatLine | Standing] = [*members, *lines, *standings]
+        for named in everywhere:
+            if named.player == player:
+                named.name = name
+        for names in lobby.silenced, lobby.kicked_names:
+            if player in names:
+                names[player] = name
 
     def _keep_out(self, player: str) -> None:
         lobby = self.lobby

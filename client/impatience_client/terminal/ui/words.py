@@ -147,8 +147,8 @@ def rating_change(change: RatingChange | None) -> Span:
 
 
 def placing(race: RaceSummary) -> str:
-    if race.held:
-        return "held"
+    if race.note:
+        return race.note
     return f"{ordinal(race.place)} of {race.racers}" if race.racers > 1 else "alone"
 
 

@@ -16,13 +16,13 @@ export function raceRow(summary) {
 			: `${counted(home, "card")} home, ${STATUSES[status] ?? status}`;
 	const named = rivals.slice(0, RIVALS_NAMED).map((rival) => nameplate(rival));
 	const more = rivals.length > RIVALS_NAMED && `and ${rivals.length - RIVALS_NAMED} more`;
-	const lead = el("b", "", racers > 1 ? `${ordinal(place)} of ${racers}` : summary.daily ? "Daily deal" : "Alone");
+	const placing = racers > 1 ? `${ordinal(place)} of ${racers}` : summary.daily ? "Daily deal" : "Alone";
+	const lead = el("b", "", summary.note?.replace(/^./, (first) => first.toUpperCase()) ?? placing);
 	const facts = el("small", "quiet", `${gameName(variant)} · ${feat} · ${dateTime(ended_at_ms)}`);
 	return el(
 		"li",
 		"",
 		el("div", "about", el("div", "row", lead, racers > 1 && "against", ...named, more), facts),
-		summary.held && el("span", "tag", "held"),
 		ratingChange(rating),
 		summary.replay && el("a", { href: `/replay/${race}#${seat}` }, "Replay"),
 		summary.ghost && el("a", { href: `/ghost/${race}/${seat}` }, "Ghost"),

@@ -1,7 +1,7 @@
 """The leaderboards: by rating, the provisional last, and by fastest rated win."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
@@ -16,19 +16,42 @@ PAGE = 50
 DEEPEST_RANK = 10_000  # so that no page costs more as the server grows
 
 
+class _Last(NamedTuple):
+    """The last line of the page before, and when the first page was read. `mark` is a rating or a time."""
+
+    rank: int
+    began_at_ms: int
+    provisional: bool
+    mark: float
+    last_player: str
+
+
 def leaderboard(
     tx: Transaction, variant: str, by: str, after: str | None = None, asker: str | None = None
 ) -> Leaderboard:
-    if after and not (re.fullmatch("[0-9]{1,8}", after) and int(after) < DEEPEST_RANK):
-        raise Refused(Code.MALFORMED, "`after` must be the `next` of an earlier page.")
-    skip = int(after or 0)
-    rows = tx.execute(_leaders(by), {"variant": variant, "skip": skip, "now_ms": tx.now_ms}).all()
-    leaders = [_leader(rank, row) for rank, row in enumerate(rows[:PAGE], skip + 1)]
+    last = _parse_after(after) if after else None
+    began_at_ms, skipped = (last.began_at_ms, last.rank) if last else (tx.now_ms, 0)
+    given = {"variant": variant, "now_ms": tx.now_ms, **(last._asdict() if last else {})}
+    rows = tx.execute(_leaders(by, last is not None), given).all()
+    leaders = [_leader(rank, row) for rank, row in enumerate(rows[:PAGE], skipped + 1)]
     own = next((leader for leader in leaders if leader.player == asker), None)
     if asker and own is None:
         own = _own(tx, variant, by, asker)
-    more = len(rows) > PAGE and skip + PAGE < DEEPEST_RANK
-    return Leaderboard(leaders, str(skip + PAGE) if more else None, variant, own)
+    page = Leaderboard(leaders, None, variant, own)
+    if len(rows) > PAGE and skipped + PAGE < DEEPEST_RANK:
+        row = rows[PAGE - 1]
+        mark = row.mu if by == "rating" else row.best_ms
+        page.next = f"{skipped + PAGE}_{began_at_ms}_{row.provisional:d}_{mark}_{row.player}"
+    return page
+
+
+def _parse_after(after: str) -> _Last:
+    found = re.fullmatch(
+        r"([0-9]{1,4})_([0-9]{1,15})_([01])_(-?[0-9]+(?:\.[0-9]+)?(?:e-[0-9]+)?)_([0-9a-f]{16})", after
+    )
+    if found is None:
+        raise Refused(Code.MALFORMED, "`after` must be the `next` of an earlier page.")
+    return _Last(int(found[1]), int(found[2]), found[3] == "1", float(found[4]), found[5])
 
 
 def _own(tx: Transaction, variant: str, by: str, asker: str) -> Leader | None:
@@ -58,7 +81,14 @@ def _own(tx: Transaction, variant: str, by: str, asker: str) -> Leader | None:
 
 def _leader(rank: int, row: sql.Row[*tuple[Any, ...]]) -> Leader:
     player, rating = player_view(row), Rating.of(row)
-    record = rating.points, rating.provisional, rating.races, rating.wins, row.best_ms, row.best_race
+    record = (
+        rating.points,
+        rating.provisional,
+        rating.races - rating.walkovers,
+        rating.wins,
+        row.best_ms,
+        row.best_race,
+    )
     return Leader(rank, player.id, player.name, player.claimed, *record)
 
 
@@ -75,11 +105,31 @@ def _is_ranked(by: str) -> sql.ColumnElement[bool]:
     )
 
 
+def _is_after_last(by: str) -> sql.ColumnElement[bool]:
+    """Someone whose rating has fallen since the first page was read has been listed already."""
+    ratings, mark = tables.ratings.c, sql.bindparam("mark", type_=sql.Double)
+    is_later = ratings.player > sql.bindparam("last_player")
+    if by == "time":
+        return (ratings.best_ms > mark) | ((ratings.best_ms == mark) & is_later)
+
+    def is_below(mu: sql.ColumnElement[float]) -> sql.ColumnElement[bool]:
+        return (mu < mark) | ((mu == mark) & is_later)
+
+    is_unchanged = ratings.changed_at_ms < sql.bindparam("began_at_ms", type_=sql.BigInteger)
+    is_unlisted = is_unchanged | ratings.was_mu.is_(None) | is_below(ratings.was_mu)
+    provisional = sql.bindparam("provisional", type_=sql.Boolean)
+    return (ratings.provisional > provisional) | (
+        (ratings.provisional == provisional) & is_below(ratings.mu) & is_unlisted
+    )
+
+
 @statement
-def _leaders(by: str) -> Query:
+def _leaders(by: str, follows_a_page: bool) -> Query:
     ratings = tables.ratings
     ranked = ratings.select().where(ratings.c.variant == sql.bindparam("variant"), _is_ranked(by))
-    page = ranked.order_by(*_order(ratings, by)).offset(sql.bindparam("skip")).limit(PAGE + 1).subquery()
+    if follows_a_page:
+        ranked = ranked.where(_is_after_last(by))
+    page = ranked.order_by(*_order(ratings, by)).limit(PAGE + 1).subquery()
     return with_player(page, page).order_by(*_order(page, by))
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlalchemy import exists, select
+from sqlalchemy import select
 
 from impatience_protocol import messages
 from impatience_protocol.views import Kind, Settings
@@ -30,7 +30,7 @@ from impatience_server.outage import Outage
 from impatience_server.records import players, races
 from impatience_server.records.players import DAY_MS
 from impatience_server.records.ratings import Ratings
-from impatience_server.records.tables import runs, tries
+from impatience_server.records.tables import runs
 from impatience_server.room.decide import Actor
 from impatience_server.room.events import Member
 from impatience_server.room.names import unused_name
@@ -235,9 +235,7 @@ def _forms(tx: Transaction, asked: list[tuple[str, str]]) -> list[_Form]:
     accounts, ratings = players.load(tx, ids), Ratings(tx, ids)
     lately = runs.c.player.in_(ids), runs.c.ended_at_ms > tx.now_ms - _HELD_MS
     # A run that was only practice is nobody's concern.
-    is_judged = (runs.c.mode != "daily") | exists().where(
-        tries.c.player == runs.c.player, tries.c.race == runs.c.race
-    )
+    is_judged = runs.c.is_try | (runs.c.mode != "daily")
     held = tx.scalars(select(runs.c.player).where(*lately, runs.c.held, is_judged)).all()
     return [
         _Form(

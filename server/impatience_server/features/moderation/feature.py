@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from functools import partial
 from secrets import token_hex
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from impatience_protocol import messages, requests
 from impatience_protocol.errors import Code, Refused
@@ -91,15 +91,19 @@ class Moderation(Feature):
 
     async def reports(self, caller: Caller, request: requests.GetReports) -> messages.ReportsAnswer:
         return messages.ReportsAnswer(
-            request.id, await self._look(caller, queries.open_reports, request.after)
+            request.id,
+            await self._look(caller, partial(queries.open_reports, after=request.after, most=queries.PAGE)),
         )
 
     async def dossier(self, caller: Caller, request: requests.GetDossier) -> messages.DossierAnswer:
-        return messages.DossierAnswer(request.id, await self._look(caller, queries.dossier, request.player))
+        return messages.DossierAnswer(
+            request.id, await self._look(caller, partial(queries.dossier, named=request.player))
+        )
 
     async def actions(self, caller: Caller, request: requests.GetActions) -> messages.ActionsAnswer:
         return messages.ActionsAnswer(
-            request.id, await self._look(caller, queries.logged_actions, request.after)
+            request.id,
+            await self._look(caller, partial(queries.logged_actions, after=request.after, most=queries.PAGE)),
         )
 
     async def moderate(self, caller: Caller, request: requests.Moderate) -> messages.Done:
@@ -113,10 +117,10 @@ class Moderation(Feature):
         await self.node.database.write(act)
         return messages.Done(request.id)
 
-    async def _look(self, caller: Caller, query: Callable[[Transaction, Any], T], asked: str | None) -> T:
+    async def _look(self, caller: Caller, query: Callable[[Transaction], T]) -> T:
         def look(tx: Transaction) -> T:
             caller.moderator(tx)
-            return query(tx, asked)
+            return query(tx)
 
         return await self.node.database.read(look)
 

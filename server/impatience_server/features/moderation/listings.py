@@ -51,6 +51,8 @@ def shown(named: Named | None, otherwise: str = "a deleted player") -> str:
 def _report(report: Report) -> Iterator[str]:
     who = f"{shown(report.player)}, by {shown(report.by, 'the server')}"
     yield f"{report.id}  {utc(report.at_ms)}  {report.reason:8}  {who}{'' if report.open else ' (closed)'}"
+    if report.banned:
+        yield f"    banned {report.banned}"
     if report.text:
         yield f"    says: {report.text}"
     if report.pace:

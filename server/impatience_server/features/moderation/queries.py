@@ -3,6 +3,7 @@
 import re
 
 import sqlalchemy as sql
+from msgspec.structs import replace
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.moderation import Action, Actions, Dossier, Meetings, Report, Reports
@@ -17,7 +18,7 @@ from impatience_server.features.moderation.tables import (
     report_of,
     reports,
 )
-from impatience_server.records import players, races
+from impatience_server.records import players, races, tables
 from impatience_server.records.players import how_long
 from impatience_server.records.summaries import summaries
 from impatience_server.records.tables import runs
@@ -27,14 +28,18 @@ RACES_SHOWN = 30
 RACES_COUNTED = 200
 
 
-def open_reports(tx: Transaction, after: str | None, most: int = PAGE) -> Reports:
+def open_reports(tx: Transaction, after: str | None, most: int) -> Reports:
     key = reports.c.at_ms, reports.c.id
     page = _reports(tx).where(reports.c.open, sql.tuple_(*key) > _parse_after(after, 0)).order_by(*key)
-    found = list(map(report_of, tx.execute(page.limit(most + 1))))
+    banned = page.join(tables.players, tables.players.c.id == reports.c.player).add_columns(
+        tables.players.c.banned_until_ms
+    )
+    rows = tx.execute(banned.limit(most + 1))
+    found = [replace(report_of(row), banned=how_long(row.banned_until_ms, tx.now_ms)) for row in rows]
     return Reports(found[:most], _next(found, most))
 
 
-def logged_actions(tx: Transaction, after: str | None, most: int = PAGE) -> Actions:
+def logged_actions(tx: Transaction, after: str | None, most: int) -> Actions:
     key = audit_log.c.at_ms, audit_log.c.id
     page = (
         _actions(tx).where(sql.tuple_(*key) < _parse_after(after, 2**62)).order_by(*(c.desc() for c in key))

@@ -33,9 +33,7 @@ def profile(tx: Transaction, id_or_name: str, viewer: str) -> Profile:
                 record.best_race, record.best_seat = best.race, best.seat
         if (rating := ratings.get(row.variant)) and rating.races:
             record.rating, record.provisional = rating.points, rating.provisional
-            rated = tx.execute(_graph(), who | {"variant": row.variant}).all()[::-1]
-            record.graph = [RatingPoint(run.ended_at_ms, run.rating_before) for run in rated[:1]]
-            record.graph += [RatingPoint(run.ended_at_ms, run.rating_after) for run in rated]
+            record.graph = _graph_of(tx, player.id, row.variant, rating.points)
     found = Profile(player, records, _page(tx, player.id, viewer, GetHistory(0)).races)
     if viewer != player.id and (met := tx.execute(_met(), who).one()).races:
         found.against_you = Score(*met)
@@ -44,6 +42,15 @@ def profile(tx: Transaction, id_or_name: str, viewer: str) -> Profile:
 
 def history(tx: Transaction, viewer: str, asked: GetHistory) -> History:
     return _page(tx, find_view(tx, asked.player or viewer).id, viewer, asked)
+
+
+def _graph_of(tx: Transaction, player: str, variant: str, points: int) -> list[RatingPoint]:
+    """Works back from today's rating, so that it leaves out a race that has been voided."""
+    graph, rated = [], tx.execute(_graph(), {"player": player, "variant": variant}).all()
+    for run in rated:
+        graph.append(RatingPoint(run.ended_at_ms, points))
+        points -= run.rating_after - run.rating_before
+    return [*(RatingPoint(run.ended_at_ms, points) for run in rated[-1:]), *reversed(graph)]
 
 
 def _page(tx: Transaction, player: str, viewer: str, asked: GetHistory) -> History:
@@ -97,7 +104,7 @@ def _runs(in_one_variant: bool, only: RaceFilter | None, with_rival: bool) -> Qu
     if in_one_variant:
         page = page.where(runs.c.variant == sql.bindparam("variant"))
     if only:
-        kinds = {"rated": runs.c.rated, "won": runs.c.won, "daily": runs.c.mode == "daily"}
+        kinds = {"rated": runs.c.rated, "won": runs.c.won, "daily": runs.c.is_try & (runs.c.mode == "daily")}
         page = page.where(kinds[only])
     if with_rival:
         page = page.where(_was_with("rival"))
@@ -108,7 +115,7 @@ def _runs(in_one_variant: bool, only: RaceFilter | None, with_rival: bool) -> Qu
 def _totals() -> Query:
     runs, count = tables.runs, sql.func.count()
     totals = (
-        count.label("races"),
+        count.filter(runs.c.counts).label("races"),
         count.filter(runs.c.won).label("wins"),
         sql.func.min(runs.c.solve_ms).label("best_ms"),
     )
@@ -144,4 +151,8 @@ def _met() -> Query:
         count.filter(_was_with("viewer", who_won=True)),
         count.filter(tables.runs.c.won),
     )
-    return sql.select(*score).select_from(tables.runs).where(_is_players(), _was_with("viewer"))
+    return (
+        sql.select(*score)
+        .select_from(tables.runs)
+        .where(_is_players(), tables.runs.c.counts, _was_with("viewer"))
+    )

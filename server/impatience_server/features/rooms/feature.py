@@ -9,12 +9,14 @@ from impatience_protocol.errors import Code, Refused
 from impatience_protocol.views import RoomView, Settings
 from impatience_server.caller import Caller
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
+from impatience_server.features.rooms.following import Following
 from impatience_server.features.seating import SeatTaken, execute, open_room, return_to, take_seat
 from impatience_server.live.directory import NO_ROOM
 from impatience_server.live.last_rooms import last_rooms
 from impatience_server.live.listings import listed
 from impatience_server.live.store.buckets import DAY_MS, player_bucket, put, read
 from impatience_server.live.store.contract import StoreDown
+from impatience_server.node import Node
 from impatience_server.notices import Notice
 from impatience_server.records.players import hash_of
 from impatience_server.room.options import with_options
@@ -34,6 +36,10 @@ class PutOut(Notice):
 
 
 class Rooms(Feature):
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        self._following = Following(node)
+
     def handlers(self) -> Handlers:
         return {
             requests.Create: Handler(Turn.ALONE, self.create),
@@ -48,6 +54,10 @@ class Rooms(Feature):
     def start(self) -> None:
         self.node.notices.on(SeatTaken, self._seat_taken)
         self.node.notices.on(PutOut, self._put_out)
+        self._following.start()
+
+    def missed_notices(self) -> None:
+        self.node.tasks.start(self._following.accounts())
 
     async def create(self, caller: Caller, request: requests.Create) -> messages.Entered:
         settings, seed = with_options(Settings(), None, request.options)

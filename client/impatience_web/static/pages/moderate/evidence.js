@@ -34,6 +34,7 @@ export function reportRow(filed, measures) {
 		"li",
 		"",
 		el("div", "row", suspect(player), el("b", "", HEADINGS[reason] ?? reason), !open && el("span", "tag", "closed")),
+		filed.banned && el("span", "tag", `banned ${filed.banned}`),
 		el("small", "quiet", dateTime(at_ms), " · by ", by ? suspect(by) : "the server"),
 		text && el("p", "", el("bdi", "", text)),
 		race && el("div", "row", pace && paceText(pace), el("a", { href: `/replay/${race}`, target: "_blank" }, "Replay")),

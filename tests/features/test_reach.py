@@ -1,0 +1,229 @@
+"""What happens to a player reaches everywhere: each row of ROWS is held against each of COLUMNS.
+
+A feature that shows players adds a column. The tournaments' are in their own folder.
+"""
+
+import asyncio
+import json
+import urllib.request
+from contextlib import AsyncExitStack
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import pytest
+
+from impatience_client import connect
+from tests.commands import admin
+from tests.features.test_fair_play import WIN, race, trio  # noqa: F401 (a fixture)
+from tests.features.test_quick_match import rated_start
+from tests.racing import begin, play_all, refused
+
+
+class Row(NamedTuple):
+    """How the player stands afterwards."""
+
+    name: str = "ann"
+    exists: bool = True
+    is_listed: bool = True
+    counts: bool = True
+    is_seated: bool = True
+
+
+ROWS = {
+    "banned": Row(is_listed=False, is_seated=False),
+    "unbanned": Row(is_seated=False),
+    "muted": Row(),
+    "renamed": Row(name="Nice"),
+    "voided": Row(counts=False),
+    "released": Row(),
+    "deleted": Row("(deleted)", exists=False, is_listed=False, is_seated=False),
+    "signed out": Row(),
+    "withdrawn": Row(is_seated=False),
+    "removed": Row(is_seated=False),
+    "away": Row(),
+    "busy": Row(),
+}
+
+
+async def happen(what, scene):
+    ann = scene.ann
+
+    def operator(*words):
+        return admin(*words, "--data-dir", scene.folder)
+
+    match what:
+        case "banned" | "unbanned":
+            await operator("ban", ann.id)
+            await scene.lobby.until(lambda: len(scene.lobby.view.members) == 1)
+            if what == "unbanned":
+                await operator("unban", ann.id)
+        case "muted":
+            await operator("mute", ann.id)
+        case "renamed":
+            await operator("rename", ann.id, "Nice")
+        case "voided":
+            await operator("void", "--player", ann.id)
+        case "released":
+            await operator("release", scene.rated.view.result.race)
+        case "deleted":
+            await operator("delete", ann.id)
+        case "signed out":
+            async with connect(scene.url, code=(await ann.link_code()).code) as phone:
+                await phone.sign_out("first")
+        case "withdrawn":
+            await scene.anns_lobby.leave()
+        case "removed":
+            await scene.lobby.kick(player=ann.id)
+        case "away":
+            await scene.connection.aclose()
+        case "busy":
+            await begin(await ann.play_daily("aunt-mary"))
+
+
+async def a_room(scene, row):
+    members = ["bob", row.name] if row.is_seated else ["bob"]
+    await scene.lobby.until(lambda: [member.name for member in scene.lobby.view.members] == members)
+    await scene.lobby.until(lambda: [line.name for line in scene.lobby.view.chat] == [row.name])
+
+
+async def the_public_list(scene, row):
+    names = ["bob", row.name] if row.is_seated else ["bob"]
+    while [room.names for room in await scene.cy.rooms() if room.code == scene.lobby.code] != [names]:
+        await asyncio.sleep(0.02)
+
+
+async def a_quick_matchs_result(scene, row):
+    def shown():
+        return [(line.name, line.rating is not None, line.held) for line in scene.rated.view.result.standings]
+
+    await scene.rated.until(lambda: shown() == [(row.name, row.counts, False), ("bob", row.counts, False)])
+    assert scene.rated.view.result.rated == row.counts
+
+
+async def the_daily_table(scene, row):
+    table = await scene.cy.daily_table()
+    names = [row.name, "bob"] if row.is_listed and row.counts else ["bob"]
+    assert ([(line.rank, line.name) for line in table.players], table.entrants) == (
+        list(enumerate(names, 1)),
+        len(names),
+    )
+
+
+async def the_leaderboards(scene, row):
+    ann = [row.name] if row.is_listed and row.counts else []
+    for by, names in ("rating", ann + ["bob"] * row.counts), ("time", ann):
+        page = await scene.cy.leaderboard(by=by)
+        assert [(line.rank, line.name) for line in page.players] == list(enumerate(names, 1))
+        fetched = await fetch(scene, f"/api/leaderboard/munger?by={by}")
+        assert [line["name"] for line in fetched["players"]] == names
+
+
+async def her_profile(scene, row):
+    if not row.exists:
+        with refused("not_found"):
+            await scene.cy.profile(scene.ann.id)
+        return
+    profile = await scene.cy.profile(scene.ann.id)
+    [record] = profile.records
+    assert (profile.player.name, record.races, record.wins) == (row.name, row.counts, row.counts)
+    assert [point.rating for point in record.graph] == [1500, 1605] * row.counts
+    assert (record.best_ms is not None, profile.streak) == (row.counts, row.counts)
+    assert {run.note for run in profile.recent} == {None if row.counts else "void"}
+
+
+async def her_rivals_profile(scene, row):
+    profile = await scene.bob.profile()
+    [record], [run] = profile.records, [run for run in profile.recent if run.rivals]
+    assert (record.races, record.rating) == ((1, 1395) if row.counts else (0, None))
+    assert [point.rating for point in record.graph] == [1500, 1395] * row.counts
+    assert (run.rivals[0].name, run.rivals[0].player is not None) == (row.name, row.exists)
+    assert run.note == (None if row.counts else "void")
+
+
+async def a_replay(scene, row):
+    race_id = scene.rated.view.result.race
+    replay, file = await scene.cy.replay(race_id), await fetch(scene, f"/replay/{race_id}.json")
+    assert (
+        [line.name for line in replay.standings]
+        == [line["name"] for line in file["standings"]]
+        == [row.name, "bob"]
+    )
+    ghost = await scene.cy.race_ghost(race_id)
+    assert ghost.view.members[1].name == f"{row.name} (ghost)"
+
+
+COLUMNS = (
+    a_room, the_public_list, a_quick_matchs_result, the_daily_table, the_leaderboards, her_profile,
+    her_rivals_profile, a_replay,
+)  # fmt: skip
+
+
+async def fetch(scene, path):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    return await asyncio.to_thread(lambda: json.load(opener.open(scene.url.replace("ws", "http", 1) + path)))
+
+
+@pytest.fixture
+async def connection():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.mark.parametrize("what", ROWS)
+async def test_what_happens_to_a_player_reaches_everywhere(what, clocked, trio, connection, tmp_path):  # noqa: F811
+    _, bob, cy = trio
+    ann = await connection.enter_async_context(connect(clocked.url, name="ann"))
+    for player, moves in (ann, WIN[:30]), (bob, WIN[:1]):
+        [room] = await begin(await player.play_daily())
+        await play_all(room, moves)
+        await room.resign()
+        await room.finished()
+    winning, rated = await rated_start(clocked, ann, bob)
+    for room in winning, rated:
+        await room.play(WIN[0])
+    await clocked.skip(0 if what == "released" else 15)
+    await play_all(winning, WIN[1:])
+    await rated.resign()
+    await rated.finished()
+    lobby = await bob.create(public=True, seats=3)
+    await (anns_lobby := await ann.join(lobby.code)).say("hello")
+    scene = SimpleNamespace(
+        ann=ann,
+        bob=bob,
+        cy=cy,
+        url=clocked.url,
+        folder=tmp_path,
+        rated=rated,
+        lobby=lobby,
+        anns_lobby=anns_lobby,
+        connection=connection,
+    )
+    await happen(what, scene)
+    for column in COLUMNS:
+        async with asyncio.timeout(30):
+            await column(scene, ROWS[what])
+
+
+@pytest.mark.parametrize("measure", ["ban", "delete"])
+async def test_a_leader_who_is_put_out_in_mid_race_is_not_waited_for(measure, clocked, trio, tmp_path):  # noqa: F811
+    ann, bob, _ = trio
+    leading, honest = await rated_start(clocked, ann, bob)
+    await play_all(leading, WIN[:30])
+    await honest.play("d")
+    await honest.resign()
+    await admin(measure, ann.id, "--data-dir", tmp_path)
+    result = await honest.finished()
+    assert [line.rating for line in result.standings] == [None, None]
+    assert (await bob.profile()).records[0].races == 0
+
+
+async def test_a_moderator_cannot_take_back_their_own_loss_or_be_undone_by_a_claim(clocked, trio, tmp_path):  # noqa: F811
+    ann, bob, cy = trio
+    for rival in bob, cy:
+        await race(clocked, ann, rival, WIN)
+    await admin("moderator", cy.id, "--data-dir", tmp_path)
+    await cy.moderation.act("void", "a program", player=ann.id)
+    assert [(await player.profile()).records[0].races for player in trio] == [1, 0, 1]
+    await cy.moderation.act("rename", "rude", player=ann.id, name="Nice")
+    with refused("not_allowed", "A moderator chose your name"):
+        await ann.claim("ann")
