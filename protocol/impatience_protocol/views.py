@@ -28,7 +28,7 @@ class Settings(Struct, frozen=True):
     public: bool = False
     undo: bool = False
     retries: bool = False
-    watching: Watching = "live"
+    watching: Watching = "delayed"
     first_to: int = 0
     alternate: bool = False
     locked: bool = False
@@ -88,7 +88,7 @@ class RacerView(Struct):
 class RaceView(Struct):
     """A racer's seat is their index in `racers`.
 
-    The viewer's scores, boards and feed are all `delay_ms` old.
+    `delay_ms` is always 0: a board that is behind says so itself.
     """
 
     id: str
@@ -161,13 +161,17 @@ class ChatLine(Struct):
 
 
 class SeatBoard(Struct):
-    """A watched board, the move that led to it, and when that was made by the race's clock."""
+    """A watched board, the move that led to it, and when that was made by the race's clock.
+
+    If the racer has moved on, the board is as it stood at `behind_since_ms`.
+    """
 
     seat: int
     board: BoardView
     last_move: str | None
     moved_ms: int = 0
     face_down: int = 0
+    behind_since_ms: int | None = None
 
 
 class Moment(Struct):

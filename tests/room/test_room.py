@@ -10,6 +10,7 @@ from impatience_server.features.matchmaking.matchmaker import RATED
 from impatience_server.room import events, views
 from impatience_server.room.decide import Actor, decide
 from impatience_server.room.due import due_event, due_events
+from impatience_server.room.gallery import Gallery
 from impatience_server.room.policy import Policy
 from impatience_server.room.state import RoomState
 from tests.racing import game
@@ -48,7 +49,7 @@ def standings(room):
 
 def test_no_card_is_shown_or_played_before_the_start():
     room = race("ann", countdown_s=3)
-    (gallery := views.Gallery(room, room.race)).look(5000)
+    (gallery := Gallery(room, room.race)).look(5000)
     view = views.room_view(room, gallery, "ann", "CODE", 5000, views.Attendance([], 0, {}))
     assert (view.phase, view.board, view.boards) == ("countdown", None, [])
     with pytest.raises(Refused, match="not started"):

@@ -6,7 +6,7 @@ import pytest
 
 from impatience_protocol import requests
 from impatience_server.features.matchmaking.matchmaker import RATED
-from impatience_server.room import events, views
+from impatience_server.room import events
 from impatience_server.room.credit import turned
 from impatience_server.room.decide import Actor, decide
 from impatience_server.room.due import due_event
@@ -45,19 +45,6 @@ def test_an_outage_in_the_countdown_delays_the_cards_and_gives_no_thinking_time(
     assert room.phase == "countdown"
     room.apply(events.Ticked(), 13_000)
     assert (room.phase, room.race.outage_ms) == ("racing", 0)
-
-
-def test_a_delayed_view_keeps_its_delay_after_an_outage_and_takes_nothing_back():
-    room = race("ann", "bob", watching="delayed")
-    gallery = views.Gallery(room, room.race)
-    send(room, "ann", WIN[0], 1000)
-    room.apply(events.Ended(1, "resigned"), 2000)
-    gallery.look(70_000)
-    send(room, "ann", WIN[1], 71_000, outage_ms=68_000)
-    gallery.look(100_999)
-    assert (gallery.steps, gallery.scores[1]) == ([1, 0], (0, "resigned"))
-    gallery.look(101_000)
-    assert gallery.steps == [2, 0]
 
 
 def test_an_outage_moves_the_deadlines_for_ready_and_for_a_first_move():

@@ -1,17 +1,16 @@
 """Watches every append and every frame, and checks what must hold at all times."""
 
 import hashlib
-import math
 import re
 from collections import Counter
 from itertools import chain
 
 from impatience_protocol import messages, requests
 from impatience_protocol.codecs import MSGPACK
+from impatience_protocol.notation import FACE_DOWN, RANKS, SUITS
 from impatience_server.room import events
 from impatience_server.room.state import RoomState
 
-DELAY_MS = 30_000
 _SEED = re.compile(rb"library-\d+")
 
 
@@ -25,16 +24,13 @@ class Told:
         self.ended = set()
         self.commands = set()  # (player, n, steps)
         self.records = 0
-        self.turned_ms = [
-            {} for _ in race.racers
-        ]  # by seat: when, by the store's clock, each card was first up
+        self.turned = [set() for _ in race.racers]  # by seat: every card that has been face up
         for racer in race.racers:
-            self.note_cards(racer, 0)
+            self.note_cards(racer)
 
-    def note_cards(self, racer, at_ms):
-        board, turned_ms = racer.attempt.board, self.turned_ms[racer.seat]
-        for card in set(chain(*board.piles, board.reserve, board.waste)).difference(turned_ms):
-            turned_ms[card] = at_ms  # a face-down card has another spelling, which no frame may hold
+    def note_cards(self, racer):
+        # A face-down card has another spelling, which no frame may hold.
+        self.turned[racer.seat] |= _cards_on(racer.attempt.board)
 
 
 class Auditor:
@@ -96,7 +92,7 @@ class Auditor:
             if took_effect and isinstance(event, events.Moved):
                 racer = race.racers[event.seat]
                 told.commands.add((racer.member.player, racer.n, tuple(event.steps)))
-                told.note_cards(racer, race.starts_at_ms + racer.times_ms[-1] + racer.credit_ms)
+                told.note_cards(racer)
         return took_effect
 
     def wrote(self, at_ms):
@@ -231,8 +227,10 @@ class Auditor:
             assert not self._world.cups.seals(race.deal.seed), "a board was shown of a deal that others race"
             watching = "live" if told.is_over else race.settings.watching
             assert watching != "progress", "a board was shown in a room that shows only progress"
-            until_ms = self._world.memory.now_ms() - DELAY_MS
-            _check_cards(told, shown.seat, shown.board, until_ms if watching == "delayed" else math.inf)
+            _check_cards(told, shown.seat, shown.board)
+            self.seen["board behind"] += shown.behind_since_ms is not None
+            if watching == "delayed":
+                _check_known_to_racers(told, shown.board)
 
     def _check_match(self, player, code):
         self.seen["matched"] += 1
@@ -247,8 +245,20 @@ def _is_racing(told, player):
     return player in told.race.by_player and player not in told.ended
 
 
-def _check_cards(told, seat, board, until_ms=math.inf):
+def _cards_on(board):
+    """Those that are home too, since a sweep can turn a card and send it there at once."""
+    home = board.home.items() if isinstance(board.home, dict) else zip(SUITS, board.home, strict=True)
+    at_home = (rank + suit for suit, count in home for rank in RANKS[:count])
+    return set(chain(*board.piles, board.reserve, board.waste, at_home)) - {FACE_DOWN}
+
+
+def _check_cards(told, seat, board):
     assert told.has_started, "a board was sent before the start"
-    turned_ms = told.turned_ms[seat]
-    for card in set(chain(*board.piles, board.reserve, board.waste)) - {"??"}:
-        assert card.upper() == card and turned_ms.get(card, math.inf) < until_ms + 1, "a hidden card was sent"
+    for card in _cards_on(board):
+        assert card.upper() == card and card in told.turned[seat], "a hidden card was sent"
+
+
+def _check_known_to_racers(told, board):
+    for racer in told.race.racers:
+        if _is_racing(told, racer.member.player) and not racer.member.is_played_by_server:
+            assert _cards_on(board) <= told.turned[racer.seat], "a watcher saw a card that a racer lacks"

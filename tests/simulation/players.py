@@ -68,7 +68,7 @@ class Person:
             grace_s=chance.choice([0, 2]),
             public=chance.random() < 0.3,
             undo=chance.random() < 0.2,
-            watching=chance.choice(["live", "live", "progress", "delayed"]),
+            watching=chance.choice(["live", "delayed", "progress", "delayed"]),
             first_to=chance.choice([0, 2]),
         )
 

@@ -16,6 +16,7 @@ from impatience_server.live.presence import Roster
 from impatience_server.live.recorder import Recorder
 from impatience_server.records import races
 from impatience_server.room import decide, views
+from impatience_server.room.gallery import Gallery
 from impatience_server.room.race import Race
 from impatience_server.transport.websocket.session import Session
 from tests.simulation.world import simulate
@@ -49,6 +50,9 @@ BUGS = {
     ),
     "racers see each other's boards": (
         views.room_view, "None if is_racing else gallery", "gallery", "shown other boards"
+    ),
+    "boards wait for one racer only": (
+        Gallery._allowed_steps, ".intersection(", ".union(", "a card that a racer lacks"
     ),
     "a seed stays in the pool": (Pool.take, "stock.seeds.popleft()", "stock.seeds[0]", "dealt twice"),
     "a race is dropped while the database is down": (

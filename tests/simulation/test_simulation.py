@@ -15,7 +15,7 @@ _MUST_HAPPEN = (
     *TROUBLES, *DATABASE_TROUBLES, "flush", "outage in a race", "lag credit",
     "kill", "restart", "freeze", "drop", "rollback",
     "Moved", "Said", "Left", "Recorded", "illegal_move", "cancelled", "resent", "too late", "rated",
-    "queued", "move with the database down", "called off as lost", "daily try",
+    "queued", "move with the database down", "called off as lost", "daily try", "board behind",
 )  # fmt: skip
 
 

@@ -62,7 +62,7 @@ async def test_a_race_that_the_host_ends_is_no_win_on_a_profile(clocked, monkeyp
 
 async def test_a_spectator_has_enough_to_commentate(players):
     ann, bob, cy, eve = await players("ann", "bob", "cy", "eve")
-    first, second, _ = await start_race(ann, bob, cy, seed=SEED)
+    first, second, _ = await start_race(ann, bob, cy, seed=SEED, watching="live")
     seen = await eve.watch(first.watch_code)
     covered = seen.view.boards[0].face_down
     await play_all(first, WIN[:40])
@@ -81,30 +81,33 @@ async def test_a_spectator_has_enough_to_commentate(players):
     assert second.view.feed == []
 
 
-async def test_the_best_public_race_is_delayed_as_a_whole(clocked):
+async def test_the_best_public_race_has_live_scores_and_boards_that_wait_for_the_last_racer(clocked):
     async with connect(clocked.url) as ann, connect(clocked.url) as bob, connect(clocked.url) as eve:
         with refused("not_found", "No public race"):
             await eve.watch()
-        racing, _ = await start_race(ann, bob, seed=SEED, public=True, grace_s=100)
+        racing, trailing = await start_race(ann, bob, seed=SEED, public=True, grace_s=100)
         await start_race(eve, public=True, grade="any")
-        await play_all(racing, WIN[:40])
-        home = racing.progress[ann.name]
         await clocked.skip(20)
-        await play_all(racing, WIN[40:])
-        await clocked.skip(11)
+        await play_all(racing, WIN)
         seen = await eve.watch()
-        race, board = seen.view.race, seen.view.boards[0].board
-        assert (race.id, race.delay_ms, race.ends_at_ms - race.starts_at_ms) == (
-            racing.view.race.id,
-            30_000,
-            600_000,
-        )
-        assert (race.racers[0].status, race.racers[0].home, sum(board.home.values())) == (
-            "playing",
-            home,
-            home,
-        )
-        assert {moment.kind for moment in seen.view.feed} - {"pile"} == {"lead"}
-        await clocked.skip(20)
-        await seen.until(lambda: "won" in [moment.kind for moment in seen.view.feed])
-        assert seen.view.race.racers[0].timeline == racing.view.race.racers[0].timeline
+        race, (leader, idle) = seen.view.race, seen.view.boards
+        assert (race.id, race.racers[0].status, race.racers[0].home) == (racing.view.race.id, "won", 52)
+        assert (leader.face_down, leader.board.stock) == (idle.face_down, idle.board.stock)
+        assert leader.behind_since_ms >= 20_000 and idle.behind_since_ms is None
+        assert {moment.kind for moment in seen.view.feed} == {"lead", "won"}
+        await play_all(trailing, WIN[:-1])
+        await seen.until(lambda: seen.view.boards[0].behind_since_ms is None)
+        assert sum(seen.view.boards[0].board.home.values()) == 52
+        assert ("pile", 0) in {(moment.kind, moment.seat) for moment in seen.view.feed}
+
+
+async def test_live_boards_are_a_choice_that_racers_are_told_of_and_must_agree_to(players):
+    ann, bob = await players("ann", "bob")
+    hosting = await ann.create()
+    joined = await bob.join(hosting.code)
+    await hosting.configure(public=True)
+    await joined.ready()
+    assert (joined.view.settings.watching, joined.view.note) == ("delayed", None)
+    await hosting.configure(watching="live")
+    await joined.until(lambda: joined.view.note)
+    assert "shown live" in joined.view.note and not joined.view.members[1].ready

@@ -64,10 +64,7 @@ async def test_no_hidden_card_seed_or_aside_comes_early(urls, watching):
         for start, stop in (0, 25), (25, 50), (50, len(WIN) - 1):
             await lead(viewers, race, start, stop)
             for name, viewer in viewers.items():
-                if watching == "delayed" and name in ("spectator", "stream"):
-                    assert not [message for message in viewer.heard if message["type"] == "progress"]
-                else:
-                    await hear_progress(viewer, stop)
+                await hear_progress(viewer, stop)
                 await viewer.ask("get_replay", race=race["race"])
                 await viewer.ask("watch", room=(await viewer.view("racing"))["code"])
                 follows = name == "leader" or (name != "slow" and watching == "live")
@@ -86,17 +83,29 @@ async def test_no_hidden_card_seed_or_aside_comes_early(urls, watching):
             assert (end["result"]["seed"], len(end["chat"]), len(end["boards"])) == (SEED, 2, 3)
 
 
-async def test_delayed_boards_come_30_seconds_behind(clocked):
+@pytest.mark.parametrize("options", [{}, {"public": True}])
+async def test_by_default_a_second_tab_learns_no_card(urls, options):
     async with AsyncExitStack() as stack:
-        viewers, race = await gather_viewers(stack, [clocked.url] * 2, public=True)
-        await lead(viewers, race, 0, 20)
-        await clocked.skip(20)
-        await lead(viewers, race, 20, 60)
-        await clocked.skip(11)
-        behind = BOARDS[20].view().piles
+        viewers, race = await gather_viewers(stack, urls, **options)
+        await lead(viewers, race, 0, 60)
+        for n in range(20):
+            await viewers["slow"].ask("play", **race, n=n + 1, move=WIN[n])
         for name in "spectator", "quitter", "stream":
-            await viewers[name].hear(
-                lambda m: m["type"] == "boards" and m["boards"][0]["board"]["piles"] == behind
-            )
+            await hear_board(viewers[name], 20)
             await viewers[name].ask("get_rooms")
             assert seen_by(0) < cards_in(viewers[name].heard) <= seen_by(20) < seen_by(60)
+        await viewers["slow"].ask("resign", **race)
+        await hear_board(viewers["stream"], 60)
+
+
+async def hear_board(viewer, step):
+    """Waits for a board that has been through so many steps of the game."""
+    piles, stock = BOARDS[step].view().piles, len(BOARDS[step].stock)
+    await viewer.hear(
+        lambda m: (
+            m["type"] == "boards"
+            and any(
+                (seen["board"]["piles"], seen["board"]["stock"]) == (piles, stock) for seen in m["boards"]
+            )
+        )
+    )

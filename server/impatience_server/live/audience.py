@@ -8,6 +8,7 @@ from impatience_protocol.codecs import Codec
 from impatience_protocol.views import Moment, RoomView, SeatBoard
 from impatience_server.room import views
 from impatience_server.room.commentary import Score
+from impatience_server.room.gallery import Gallery, scores_of
 from impatience_server.room.race import places
 from impatience_server.room.state import RoomState
 
@@ -69,10 +70,10 @@ class Audience:
     def __init__(self) -> None:
         self.viewers: dict[Viewer, None] = {}
         self.attendance = _NOBODY
-        # A racer who has ended sees the gallery, but has seen the scores too lately to have them delayed.
-        self._groups = self._racing, self._ended, self._watching = _Group(), _Group(), _Group()
-        self._gallery: views.Gallery | None = None
-        self._steps_told: list[int] = []
+        # A racer who has ended is among those who watch.
+        self._groups = self._racing, self._watching = _Group(), _Group()
+        self._gallery: Gallery | None = None
+        self._boards_told: dict[int, SeatBoard] = {}
         self._moments_told = 0
         self._presence_told = _NOBODY
         self._presence_told_at_ms = self._racers_told_at_ms = 0.0
@@ -80,14 +81,11 @@ class Audience:
 
     @property
     def has_watchers(self) -> bool:
-        return bool(self._watching.by_code or self._ended.by_code)
+        return bool(self._watching.by_code)
 
     def add(self, room: RoomState, viewer: Viewer) -> None:
         self.viewers[viewer] = None
-        if racer := room.race.by_player.get(viewer.player) if room.race else None:
-            (self._racing if racer.status == "playing" else self._ended).add(viewer)
-        else:
-            self._watching.add(viewer)
+        (self._racing if room.still_racing(viewer.player) else self._watching).add(viewer)
 
     def remove(self, viewer: Viewer) -> None:
         self.viewers.pop(viewer, None)
@@ -106,16 +104,18 @@ class Audience:
         if self._presence_told != self.attendance:
             # This viewer now knows better than the rest, so all must be told even if the change is undone.
             self._presence_told = self._presence_told._replace(spectators=-1)
-        return views.room_view(room, self._gallery, viewer.player, viewer.code, now_ms, self.attendance)
+        view = views.room_view(room, self._gallery, viewer.player, viewer.code, now_ms, self.attendance)
+        self._boards_told.update((board.seat, board) for board in view.boards)
+        return view
 
     def tell_all(self, room: RoomState, now_ms: float) -> None:
         """Sends everyone the whole room."""
         race = room.race
         if not (race and self._gallery and self._gallery.race is race):
-            self._gallery = views.Gallery(room, race) if race else None
-        self._groups = self._racing, self._ended, self._watching = _Group(), _Group(), _Group()
-        self._racing.scores = self._scores(room)
-        self._tell_gallery(room, now_ms)
+            self._gallery = Gallery(room, race) if race else None
+        self._look(now_ms)
+        self._groups = self._racing, self._watching = _Group(), _Group()
+        self._racing.scores, self._watching.scores = self._scores(room), self._scores(room)
         self._presence_told = self.attendance
         alike: dict[Hashable, list[Viewer]] = {}
         for viewer in self.viewers:
@@ -129,14 +129,14 @@ class Audience:
         for viewer in [v for peers in self._racing.by_code.values() for v in peers if v.player == player]:
             self._tell_gallery(room, now_ms)
             self._racing.discard(viewer)
-            self._ended.add(viewer)
+            self._watching.add(viewer)
             self._send_whole(room, [viewer], now_ms)
 
     def tell_chat(self, room: RoomState) -> None:
         _, line = room.lobby.chat[-1]
         if line.aside and room.is_sealed:
             return
-        for group in (self._ended, self._watching) if line.aside else self._groups:
+        for group in [self._watching] if line.aside else self._groups:
             for code, peers in group.by_code.items():
                 broadcast(list(peers.values()), [messages.Chat(code, views.chat_line(room, line, code))])
 
@@ -169,24 +169,22 @@ class Audience:
         if len(self.viewers) > CROWD and self._rounds % 2:
             return True
         self._tell_gallery(room, now_ms)
-        return more or bool(self._gallery and self._gallery.is_delayed)
+        return more or bool(self._gallery and self._gallery.is_catching_up)
 
-    def _tell_gallery(self, room: RoomState, now_ms: float) -> None:
+    def _look(self, now_ms: float) -> tuple[list[SeatBoard], list[Moment]]:
+        """The boards that have changed since the last look, and what the feed has gained."""
         if (gallery := self._gallery) is None:
-            return
-        gallery.look(now_ms)
-        if not self.has_watchers:
-            gallery.commentary.look_away()
-        told, self._steps_told = self._steps_told, gallery.steps
-        boards = [
-            gallery.board(seat)
-            for seat, steps in enumerate(gallery.steps if self.has_watchers else ())
-            if not told or told[seat] != steps
-        ]
+            return [], []
+        gallery.look(now_ms, is_watched=self.has_watchers)
+        boards = gallery.boards() if self.has_watchers else []
+        changed = [board for board in boards if board is not self._boards_told.get(board.seat)]
+        self._boards_told = {board.seat: board for board in boards}
         moments = gallery.commentary.since(self._moments_told)
         self._moments_told = gallery.commentary.count
-        self._tell_group(room, self._ended, self._scores(room), boards, moments)
-        self._tell_group(room, self._watching, gallery.scores, boards, moments)
+        return changed, moments
+
+    def _tell_gallery(self, room: RoomState, now_ms: float) -> None:
+        self._tell_group(room, self._watching, self._scores(room), *self._look(now_ms))
 
     def _tell_group(
         self,
@@ -207,9 +205,7 @@ class Audience:
         for code, peers in group.by_code.items():
             news: list[messages.Message] = [messages.Boards(code, boards)] if boards else []
             if advances:
-                is_live = group is not self._watching
-                order = places(room.race.timelines) if is_live else views.places_at(room.race, scores)
-                news.append(messages.Progress(code, advances, order))
+                news.append(messages.Progress(code, advances, places(room.race.timelines)))
             if moments:
                 news.append(messages.Feed(code, moments))
             broadcast(list(peers.values()), news, may_wait=group is self._racing)
@@ -220,4 +216,4 @@ class Audience:
 
     @staticmethod
     def _scores(room: RoomState) -> list[Score]:
-        return views.scores_of(room.race) if room.race else []
+        return scores_of(room.race) if room.race else []

@@ -25,7 +25,7 @@ class Commentary:
         self.count = 0  # of all that there have been
         self._race = race
         self._scores: Sequence[Score] = [(0, "playing")] * len(race.racers)
-        self._covered: dict[int, list[bool]] = {}  # by seat: which piles have a card face down
+        self._boards: dict[int, SeatBoard] = {}  # by seat, as last seen
         self._leader: int | None = None
         self._lead = 0
 
@@ -51,17 +51,18 @@ class Commentary:
         self._add(sorted(found, key=lambda moment: (moment.at_ms, moment.kind != "lead")))
 
     def see_board(self, seen: SeatBoard) -> None:
-        covered = [FACE_DOWN in pile for pile in seen.board.piles]
-        before, self._covered[seen.seat] = self._covered.get(seen.seat, covered), covered
+        before, self._boards[seen.seat] = self._boards.get(seen.seat, seen), seen
+        if before.face_down <= seen.face_down:
+            return
         name = self._race.racers[seen.seat].member.name
-        for number, (was, is_now) in enumerate(zip(before, covered, strict=True), 1):
-            if was and not is_now:
+        for number, (was, pile) in enumerate(zip(before.board.piles, seen.board.piles, strict=True), 1):
+            if FACE_DOWN in was and FACE_DOWN not in pile:
                 text = f"{name} cleared pile {number} of face-down cards."
                 self._add([Moment(seen.moved_ms, seen.seat, "pile", text)])
 
     def look_away(self) -> None:
         """No boards are being shown, so what next differs in them will not have just happened."""
-        self._covered.clear()
+        self._boards.clear()
 
     def _add(self, moments: list[Moment]) -> None:
         self.moments += moments

@@ -14,8 +14,6 @@ from impatience_protocol.views import Settings
 def with_options(settings: Settings, seed: str | None, options: RoomOptions) -> tuple[Settings, str | None]:
     """The new settings, and the seed that is chosen for the next race, if any."""
     changes: dict[str, Any] = {name: value for name, value in options.items() if name not in ("seed", "deal")}
-    if changes.get("public") and not settings.public and settings.watching == "live":
-        changes.setdefault("watching", "delayed")
     typed, number = options.get("seed"), options.get("deal")
     if typed is not None and number is not None:
         raise Refused(Code.MALFORMED, "Choose a seed or a numbered deal, not both.")

@@ -13,7 +13,8 @@ class Policy(Struct, frozen=True, omit_defaults=True):
     first_move_ms: int = 0  # the race is called off if someone has not moved by then
     wait_ms: int = 0  # who is not ready so soon sits the race out, and who is away so long holds nobody up
     fewest: int = 0  # with fewer racers it is called off as it is dealt
-    part_of: str | None = None  # the code of an event: the room then has no host, and only one race
+    part_of: str | None = None  # an event's watch-only code: the room then has no host, and only one race
+    secret_codes: tuple[str, ...] = ()  # they let someone in, so a watcher's chat has them masked
     rated: bool = False
     least_pace_ms: int = 0  # a person's run is held if its commands average less (`pace.py`)
     least_moves: int = 0  # a rated racer who made fewer different moves has barely played (`stakes.py`)

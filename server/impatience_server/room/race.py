@@ -106,6 +106,11 @@ class Race:
         return [racer for racer in self.racers if racer.status == "playing"]
 
     @property
+    def sets_best_times(self) -> bool:
+        """False if boards are shown live, since a racer could then learn cards by watching."""
+        return self.settings.watching != "live" or self.deal.shared or self.deal.sealed_until_ms > 0
+
+    @property
     def ended_at_ms(self) -> int:
         return self.starts_at_ms + max(racer.ended_ms for racer in self.racers)
 
