@@ -191,7 +191,7 @@ def watch(
     theme: ThemeFlag = None,
     ascii_only: AsciiFlag = False,
 ) -> None:
-    """Watch a room, or follow a tournament. With no invite, the best public race that is on."""
+    """Watch a room, or follow a tournament. With no invite, the best public race, or else a replay."""
     if not invite:
         return _run(context, lambda go: go.watch_best())
     _accept(context, parse_invite(" ".join(invite)), watching=True)

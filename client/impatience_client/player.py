@@ -221,6 +221,10 @@ class Player(Observable):
     async def replay(self, race: str) -> Replay:
         return (await self._ask(requests.GetReplay(0, race), messages.ReplayAnswer)).replay
 
+    async def featured_replay(self) -> Replay:
+        """A good recent public race, to show while none is on."""
+        return (await self._ask(requests.GetFeatured(0), messages.ReplayAnswer)).replay
+
     async def positions(self, replay: Replay, moves: Sequence[str]) -> list[BoardView]:
         """The boards of the replay's deal: before any of `moves`, and after each."""
         request = requests.GetPositions(0, cast(VariantId, replay.variant), replay.seed, list(moves))

@@ -226,6 +226,10 @@ class GetReplay(Request, tag="get_replay"):
     race: Word
 
 
+class GetFeatured(Request, tag="get_featured"):
+    """A good recent public race, to show while none is on. Answered by `replay`."""
+
+
 class RunRequest(Request):
     variant: VariantId
     seed: Word
@@ -395,5 +399,5 @@ AnyRequest = (
     | ClaimName | NewToken | DeleteMe | GetProfile | GetHistory | GetLeaderboard | GetDaily
     | Practise | GetLesson | Readmit | NewRecoveryKey | NewLinkCode | GetDevices | SignOut
     | Silence | FileReport | Block | GetBlocked | GetReports | GetDossier | GetActions | Moderate
-    | Sit | EndRace | AnyTournamentRequest
+    | Sit | EndRace | GetFeatured | AnyTournamentRequest
 )  # fmt: skip

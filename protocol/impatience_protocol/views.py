@@ -86,10 +86,7 @@ class RacerView(Struct):
 
 
 class RaceView(Struct):
-    """A racer's seat is their index in `racers`.
-
-    `delay_ms` is always 0: a board that is behind says so itself.
-    """
+    """A racer's seat is their index in `racers`."""
 
     id: str
     variant: str
@@ -97,7 +94,6 @@ class RaceView(Struct):
     starts_at_ms: int
     ends_at_ms: int
     racers: list[RacerView]
-    delay_ms: int = 0
 
 
 class RatingChange(Struct):

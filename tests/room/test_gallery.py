@@ -74,7 +74,9 @@ def run_a_race(room, dice):
             event = None
         if racer:
             seen[racer.member.player] |= face_up(racer.attempt.board)
-    return turns, [seen[name] for name in PEOPLE if room.still_racing(name)]
+        if len(racing := [name for name in PEOPLE if room.still_racing(name)]) == 1 and turn > 30:
+            break
+    return turns, [seen[name] for name in racing]
 
 
 def choose(room, racer, dice):
@@ -124,7 +126,8 @@ def test_changing_cards_that_a_racer_has_not_seen_changes_nothing_that_a_watcher
     assert [seed for seed in range(60) if gives_a_card_away(seed, "delayed")] == []
 
 
-def test_live_boards_do_give_cards_away():
+def test_live_boards_do_give_cards_away(monkeypatch):
+    monkeypatch.setattr(boards.speedups, "in_use", False)  # it refuses a board that no legal moves lead to
     assert sum(gives_a_card_away(seed, "live") for seed in range(6)) >= 4
 
 

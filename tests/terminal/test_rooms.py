@@ -82,7 +82,7 @@ async def test_awkward_names_and_chat_stay_text_and_break_no_layout(path, url):
 
 async def test_a_spectator_sees_boards_side_by_side_and_can_follow_the_leader(path, url, bob):
     async with connect(url, name="cy") as cy:
-        slow, fast = await start_race(bob, cy, seed=SEED)
+        slow, fast = await start_race(bob, cy, seed=SEED, watching="live")
         async with driven(path, url, lambda go: go.follow_invite(slow.watch_code)) as ann:
             await ann.sees("watching: live")
             await play_all(fast, MOVES[:30])
@@ -94,6 +94,32 @@ async def test_a_spectator_sees_boards_side_by_side_and_can_follow_the_leader(pa
             await ann.shows("watch", columns=57)
             await slow.resign()
             await ann.sees("bob resigned")
+
+
+async def test_a_board_that_is_behind_says_so_until_it_has_caught_up(path, clocked):
+    async with connect(clocked.url, name="bob") as bob, connect(clocked.url, name="cy") as cy:
+        slow, fast = await start_race(bob, cy, seed=SEED)
+        await play_all(fast, MOVES[:30])
+        await clocked.skip(40)
+        async with driven(path, clocked.url, lambda go: go.follow_invite(slow.watch_code)) as ann:
+            await ann.sees(r"cy +\d\d s behind")
+            await ann.press("s")
+            await ann.sees(r"home down stock(.*\n)*.*cy .* \d\d s behind")
+            await slow.resign()
+            await ann.until(lambda: ann.room.boards["cy"] == fast.board and "behind" not in ann.text)
+
+
+async def test_with_no_race_on_watching_plays_a_recent_one_as_a_replay(path, clocked, monkeypatch):
+    async def known_seed(*kind):
+        return SEED
+
+    monkeypatch.setattr(clocked.node.pool, "take", known_seed)
+    async with connect(clocked.url, name="bob") as bob, connect(clocked.url, name="cy") as cy:
+        room, _ = await start_race(bob, cy, public=True, grace_s=0)
+        await play_all(room, MOVES)
+        await room.finished()
+        async with driven(path, clocked.url, lambda go: go.watch_best()) as ann:
+            await ann.sees(f"replay of bob, as no race is on(.*\n)*.*move {len(MOVES)}/")
 
 
 async def test_where_only_progress_may_be_watched_a_chart_stands_in_for_the_boards(path, url, bob):

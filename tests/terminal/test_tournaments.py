@@ -129,7 +129,7 @@ async def test_one_link_follows_a_tournament_from_race_to_race(path, url, crowd,
         await theirs.start()
         for number in 1, 2:
             rooms = await begin(*cups)
-            await ann.sees(f"watching: live(.*\n)*.*Round {number} of 2 is on")
+            await ann.sees(f"watching: .*(.*\n)*.*Round {number} of 2 is on")
             for room in rooms:
                 await room.started()
                 await room.resign()
@@ -163,7 +163,7 @@ async def test_the_front_page_has_the_next_arena_and_the_best_race(path, clocked
         async with driven(path, clocked.url) as ann:
             await ann.sees(f"a  Arena {re.escape(moment_in_words(at_ms))}, 0 .*\n.*v  Watch bob, cy")
             await ann.press("v")
-            await ann.sees("0:00  10:00 left  watching: 30 s behind")
+            await ann.sees("0:00  10:00 left  watching: no spoilers")
             await ann.press("q", "a")
             await ann.sees("enter take part")
             await ann.press("enter")
@@ -171,15 +171,16 @@ async def test_the_front_page_has_the_next_arena_and_the_best_race(path, clocked
 
 
 async def test_eight_racers_are_followed_at_80_by_24(path, url, crowd):
-    rooms = await start_race(*await crowd(*(f"A rather long name {n}" for n in range(8))), seed=SEED)
+    racers = await crowd(*(f"A rather long name {n}" for n in range(8)))
+    rooms = await start_race(*racers, seed=SEED, watching="live")
     async with driven(path, url, lambda go: go.follow_invite(rooms[0].watch_code)) as ann:
         await ann.sees("home down stock")
         await play_all(rooms[5], MOVES[:12])
         await rooms[2].resign()
         hidden = sum(pile.count("??") for pile in rooms[5].board.piles)
-        await ann.sees(rf" 1 A rather long n…5 +1 +{hidden} +{rooms[5].board.stock} ")
+        await ann.sees(rf" 1 A rather long…5 +1 +{hidden} +{rooms[5].board.stock} ")
         await ann.sees("name 5 took the lead(.*\n)*.*name 2 resigned")
-        assert all(f"long n…{number}" in ann.text for number in range(8))
+        assert all(f"long…{number}" in ann.text for number in range(8))
         await ann.press("a")
         assert ann.text.count("/52") == 2
 
@@ -194,7 +195,7 @@ async def test_a_host_without_a_seat_starts_with_those_who_are_ready(path, url, 
         await ann.press("s")
         await ann.sees("Not ready: cy.")
         await ann.press("y")
-        await ann.sees("watching: live")
+        await ann.sees("watching: no spoilers")
         assert list(ann.room.progress) == ["bob"] and late.view.seat is None
 
 

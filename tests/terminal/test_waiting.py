@@ -33,7 +33,7 @@ async def test_a_full_room_says_why_there_is_no_seat_and_offers_one_when_there_i
 async def test_a_started_room_says_when_there_will_be_a_seat(path, url, bob):
     (theirs,) = await start_race(bob, seed=SEED)
     async with driven(path, url, lambda go: go.follow_invite(theirs.code)) as ann:
-        await ann.sees("watching: live(.*\n)*.*You can watch until someone leaves")
+        await ann.sees("watching: no spoilers(.*\n)*.*You can watch until someone leaves")
 
 
 async def test_someone_who_was_removed_is_offered_neither_a_seat_nor_the_chat(path, url, bob):
@@ -97,7 +97,7 @@ async def test_the_form_has_every_room_option_and_keeps_the_watching_that_it_sho
         await ann.sees("when you are ready")
         before = ann.room.view.settings
         ann.type("o")
-        await ann.sees("Watching .* live")
+        await ann.sees("Watching .* delayed")
         form = ann.app.page
         assert isinstance(form, RoomForm)
         assert {*form.fields, "deal"} == RoomOptions.__annotations__.keys()  # a number as the seed is a deal

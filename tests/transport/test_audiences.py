@@ -110,4 +110,4 @@ async def test_live_boards_are_a_choice_that_racers_are_told_of_and_must_agree_t
     assert (joined.view.settings.watching, joined.view.note) == ("delayed", None)
     await hosting.configure(watching="live")
     await joined.until(lambda: joined.view.note)
-    assert "shown live" in joined.view.note and not joined.view.members[1].ready
+    assert "Boards are live" in joined.view.note and not joined.view.members[1].ready

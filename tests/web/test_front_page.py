@@ -64,19 +64,24 @@ async def test_a_public_room_is_listed_and_quick_match_finds_a_rival(visit, serv
     await expect(page.get_by_role("region", name="Leaderboards")).to_contain_text("Ann")
 
 
-async def test_the_best_race_comes_first_and_a_delayed_one_is_delayed_as_a_whole(visit, clocked):
+async def test_the_best_race_comes_first_and_a_board_that_is_behind_says_so(visit, clocked):
     async with connect(clocked.url, name="Ann") as ann, connect(clocked.url, name="Bob") as bob:
         await ann.create(public=True)
-        room, _ = await start_race(ann, bob, public=True, watching="delayed")
-        await clocked.skip(40)
+        room, trailing = await start_race(ann, bob, public=True)
+        await room.play("d")
         await score_one(room)
+        await clocked.skip(40)
         page = await visit("/", through=clocked)
         first = page.get_by_role("region", name="Live rooms").get_by_role("listitem").first
         await expect(first).to_contain_text("best race")
         await first.get_by_role("link", name="Watch").click()
-        await expect(page.get_by_text("All that you see is 30 seconds behind")).to_be_visible()
         scores = page.get_by_role("list", name="Standings").locator(".count")
-        await expect(scores).to_have_text(["0 home"] * 2)
-        await expect(page.locator(".clock :first-child")).to_have_text(re.compile(r"^0:[123]\d$"))
-        await clocked.skip(30)
         await expect(scores.first).to_have_text("1 home")
+        overlay = await visit(f"/r/{room.watch_code}?overlay=boards", through=clocked)
+        for shown in page, overlay:
+            await expect(shown.locator(".gallery .message")).to_have_text(
+                [re.compile(r"^[4-9]\d s behind"), ""]
+            )
+        await trailing.resign()
+        for shown in page, overlay:
+            await expect(shown.locator(".gallery .message").first).to_have_text(re.compile(r"^[a-z]"))

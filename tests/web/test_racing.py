@@ -56,7 +56,7 @@ class Line:
 
 
 async def test_a_browser_beats_a_python_client_while_a_spectator_watches(visit, ann):
-    room, page = await race(visit, ann)
+    room, page = await race(visit, ann, watching="live")
     assert await page.evaluate("[isSecureContext, !!crypto.subtle, !!navigator.clipboard]") == [False] * 3
     spectator = await visit(f"/r/{room.watch_code}")
 

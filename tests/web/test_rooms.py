@@ -36,7 +36,12 @@ async def test_a_host_sets_every_option_and_a_series_has_a_winner(visit, ann):
     await button(page, "Save").click()
     await room.until(lambda: room.view.settings.public)
     chosen = room.view.settings
-    assert (chosen.watching, chosen.alternate, chosen.known_deal, chosen.grace_s) == ("live", True, True, 9)
+    assert (chosen.watching, chosen.alternate, chosen.known_deal, chosen.grace_s) == (
+        "delayed",
+        True,
+        True,
+        9,
+    )
 
     await room.ready()
     await button(page, "Ready").click()

@@ -124,7 +124,16 @@ class UseCases(Router):
     def watch_best(self) -> None:
         async def watch() -> None:
             player = await self._login.ready()
-            self.enter(player, await player.watch())
+            try:
+                self.enter(player, await player.watch())
+            except Refused as refusal:
+                if refusal.code != Code.NOT_FOUND:
+                    raise
+                replay = await player.featured_replay()
+                seat = replay.standings[0].seat
+                page = ReplayPage(self._app, player, replay, seat, await load_track(player, replay, seat))
+                page.stand_in()
+                self._app.open_page(page)
 
         self._wait("Looking for a race…", watch())
 

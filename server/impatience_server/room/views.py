@@ -33,7 +33,7 @@ from impatience_server.room.gallery import Gallery
 from impatience_server.room.race import Race, places
 from impatience_server.room.state import CHAT_LINES, RoomState
 
-LIVE_NOTE = "Boards are shown live, so a racer could learn cards by watching. No best time is set."
+LIVE_NOTE = "Boards are live: a racer could learn cards by watching. No best time is set."
 
 
 class Attendance(NamedTuple):

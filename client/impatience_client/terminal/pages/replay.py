@@ -67,6 +67,7 @@ class ReplayPage(Page):
         self._ticked = time.monotonic()
         self._reviewing = False
         self._beside: int | None = None  # the seat that is shown at the same stage of the deal
+        self._is_standing_in = False
 
     @property
     def _track(self) -> Track:
@@ -77,6 +78,11 @@ class ReplayPage(Page):
         """Those of the run on show, once it has been reviewed, by the steps before each."""
         review = None if self._line else self._reviews.get(self._seat)
         return {mistake.number - 1: mistake for mistake in review.mistakes} if review else {}
+
+    def stand_in(self) -> None:
+        """Plays at once and at its own pace, in place of a live race."""
+        self._is_standing_in = self._playing = True
+        self._speed = _SPEEDS.index(1)
 
     def opened(self) -> None:
         self.start(self._load_rivals())
@@ -96,7 +102,8 @@ class ReplayPage(Page):
     def title(self) -> list[Span]:
         name = self._replay.racers[self._seat].name
         shown = (f"  how {name} could have won", "accent") if self._line else (f"  replay of {name}", "dim")
-        return [(words.game(self.variant()).title, ""), shown]
+        why = [(", as no race is on", "accent")] if self._is_standing_in else []
+        return [(words.game(self.variant()).title, ""), shown, *why]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         self._draw_bar(canvas, Rect(_BAR_X, area.bottom, area.width - _BAR_X - 1))

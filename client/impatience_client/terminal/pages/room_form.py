@@ -44,8 +44,6 @@ class RoomForm(Form):
         options: dict[str, Any] = {
             name: value for name, value in self.values().items() if value != self._before[name]
         }
-        if options.get("public") and (shown := self.values()["watching"]):
-            options["watching"] = shown  # or else the server would choose for a room that turns public
         if (typed := options.pop("seed", None)) is not None:
             if typed.isdecimal() and len(typed) <= _MAX_DEAL_DIGITS:
                 options["deal"] = int(typed)
@@ -61,12 +59,8 @@ def _fields(settings: Settings, is_new: bool) -> dict[str, Pick | Typed]:
     about_series = (
         "Keeps a running score, up to so many wins." if is_new else "Changing this resets the score."
     )
-    absences = {0: "none"} | durations(30, 60, 180, 300, 600)
-    modes: dict[str | None, str] = {mode: mode for mode in words.WATCHING}
-    about_modes: dict[str | None, str] = {mode: words.WATCHING[mode] for mode in words.WATCHING}
-    if is_new:
-        modes = {None: "as usual"} | modes
-        about_modes[None] = "live in a private room, and 30 s behind in a public one"
+    graces = {0: "none"} | durations(30, 60, 180, 300, 600)
+    modes = {mode: mode for mode in words.WATCHING}
     seats = {count: str(count) for count in range(1, MAX_SEATS + 1)}
     fields: dict[str, Pick | Typed] = {
         "variant": game_pick(settings.variant),
@@ -78,11 +72,14 @@ def _fields(settings: Settings, is_new: bool) -> dict[str, Pick | Typed]:
         "time_limit_s": Pick("Time limit", minutes, settings.time_limit_s, "Then the most cards home wins."),
         "countdown_s": Pick("Countdown", seconds, settings.countdown_s, "From all being ready to the deal."),
         "grace_s": Pick(
-            "Absence", absences, settings.grace_s, "How long others wait for a racer who is offline."
+            "After a solve",
+            graces,
+            settings.grace_s,
+            "How long the others may then play on.",
         ),
         "first_to": Pick("Series", series, settings.first_to, about_series),
         "alternate": Pick("Alternate games", YES_NO, settings.alternate, "Munger and Aunt Mary take turns."),
-        "watching": Pick("Watching", modes, None if is_new else settings.watching, about_modes),
+        "watching": Pick("Watching", modes, settings.watching, words.WATCHING),
         "undo": Pick("Undo", YES_NO, settings.undo, "House rule: a racer may take moves back."),
         "retries": Pick("Retries", YES_NO, settings.retries, "House rule: a racer may start the deal again."),
         "seed": Typed(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect
-from impatience_protocol.views import Kind, RoomView, Status
+from impatience_protocol.views import Kind, RoomView, SeatBoard, Status
 
 _IDLE_FROM_MS = 5000  # anything less is thinking
 _SIGNS = {"playing": " ", "won": "✓", "stuck": "■", "resigned": "×", "timed-out": "T", "away": "?"}
@@ -23,7 +23,7 @@ class RacerRow(NamedTuple):
     away: bool = False
     ping_ms: int | None = None
     cards: str = ""  # how many lie face down and in the stock, where the viewer may know
-    idle: str = ""
+    lag: str = ""  # how long they have been idle, or how far behind their board is shown
 
     @property
     def state(self) -> str:
@@ -42,11 +42,17 @@ def racers_in(view: RoomView, elapsed_ms: int = 0) -> list[RacerRow]:
         link = racer.player in view.away, view.pings_ms.get(racer.player)
         row = RacerRow(seat, racer.name, racer.kind, racer.home, racer.place, racer.status, *link)
         if seen := boards.get(seat):
-            idle_ms = elapsed_ms - seen.moved_ms
-            idle = words.clock(idle_ms) * (racer.status == "playing" and idle_ms >= _IDLE_FROM_MS)
-            row = row._replace(cards=f"{seen.face_down} down, {seen.board.stock} stock", idle=idle)
+            cards = f"{seen.face_down} down, {seen.board.stock} stock"
+            row = row._replace(cards=cards, lag=lag_of(seen, racer.status, elapsed_ms))
         rows.append(row)
     return rows
+
+
+def lag_of(seen: SeatBoard, status: Status, elapsed_ms: int) -> str:
+    if seen.behind_since_ms is not None:
+        return words.behind(elapsed_ms - seen.behind_since_ms)
+    idle_ms = elapsed_ms - seen.moved_ms
+    return f"idle {words.clock(idle_ms)}" if status == "playing" and idle_ms >= _IDLE_FROM_MS else ""
 
 
 def split_off_panel(area: Rect) -> tuple[Rect, Rect]:
@@ -90,8 +96,8 @@ def _draw_with_bar(canvas: Canvas, cell: Rect, rival: RacerRow, marked: bool) ->
     canvas.flush_right(cell, str(rival.home), "strong")
     row = cell.below(cell.y + 1)
     state = "" if rival.state == "playing" else f" {rival.state.replace('-', ' ')}"
-    if rival.idle and not state:
-        state = f" idle {rival.idle}"
+    if rival.lag and not state:
+        state = f" {rival.lag}"
     if not state:  # bars keep one length, with a ping or without
         state = f" {'' if rival.ping_ms is None else words.seconds(rival.ping_ms):>6}"
     draw_bar(canvas, row._replace(width=row.width - len(state)), rival.home, "accent" if marked else "line1")

@@ -58,7 +58,7 @@ TERMS = (
 )
 WATCHING = {
     "live": "spectators see the boards live",
-    "delayed": "spectators see the race 30 s behind",
+    "delayed": "spectators see no card that a racer lacks",
     "progress": "spectators see only cards home until the end",
 }
 
@@ -162,6 +162,11 @@ def rivals(race: RaceSummary, width: int) -> str:
 
 def seconds(ms: int) -> str:
     return f"{ms} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
+
+
+def behind(ms: int) -> str:
+    """How far a watched board lags its racer."""
+    return f"{max(1, ms // 1000)} s behind"
 
 
 def ordinal(number: int) -> str:

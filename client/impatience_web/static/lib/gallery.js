@@ -41,6 +41,7 @@ export class Gallery {
 			for (const [other, { follow }] of this.#frames) {
 				follow.ariaPressed = String(other === seat && follow.ariaPressed !== "true");
 			}
+			frame.scrollIntoView({ block: "nearest" }); // it has moved to the top, or back
 		};
 		const title = el("div", "named");
 		const follow = button("Follow", click, { class: "plain", "aria-label": `Follow ${name}`, "aria-pressed": "false" });

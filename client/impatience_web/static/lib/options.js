@@ -46,8 +46,7 @@ export function nameBox(player) {
 export function askOptions(heading, verb, now, apply, hasScore = false) {
 	const variant = select(GAMES, now.variant ?? "munger", { name: "variant" });
 	const grade = select(GRADES, now.grade ?? "easy", { name: "grade" });
-	const modes = now.watching ? WATCHING : { "": "Live unless listed", ...WATCHING };
-	const watching = select(modes, now.watching ?? "", { name: "watching" });
+	const watching = select(WATCHING, now.watching ?? "delayed", { name: "watching" });
 	const seats = numberBox("seats", now.seats ?? 2, 1, 32);
 	const minutes = numberBox("time_limit_s", (now.time_limit_s ?? 600) / 60, 0.01, 60, "any");
 	const firstTo = numberBox("first_to", now.first_to ?? 0, 0, 99);
@@ -67,7 +66,7 @@ export function askOptions(heading, verb, now, apply, hasScore = false) {
 		const chosen = {
 			variant: variant.value,
 			grade: grade.value,
-			watching: watching.value || undefined,
+			watching: watching.value,
 			...Object.fromEntries([seats, firstTo, countdown, grace].map((box) => [box.name, box.valueAsNumber])),
 			time_limit_s: minutes.valueAsNumber * 60,
 			seed: seed.value.trim() || (keepsDeal.checked ? undefined : null),

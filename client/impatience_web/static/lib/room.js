@@ -35,17 +35,11 @@ export class Room {
 		return performance.now() + this.#clockOffsetMs;
 	}
 
-	/** The moment that the viewer is shown, which for a spectator may be behind the server's clock. */
-	get shownMs() {
-		const { race, phase } = this.view;
-		return race && phase === "racing" ? Math.max(race.starts_at_ms, this.nowMs - race.delay_ms) : this.nowMs;
-	}
-
 	/** How long the race has run: negative in the countdown, and still once it is over. */
 	get elapsedMs() {
 		const { race, result } = this.view;
 		if (result) return Math.max(...result.standings.map((standing) => standing.home_ms));
-		return race ? Math.min(this.shownMs, race.ends_at_ms) - race.starts_at_ms : 0;
+		return race ? Math.min(this.nowMs, race.ends_at_ms) - race.starts_at_ms : 0;
 	}
 
 	/** The player's own part in the race. */

@@ -73,7 +73,12 @@ export function finalTable(standings, own, outageMs = 0) {
 	const rated = standings.some((standing) => standing.rating);
 	/** @param {Placing} placing */
 	const time = ({ home_ms, credit_ms }) =>
-		el("span", "about", fineClock(home_ms), credit_ms > 0 && el("small", "quiet", `${seconds(credit_ms)} credit`));
+		el(
+			"span",
+			"about",
+			fineClock(home_ms),
+			credit_ms > 0 && el("small", "quiet credit", `${seconds(credit_ms)} credit`),
+		);
 	const rows = standings.map((standing) => [
 		el("span", `place ${seatColour(standing.seat)}`, String(standing.place)),
 		nameplate(standing, standing.seat === own && "you", STATUSES[standing.status], standing.held === true && "held"),

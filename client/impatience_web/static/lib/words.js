@@ -18,7 +18,7 @@ export const GAMES = {
 };
 export const GRADES = { easy: "Easy", medium: "Medium", hard: "Hard", any: "Any shuffle" };
 export const STRENGTHS = { gentle: "Gentle", steady: "Steady", sharp: "Sharp" };
-export const WATCHING = { live: "Boards live", delayed: "Boards 30 s behind", progress: "Counts only" };
+export const WATCHING = { delayed: "Boards without spoilers", live: "Boards live", progress: "Counts only" };
 export const STATUSES = { playing: "", won: "won", stuck: "stuck", resigned: "resigned", "timed-out": "timed out" };
 export const PROVISIONAL = "A rating with ? is provisional: it needs more full races, against several rivals.";
 

@@ -1,6 +1,10 @@
+from functools import partial
+
 from impatience_protocol import messages, requests
+from impatience_protocol.errors import Code, Refused
 from impatience_server.caller import Caller
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
+from impatience_server.features.replays.featured import good_recent_race
 from impatience_server.room.rerun import positions
 
 _BOARDS_IN_A_LOOKUP = 150
@@ -10,11 +14,19 @@ class Replays(Feature):
     def handlers(self) -> Handlers:
         return {
             requests.GetReplay: Handler(Turn.LOOKUP, self.replay),
+            requests.GetFeatured: Handler(Turn.LOOKUP, self.featured),
             requests.GetPositions: Handler(Turn.LOOKUP, self.positions),
         }
 
     async def replay(self, caller: Caller, request: requests.GetReplay) -> messages.ReplayAnswer:
         return messages.ReplayAnswer(request.id, await self.node.recorder.replay(request.race))
+
+    async def featured(self, caller: Caller, request: requests.GetFeatured) -> messages.ReplayAnswer:
+        archive = self.node.archive
+        race = await archive.look(partial(good_recent_race, now_ms=archive.now_ms()))
+        if race is None:
+            raise Refused(Code.NOT_FOUND, "No public race is on just now, and none has been solved yet.")
+        return messages.ReplayAnswer(request.id, await archive.replay(race))
 
     async def positions(self, caller: Caller, request: requests.GetPositions) -> messages.PositionsAnswer:
         for _ in range(len(request.moves) // _BOARDS_IN_A_LOOKUP):

@@ -11,8 +11,8 @@ from impatience_protocol.boards import BoardView
 from impatience_protocol.notation import FACE_DOWN
 from impatience_protocol.views import SeatBoard
 
-_NAME_WIDTH = 17
-_FIGURES_WIDTH = 46
+_NAME_WIDTH = 15
+_FIGURES_WIDTH = 48
 _PITCH = 4
 _WIDTH = _FIGURES_WIDTH + 8 * _PITCH
 
@@ -31,7 +31,7 @@ def draw_overview(
     piles = max(len(seen.board.piles) for seen in boards.values())
     labels = "".join(f"{label:^{_PITCH}}" for label in ["w", *range(1, piles + 1)])
     more = f"{len(ranked)} of {len(rivals)}" * (len(ranked) < len(rivals))
-    heads = f"{more:{_NAME_WIDTH + 3}} home down stock{'idle':>9}"
+    heads = f"{more:{_NAME_WIDTH + 3}} home down stock"
     canvas.put(area.x, area.y, f"{heads:{_FIGURES_WIDTH}}{labels}", "dim")
     for index, rival in enumerate(ranked):
         cell = Rect(area.x, area.y + 1 + index * height, area.width, height)
@@ -47,10 +47,10 @@ def draw_overview(
             spans.append((f"{seen.face_down:5}{seen.board.stock:6}", ""))
             _draw_tops(canvas, cards, seen.board)
         canvas.line(figures, spans)
-        state = rival.idle if rival.state == "playing" else rival.state.replace("-", " ")
-        canvas.flush_right(
-            figures._replace(width=figures.width - 1), state, "good" if state == "won" else "bad"
-        )
+        # The cards beside it are the board's, so how old they are matters more than how the racer ended.
+        state = rival.lag or ("" if rival.state == "playing" else rival.state.replace("-", " "))
+        ink = "dim" if rival.lag else "good" if rival.state == "won" else "bad"
+        canvas.flush_right(figures._replace(width=figures.width - 1), state, ink)
         if height == 2:
             draw_bar(canvas, Rect(figures.x + 3, figures.y + 1, figures.width - 4), rival.home, "line1")
         canvas.target(cell, partial(choose, rival.seat))

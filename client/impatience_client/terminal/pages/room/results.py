@@ -111,6 +111,8 @@ class ResultsScene(Scene):
         if me and me.ready:
             return [(f"{self.awaited()} The lobby is on o.", "accent")]
         keen = ", ".join(member.name for member in people if member.ready)
+        if view.note and me:  # the next race's terms, which a rematch agrees to
+            return [(plain(view.note), "accent")]
         if keen:
             return [(f"Ready for a rematch: {keen}", "accent")]
         return [(words.STUCK, "")] if self._own and self._own.status == "stuck" else []
@@ -133,7 +135,7 @@ class ResultsScene(Scene):
         if result.seed and self._review and (before := self._review.moves_before) is not None:
             keys.append(Key("y", "try from here", partial(go.practise_from, variant, result.seed, before)))
         keys += self.learn_keys("l")
-        if (result.rated or result.called_off or self.view.note) and not self.view.tournament:
+        if (result.rated or result.called_off) and not self.view.tournament:
             keys.append(Key("m", "new match", self._match_again))
         if result.seed and not result.called_off:
             seat = result.standings[self._cursor.at].seat

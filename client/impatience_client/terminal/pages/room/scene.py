@@ -84,8 +84,7 @@ class Scene(Page):
         return race.variant if race and self.view.phase != "finished" else self.view.settings.variant
 
     def elapsed_ms(self, race: RaceView) -> int:
-        """The race's clock, as old as the rest of what this viewer is shown."""
-        return max(0, self.room.now_ms - race.starts_at_ms - race.delay_ms)
+        return max(0, self.room.now_ms - race.starts_at_ms)
 
     def race_clock(self) -> list[Span]:
         race = self.view.race

@@ -19,6 +19,7 @@ from impatience_protocol.views import RaceView, SeatBoard
 Following = int | Literal["fitting", "standings", "all", "leader"]
 
 _FEED_ROWS = 4
+_MODES = {"live": "live", "delayed": "no spoilers", "progress": "cards home only"}
 _ENDINGS = {"won": "Every card is home!", "stuck": words.STUCK, "resigned": "You resigned."}
 
 
@@ -30,10 +31,7 @@ class WatchScene(Scene):
         self._following: Following = "fitting"
 
     def title(self) -> list[Span]:
-        race = self.view.race
-        mode = "cards home only" if self.view.settings.watching == "progress" else "live"
-        if race and race.delay_ms:
-            mode = f"{race.delay_ms // 1000} s behind"
+        mode = _MODES.get(self.view.settings.watching, "")
         return [(words.game(self.variant()).title, ""), *self.race_clock(), (f"  watching: {mode}", "dim")]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -141,8 +139,10 @@ class WatchScene(Scene):
             racer = race.racers[seen.seat]
             head = Rect(cell.x, cell.y, cell.width - 1)
             state = racer.status if racer.status != "playing" else words.keyed(seen.last_move or "")
+            if seen.behind_since_ms is not None:
+                state = words.behind(self.elapsed_ms(race) - seen.behind_since_ms)
             canvas.fill(head, "panel")
-            name, mark = words.marked(racer.name, racer.kind, head.width - 12)
+            name, mark = words.marked(racer.name, racer.kind, head.width - 3 - max(9, len(state)))
             canvas.line(head.inset(1), [(name, "strong"), (mark, "dim")])
             canvas.flush_right(head.inset(1), state, "dim")
             reserve = table.has_reserve(race.variant, seen.board)
@@ -152,9 +152,8 @@ class WatchScene(Scene):
             canvas.target(cell, partial(self._follow, seen.seat if len(boards) > 1 else "fitting"))
 
     def _draw_progress(self, canvas: Canvas, area: Rect, race: RaceView) -> None:
-        rule = words.WATCHING.get(self.view.settings.watching)
-        why = f"In this room, {rule}." if rule else ""
-        if self.view.settings.watching == "live":
+        why = f"In this room, {words.WATCHING['progress']}."
+        if self.view.settings.watching != "progress":
             why = "The boards stay hidden while others may yet play this deal."
         y = canvas.paragraph(area, why, "dim")
         ranked = sorted(enumerate(race.racers), key=lambda entry: entry[1].place)

@@ -72,7 +72,9 @@ export class TournamentList {
 
 export class RoomList {
 	#list = el("div");
-	element = panel("Live rooms", this.#list);
+	element = el("div", "stack", panel("Live rooms", this.#list));
+	/** Loaded the first time that no race is on. @type {Promise<{element: HTMLElement} | null> | undefined} */
+	#showcase;
 
 	/** @param {Player} player */
 	async refresh(player) {
@@ -82,6 +84,12 @@ export class RoomList {
 				? el("ul", "seats", ...rooms.toSorted((a, b) => Number(b.best) - Number(a.best)).map(roomRow))
 				: nothing("No public room is open. Open one, and it is listed here."),
 		]);
+		const isRaceOn = rooms.some((room) => room.best);
+		if (!isRaceOn) this.#showcase ??= import("./showcase.js").then(({ Showcase }) => Showcase.fetch(player));
+		const replay = (await this.#showcase)?.element;
+		if (!replay) return;
+		replay.hidden = isRaceOn;
+		if (!replay.isConnected) this.element.append(replay);
 	}
 }
 

@@ -20,7 +20,7 @@ export function askTournament(player, game) {
 	const format = select(FORMATS, "rounds", { name: "format", change: () => fit() });
 	const variant = select(GAMES, game, { name: "variant" });
 	const grade = select(GRADES, "easy", { name: "grade" });
-	const watching = select(WATCHING, "live", { name: "watching" });
+	const watching = select(WATCHING, "delayed", { name: "watching" });
 	const bestOf = select({ 1: "1", 3: "3", 5: "5", 7: "7", 9: "9" }, "1", { name: "best_of" });
 	const [rounds, cut] = [numberBox("rounds", 3, 1, 20), numberBox("cut", 0, 0, 1000)];
 	const minutes = numberBox("minutes", 30, 0.01, 360, "any");

@@ -1,13 +1,16 @@
-/** A room's standings and clock on a transparent page, to lay over a stream. It never shows the room's code. */
+/** A room's standings, clock and perhaps boards on a transparent page, to lay over a stream. It never shows a code. */
 
 import { roomCode } from "../../lib/addresses.js";
 import { el, fillPage, write } from "../../lib/dom.js";
+import { Gallery } from "../../lib/gallery.js";
+import { fitOverlay } from "../../lib/overlays.js";
 import { Player } from "../../lib/player.js";
 import { Bars } from "../../lib/standings.js";
-import { runners } from "../../lib/watching.js";
+import { leadingBoards, runners } from "../../lib/watching.js";
 import { clock, counted, gameName } from "../../lib/words.js";
 
 const TICK_MS = 200;
+const BOARDS_SHOWN = 4;
 
 /** @param {string} code */
 export async function open(code) {
@@ -18,7 +21,9 @@ export async function open(code) {
 	const bars = new Bars();
 	const word = el("p");
 	const card = el("section", "panel", el("h1", "", title, state), bars.element, word);
-	fillPage(card);
+	const gallery = new URLSearchParams(location.search).get("overlay") === "boards" ? new Gallery() : null;
+	fillPage(card, gallery?.element);
+	fitOverlay();
 
 	function draw() {
 		const { room } = player;
@@ -43,6 +48,7 @@ export async function open(code) {
 		const racers =
 			isCurrent && race ? runners(room) : members.map((member) => ({ ...member, ...waiting, timeline: [] }));
 		const wins = new Map(members.map((member) => [member.player, member.wins > 0 && counted(member.wins, "win")]));
+		gallery?.show(race ?? { id: "", variant: "" }, phase === "closed" ? [] : leadingBoards(room, BOARDS_SHOWN));
 		bars.show(racers.map((racer) => ({ ...racer, tags: [wins.get(racer.player) ?? false] })));
 	}
 

@@ -31,6 +31,7 @@ export class Extras {
 			el("summary", "", "Links for an audience"),
 			shareBox("Watch only", watch),
 			shareBox("Transparent overlay for a stream", `${watch}?overlay`),
+			shareBox("The overlay, with boards", `${watch}?overlay=boards`),
 		]);
 		/** @param {string} label @param {RoomOptions} options */
 		const setter = (label, options) =>

@@ -173,7 +173,6 @@ class RoomPage {
 		this.#standings.hidden = !race || between || phase === "dealing";
 		this.#review.draw();
 		this.#feed.show(room);
-		this.#drawBoards(racing);
 		this.#chartPanel.hidden = !racing && !(between && result);
 		this.#people.draw();
 		this.#chat.draw();
@@ -189,7 +188,8 @@ class RoomPage {
 		if (room.isPlaying) this.#table.tick();
 		this.#bars.show(runners(room), room.view.seat);
 		this.#strip.draw();
-		const leftMs = race && phase === "racing" ? (room.firstMoveLeftMs ?? race.ends_at_ms - room.shownMs) : null;
+		this.#drawBoards(phase === "racing" && race !== null);
+		const leftMs = race && phase === "racing" ? (room.firstMoveLeftMs ?? race.ends_at_ms - room.nowMs) : null;
 		const left = clock((leftMs ?? 0) + 999);
 		const time =
 			leftMs === null ? null : [clock(elapsedMs), room.firstMoveLeftMs === null ? `${left} left` : `Move in ${left}`];

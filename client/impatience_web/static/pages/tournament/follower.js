@@ -5,7 +5,7 @@
 import { el, write } from "../../lib/dom.js";
 import { Gallery } from "../../lib/gallery.js";
 import { Bars } from "../../lib/standings.js";
-import { boardsOf, Feed, runners, unseen } from "../../lib/watching.js";
+import { Feed, leadingBoards, runners, unseen } from "../../lib/watching.js";
 import { clock } from "../../lib/words.js";
 
 const LINGER_MS = 5000; // on a race that is no longer the best, so that its end is seen
@@ -42,13 +42,7 @@ export class Follower {
 		this.#feed.show(room);
 		write(this.#note, room.view.result ? "" : unseen(room));
 		if (!this.#gallery.element.isConnected) return;
-		const leading = boardsOf(room)
-			.sort((a, b) => a.racer.place - b.racer.place)
-			.slice(0, BOARDS_SHOWN);
-		this.#gallery.show(
-			race,
-			leading.sort((a, b) => a.seat - b.seat),
-		);
+		this.#gallery.show(race, leadingBoards(room, BOARDS_SHOWN));
 	}
 
 	#move() {

@@ -3,6 +3,7 @@
 /** @import { Player } from "../../lib/player.js" */
 
 import { el, fillPage, redraw, write } from "../../lib/dom.js";
+import { fitOverlay } from "../../lib/overlays.js";
 import { progress, titleOf } from "../../lib/tournaments.js";
 import { Follower } from "./follower.js";
 import { bracket, pointsTable } from "./tables.js";
@@ -10,11 +11,12 @@ import { bracket, pointsTable } from "./tables.js";
 const LINES = 10;
 const STAGES = 3;
 
-/** Returns what draws it. @param {Player} player @param {string} part `table`, `race`, or else what suits */
+/** Returns what draws it. @param {Player} player @param {string} part `table`, `race`, `boards`, or else what suits */
 export function overlay(player, part) {
-	if (part === "race") {
-		const follower = new Follower(player, false);
+	if (part === "race" || part === "boards") {
+		const follower = new Follower(player, part === "boards");
 		fillPage(follower.element);
+		fitOverlay();
 		return () => follower.draw();
 	}
 	const [title, state, body] = [el("h1"), el("p", "quiet"), el("div")];

@@ -67,6 +67,7 @@ class TournamentPage {
 			settings.format === "knockout" && shareBox("The bracket", `${link}?overlay`),
 			shareBox("The table", `${link}?overlay=table`),
 			shareBox("The best race", `${link}?overlay=race`),
+			shareBox("The best race, with boards", `${link}?overlay=boards`),
 		);
 		const part = el("section", { class: "panel", "aria-label": "Your part" }, this.#progress, ...this.#controls.parts);
 		const stage = [part, this.#follower.element, this.#bracketPanel, panel("Table", this.#table)];
