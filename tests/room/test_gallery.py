@@ -94,7 +94,7 @@ def choose(room, racer, dice):
 def watch(room, turns, dice):
     """What a watcher is sent, who now and then reconnects, at times to a node that has not had the room."""
     tab = Tab()
-    viewer = Viewer(tab, "eve", "WATCH", False)
+    viewer = Viewer(tab, "eve", "WATCH", False, "")
     for turn, happened in enumerate(turns):
         luck, now_ms = dice.random() if turn else 0, turn * TURN_MS
         if luck < 0.02:
