@@ -1,5 +1,7 @@
 """What a host can do for an evening, and what a spectator is shown."""
 
+import asyncio
+
 from impatience_client import connect
 from tests.racing import begin, game, play_all, refused, start_race
 
@@ -111,3 +113,30 @@ async def test_live_boards_are_a_choice_that_racers_are_told_of_and_must_agree_t
     await hosting.configure(watching="live")
     await joined.until(lambda: joined.view.note)
     assert "Boards are live" in joined.view.note and not joined.view.members[1].ready
+
+
+async def test_a_race_with_live_boards_is_a_win_and_no_best_time(clocked, monkeypatch):
+    async def known_seed(*kind):
+        return SEED
+
+    monkeypatch.setattr(clocked.node.pool, "take", known_seed)
+    async with connect(clocked.url) as ann, connect(clocked.url) as bob:
+        for wins, watching in enumerate(["live", "delayed"], 1):
+            room, _ = await start_race(ann, bob, watching=watching, grace_s=0)
+            await play_all(room, WIN)
+            await room.finished()
+            (record,) = (await ann.profile()).records
+            assert (record.wins, record.best_ms is None) == (wins, watching == "live")
+
+
+async def test_whoever_watches_a_tournaments_race_is_given_no_way_in(players):
+    ann, bob, eve = await players("ann", "bob", "eve")
+    cup = await ann.create_tournament(format="knockout", countdown_s=0)
+    theirs = await bob.join_tournament(cup.code)
+    await cup.join()
+    await cup.start()
+    room, _ = await asyncio.gather(cup.next_race(), theirs.next_race())
+    await room.say(f"Enter at /t/{cup.code}, or sit at {room.code}")
+    seen = await eve.watch(room.watch_code)
+    assert seen.view.chat[0].text == "Enter at /t/······, or sit at ······"
+    assert cup.code not in str(seen.view) and room.code not in str(seen.view)

@@ -69,6 +69,7 @@ class RaceRecord(Struct, omit_defaults=True):
             winner=result.winner,
             public=settings.public or policy.shown,
             fair=len(members) > 1 and not is_unfair,
+            timed=race.sets_best_times,
             outage_ms=result.outage_ms,
             rated=result.rated or quitter is not None,
             called_off=race.called_off,

@@ -94,6 +94,8 @@ races = SCHEMA.table(
     required("body", LargeBinary),  # a RaceRecord with no names or ids in it, as deflated JSON
 )
 
+PUBLIC_SOLVE = "public AND won AND home = 52 AND kind = 'person'"  # a run that `won` is neither held nor void
+
 # One racer's part in one race. All but who they were is worked out from the race's body, for queries.
 runs = SCHEMA.table(
     "runs",
@@ -129,6 +131,7 @@ runs = SCHEMA.table(
     Index("runs_of_player", "player", "ended_at_ms", "race"),
     index_where("runs_as_ghost", "ghost_of IS NOT NULL", "ghost_of"),
     index_where("runs_solved", "solve_ms IS NOT NULL", "player", "variant", "solve_ms", "race"),
+    index_where("runs_to_show", PUBLIC_SOLVE, "ended_at_ms"),
     index_where("runs_rated", "rating_after IS NOT NULL", "player", "variant", "ended_at_ms"),
     index_where("runs_entered", "entry_in IS NOT NULL", "player", "entry_in"),
     index_where("runs_in_table", "entry_in IS NOT NULL", "entry_in", "score", "player"),

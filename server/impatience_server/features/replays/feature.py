@@ -1,7 +1,4 @@
-from functools import partial
-
 from impatience_protocol import messages, requests
-from impatience_protocol.errors import Code, Refused
 from impatience_server.caller import Caller
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
 from impatience_server.features.replays.featured import good_recent_race
@@ -22,11 +19,7 @@ class Replays(Feature):
         return messages.ReplayAnswer(request.id, await self.node.recorder.replay(request.race))
 
     async def featured(self, caller: Caller, request: requests.GetFeatured) -> messages.ReplayAnswer:
-        archive = self.node.archive
-        race = await archive.look(partial(good_recent_race, now_ms=archive.now_ms()))
-        if race is None:
-            raise Refused(Code.NOT_FOUND, "No public race is on just now, and none has been solved yet.")
-        return messages.ReplayAnswer(request.id, await archive.replay(race))
+        return messages.ReplayAnswer(request.id, await self.node.database.read(good_recent_race))
 
     async def positions(self, caller: Caller, request: requests.GetPositions) -> messages.PositionsAnswer:
         for _ in range(len(request.moves) // _BOARDS_IN_A_LOOKUP):

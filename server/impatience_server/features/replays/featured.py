@@ -1,22 +1,29 @@
 """Chooses the replay that is shown while no race is on."""
 
-from impatience_server.archive.lazy import Connection, sql, tables
-from impatience_server.archive.queries import is_listed
+from sqlalchemy import select, text
+
+from impatience_protocol.errors import Code, Refused
+from impatience_protocol.replay import Replay
+from impatience_server.database.transaction import Transaction
+from impatience_server.records import races
+from impatience_server.records.players import is_listed
+from impatience_server.records.sealed_deals import still_sealed
+from impatience_server.records.tables import PUBLIC_SOLVE, runs
 
 _CANDIDATES = 20
 
 
-def good_recent_race(db: Connection, now_ms: int) -> str | None:
+def good_recent_race(tx: Transaction) -> Replay:
     """The fastest of the latest public races that a person won by solving the deal."""
-    runs = tables.runs.c
     latest = (
-        sql.select(runs.race, runs.home_ms)
-        .where(runs.public, runs.kind == "person", runs.home == 52, is_listed(runs.player))
-        .where(runs.won)  # so neither held nor void
-        .where(runs.player.is_not(None), sql.func.coalesce(runs.sealed_until_ms, 0) <= now_ms)
-        .order_by(runs.ended_at_ms.desc())
+        select(runs.c["race", "home_ms", "sealed_deal"])
+        .where(text(PUBLIC_SOLVE), runs.c.player.is_not(None), is_listed(runs.c.player))
+        .order_by(runs.c.ended_at_ms.desc())
         .limit(_CANDIDATES)
-        .subquery()
     )
-    fastest = sql.select(latest.c.race).order_by(latest.c.home_ms).limit(1)
-    return db.execute(fastest, {"now_ms": now_ms}).scalar()
+    found = tx.execute(latest, {"now_ms": tx.now_ms}).all()
+    sealed = still_sealed(tx, [run.sealed_deal for run in found])
+    best = min((r for r in found if r.sealed_deal not in sealed), key=lambda r: r.home_ms, default=None)
+    if best is None:
+        raise Refused(Code.NOT_FOUND, "No public race is on just now, and none has been solved yet.")
+    return races.find(tx, best.race).public_replay()

@@ -54,6 +54,7 @@ async def open_room(
         wait_ms=round(asked.ready_s * 1000),
         fewest=2 if is_head_to_head else 1,
         part_of=cup.watch_code,
+        secret_codes=(cup.code,),
         shown=asked.public,
         note=_SEALED if is_shared else None,
         least_pace_ms=node.limits.least_pace_ms,
