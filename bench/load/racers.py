@@ -180,6 +180,7 @@ class ImpatienceRacer(Racer):
 
     async def host(self, rivals):
         options = {"seats": 1 + len(rivals), "countdown_s": 0, "time_limit_s": 3600, "deal": self.deal}
+        options["watching"] = "live"  # so that a spectator's lag is the server's, and no wait for a rival
         self.code, self.rivals = (await self.ask("create", options=options)).view.code, rivals
         for rival in rivals:
             rival.code = self.code

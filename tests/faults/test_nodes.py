@@ -38,7 +38,7 @@ async def test_a_lone_server_is_killed_and_started_again(start_server, store_arg
 
 async def test_a_bot_goes_on_when_the_node_that_played_it_is_killed(site):
     async with connect([site.a.url, site.b.url]) as ann, connect(site.b.url) as eve:
-        room = await ann.create(seed=SEED, countdown_s=0)
+        room = await ann.create(seed=SEED, countdown_s=0, watching="live")
         await room.add_bot("sharp")
         await begin(room)
         site.a.kill()

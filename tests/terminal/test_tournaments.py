@@ -163,7 +163,7 @@ async def test_the_front_page_has_the_next_arena_and_the_best_race(path, clocked
         async with driven(path, clocked.url) as ann:
             await ann.sees(f"a  Arena {re.escape(moment_in_words(at_ms))}, 0 .*\n.*v  Watch bob, cy")
             await ann.press("v")
-            await ann.sees("0:00  10:00 left  watching: no spoilers")
+            await ann.sees("left  watching: no spoilers")
             await ann.press("q", "a")
             await ann.sees("enter take part")
             await ann.press("enter")

@@ -19,7 +19,7 @@ SEED, WIN = game("won")
 async def test_a_whole_race_with_a_spectator(players, variant):
     ann, bob, eve = await players("ann", "bob", "eve")
     chosen = impatience_seeds.lookup(variant, 417)
-    first, second = await start_race(ann, bob, variant=variant, deal=417)
+    first, second = await start_race(ann, bob, variant=variant, deal=417, watching="live")
     watched = await eve.watch(first.code)
     assert first.board == second.board == deal(VARIANTS[variant], chosen.seed).view()
     assert first.commitment == commitment(chosen.seed)

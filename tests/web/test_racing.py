@@ -100,7 +100,7 @@ async def test_a_browser_beats_a_python_client_while_a_spectator_watches(visit, 
 
 async def test_a_reload_or_a_lost_connection_resumes_the_seat_and_loses_no_move(visit, ann):
     line = Line()
-    room, page = await race(visit, ann, prepare=line.lay)
+    room, page = await race(visit, ann, prepare=line.lay, watching="live")
     await page.keyboard.type("dd")
     await shows(own(page), after("dd"))
     await page.reload()

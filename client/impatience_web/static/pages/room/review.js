@@ -42,7 +42,11 @@ export class OwnReview {
 			({ review }) => reviewParts(this.#player, review),
 			(refusal) => [
 				el("p", "review", `No review: ${sentence(refusal)}`),
-				el("div", "row", button("Try again", () => this.#fetch())),
+				el(
+					"div",
+					"row",
+					button("Try again", () => this.#fetch()),
+				),
 			],
 		);
 		if (asked === this.#asked) fill(this.#body, ...parts);
