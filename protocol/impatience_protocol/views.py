@@ -74,7 +74,10 @@ class Wait(Struct):
 
 
 class RacerView(Struct):
-    """`timeline[i]` is when card number i + 1 went home."""
+    """`timeline[i]` is when card number i + 1 went home.
+
+    A racer who is `recorded` raced this sealed deal earlier. They have no board, and are not in the room.
+    """
 
     player: str
     name: str
@@ -83,6 +86,7 @@ class RacerView(Struct):
     home: int
     place: int
     timeline: list[int]
+    recorded: bool = False
 
 
 class RaceView(Struct):

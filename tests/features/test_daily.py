@@ -50,12 +50,15 @@ async def test_nothing_of_the_deal_is_given_away_until_the_days_last_attempt_has
         result = await watched.finished()
         assert (result.seed, watched.view.boards) == (None, [])
 
-        await clocked.skip(23 * 3600 + 5 * 60)  # five past midnight: a late attempt could still be running
+        await clocked.skip(23 * 3600 - 3 * 60)
+        late = await attempt(eve, clocked.skip)
+        await clocked.skip(8 * 60)  # five past midnight, with that attempt still running
         for lookup in eve.replay(result.race), eve.race_ghost(result.race):
             with refused("sealed"):
                 await lookup
-        assert (await attempt(eve, clocked.skip)).commitment != result.commitment
-        await clocked.skip(8 * 60)
+        assert (await attempt(ann, clocked.skip)).commitment != result.commitment
+        await late.resign()
+        await late.finished()
         assert (await eve.replay(result.race)).commitment == result.commitment
 
 

@@ -199,7 +199,7 @@ class Audience:
             return
         advances = [
             messages.Advance(racer.seat, now[0], now[1], racer.timeline[told[0] : now[0]])
-            for racer, now, told in zip(room.race.racers, scores, before, strict=True)
+            for racer, now, told in zip(room.race.field, scores, before, strict=True)
             if now != told
         ]
         for code, peers in group.by_code.items():

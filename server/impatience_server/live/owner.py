@@ -8,9 +8,13 @@ from impatience_server.room.race import Race
 FreshSeed = Callable[[], Awaitable[str]]
 
 
+class NoDeal(Exception):
+    """There is no deal for this room, and there will be none. It closes, with this as the reason."""
+
+
 class RoomOwner:
     async def deal(self, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
-        """The deal for the room's next race."""
+        """The deal for the room's next race. It is asked for again after a refusal, not after `NoDeal`."""
         return Deal(race, lobby.seed or await fresh_seed())
 
     async def ended(self, race: Race) -> None:

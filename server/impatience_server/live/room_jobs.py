@@ -4,11 +4,11 @@ from functools import partial
 
 from impatience_server.live.leases import LEASE_MS
 from impatience_server.live.log import RoomLog
-from impatience_server.live.owner import RoomOwner
+from impatience_server.live.owner import NoDeal, RoomOwner
 from impatience_server.live.services import Services
 from impatience_server.live.store.contract import WHOLE_LOG
 from impatience_server.records.race_record import RaceRecord
-from impatience_server.room.events import CLOCK_LANE, ROOM_LANE, Event, Opened, Recorded
+from impatience_server.room.events import CLOCK_LANE, ROOM_LANE, Closed, Event, Opened, Recorded
 from impatience_server.room.policy import Policy
 from impatience_server.room.state import RoomState
 
@@ -18,7 +18,13 @@ async def deal_race(log: RoomLog, services: Services) -> None:
     lobby, now_ms = log.room.lobby, services.store.now_ms
     settings, chosen, last_result = lobby.settings, lobby.seed, lobby.result
     fresh_seed = partial(services.pool.take, settings.variant, settings.grade)
-    dealt = await _owner(lobby.policy, services).deal(lobby, services.random.randbytes(10).hex(), fresh_seed)
+    race = services.random.randbytes(10).hex()
+    try:
+        dealt = await _owner(lobby.policy, services).deal(lobby, race, fresh_seed)
+    except NoDeal as reason:
+        closed = Closed(str(reason))
+        await log.execute(ROOM_LANE, lambda room: closed if room.phase == "dealing" else None)
+        return
     # Indexed first: once the race is in the log, some node must end it even if this one dies.
     due_at_ms = now_ms() + LEASE_MS
     await services.leases.renew([(lobby.code, dealt.race)])

@@ -66,12 +66,12 @@ class RaceRecord(Struct, omit_defaults=True):
             ghosts={
                 seat: m.ghost.run.player for seat, m in enumerate(members) if m.ghost and m.ghost.run.player
             },
-            winner=result.winner,
+            winner=None if race.earlier else result.winner,
             public=settings.public or policy.shown,
             fair=len(members) > 1 and not is_unfair,
             timed=race.sets_best_times,
             outage_ms=result.outage_ms,
-            rated=result.rated or quitter is not None,
+            rated=(result.rated and not race.earlier) or quitter is not None,
             called_off=race.called_off,
             was_lost=race.was_lost,
             quitter=quitter.seat if quitter else None,

@@ -84,7 +84,9 @@ tries = SCHEMA.table(
     player_column(primary_key=True),
     required("room", Text),
     required("epoch", Text, ""),  # the live store's, as it began
+    required("deadline_at_ms", BigInteger, 0),  # its room plays no longer
     Column("race", Text),  # once that is recorded
+    index_where("tries_under_way", "race IS NULL", "deal", "deadline_at_ms"),
     Index("tries_by_player", "player"),
 )
 

@@ -24,7 +24,7 @@ class Commentary:
         self.moments: deque[Moment] = deque(maxlen=KEPT)
         self.count = 0  # of all that there have been
         self._race = race
-        self._scores: Sequence[Score] = [(0, "playing")] * len(race.racers)
+        self._scores: Sequence[Score] = [(0, "playing")] * len(race.field)
         self._boards: dict[int, SeatBoard] = {}  # by seat, as last seen
         self._leader: int | None = None
         self._lead = 0
@@ -36,7 +36,7 @@ class Commentary:
         if scores == self._scores:
             return
         found, homes = [], []
-        for racer, (home, status), was in zip(self._race.racers, scores, self._scores, strict=True):
+        for racer, (home, status), was in zip(self._race.field, scores, self._scores, strict=True):
             homes += [(racer.timeline[card], card + 1, racer.seat) for card in range(was[0], home)]
             if status != was[1] and not self._race.called_off:
                 text = _ENDINGS[status].format(name=racer.member.name, home=home)
@@ -44,7 +44,7 @@ class Commentary:
         for at_ms, home, seat in sorted(homes):
             if home > self._lead and len(scores) > 1:
                 if seat != self._leader:
-                    text = f"{self._race.racers[seat].member.name} took the lead with {home} home."
+                    text = f"{self._race.field[seat].member.name} took the lead with {home} home."
                     found.append(Moment(at_ms, seat, "lead", text))
                 self._leader, self._lead = seat, home
         self._scores = scores

@@ -71,8 +71,22 @@ class Lobby(Struct, omit_defaults=True):
     silenced: dict[str, str] = field(default_factory=dict)  # names, by player
 
 
+class EarlierTry(Struct):
+    """How someone's try at a sealed deal went. It has no moves in it, since they would give cards away."""
+
+    player: str
+    name: str
+    kind: Kind
+    timeline: list[int]
+    status: Status
+    ended_ms: int
+    moves: int
+    credit_ms: int
+
+
 class Deal(Struct, omit_defaults=True):
-    """A `contest` shares its deal among rooms. The seed and the boards are secret until `sealed_until_ms`.
+    """A `contest` is a sealed deal, whose seed and boards no room shows. It stays sealed for this race's sake
+    until `sealed_until_ms` at most, so the race must end by then.
 
     One that is `shared` is raced in several rooms at once, from `starts_at_ms`. Its boards, and the chat of
     those who are not racing, are secret until the result is shown, which its owning feature holds back.
@@ -85,6 +99,7 @@ class Deal(Struct, omit_defaults=True):
     shared: bool = False
     starts_at_ms: int = 0
     is_practice: bool = False  # its racer has spent their try at the contest already
+    earlier: tuple[EarlierTry, ...] = ()  # they run beside the racers, in the seats after theirs
 
 
 class Event(Struct, tag=True, omit_defaults=True, gc=False):

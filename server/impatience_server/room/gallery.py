@@ -125,4 +125,4 @@ class Gallery:
 
 
 def scores_of(race: Race) -> list[Score]:
-    return [(len(racer.timeline), racer.status) for racer in race.racers]
+    return [(len(racer.timeline), racer.status) for racer in race.field]

@@ -4,6 +4,7 @@ A time is the store's clock, less whatever is not charged: an outage moves the s
 credit moves it on for one racer.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import product
@@ -15,7 +16,7 @@ from impatience_server.engine.rules.attempt import Attempt
 from impatience_server.engine.rules.board import deal
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.room import stakes
-from impatience_server.room.events import Deal, Ended, Lobby, Member, Moved
+from impatience_server.room.events import Deal, EarlierTry, Ended, Lobby, Member, Moved
 from impatience_server.room.pace import LEAST_COMMANDS, Command, is_faster
 
 LOST = "The server's store failed and lost some of the race, so it counts for nothing."
@@ -56,8 +57,37 @@ class Racer:
         return [Command(*step) for index, step in steps if index not in swept]
 
     @property
+    def moves(self) -> int:
+        return len(self.steps)
+
+    @property
     def home_ms(self) -> int:
         return self.timeline[-1] if self.timeline else 0
+
+
+class EarlierRacer(Racer):
+    """Someone who has raced this deal already. The clock brings their cards home, and they take no steps."""
+
+    __slots__ = ("run",)
+
+    def __init__(self, seat: int, run: EarlierTry, attempt: Attempt) -> None:
+        super().__init__(seat, Member(run.player, run.name, run.kind), attempt)
+        self.run = run
+        self.home_credit_ms = run.credit_ms
+
+    @property
+    def moves(self) -> int:
+        return self.run.moves
+
+    @property
+    def next_ms(self) -> int:
+        """When their next card goes home, or else when they end."""
+        return next(iter(self.run.timeline[len(self.timeline) :]), self.run.ended_ms)
+
+    def run_until(self, elapsed_ms: float) -> None:
+        self.timeline += [ms for ms in self.run.timeline[len(self.timeline) :] if ms <= elapsed_ms]
+        if self.run.ended_ms <= elapsed_ms:
+            self.status, self.ended_ms = self.run.status, self.run.ended_ms
 
 
 def places(timelines: Sequence[Sequence[int]]) -> list[int]:
@@ -85,7 +115,10 @@ class Race:
         self.racers = [Racer(seat, member, self.new_attempt()) for seat, member in enumerate(lobby.racers)]
         for racer, step in product(self.racers, self.policy.lead_in):
             racer.take(step, 0)
-        self.timelines = [racer.timeline for racer in self.racers]
+        seats = enumerate(dealt.earlier, len(self.racers))
+        self.earlier = [EarlierRacer(seat, run, self.new_attempt()) for seat, run in seats]
+        self.field: list[Racer] = [*self.racers, *self.earlier]  # all whose progress is shown
+        self.timelines = [racer.timeline for racer in self.field]
         self.by_player = {racer.member.player: racer for racer in self.racers}
         self.starts_at_ms = max(dealt.starts_at_ms or at_ms + round(settings.countdown_s * 1000), at_ms)
         self.limit_ms = round(settings.time_limit_s * 1000)
@@ -111,6 +144,10 @@ class Race:
         return self.settings.watching != "live" or self.deal.shared or self.deal.sealed_until_ms > 0
 
     @property
+    def is_rated(self) -> bool:
+        return self.policy.rated and not self.called_off and len(self.field) > 1
+
+    @property
     def ended_at_ms(self) -> int:
         return self.starts_at_ms + max(racer.ended_ms for racer in self.racers)
 
@@ -121,6 +158,11 @@ class Race:
     @property
     def next_moment_at_ms(self) -> int:
         """When time alone next changes a race that is not over."""
+        running = (self.starts_at_ms + racer.next_ms for racer in self.earlier if racer.status == "playing")
+        return min([self._deadline_at_ms, *running])
+
+    @property
+    def _deadline_at_ms(self) -> int:
         if not self.started:
             return self.starts_at_ms
         return self.first_move_at_ms or self.starts_at_ms + self.limit_ms
@@ -134,7 +176,7 @@ class Race:
     def pass_time(self, at_ms: int) -> bool:
         """Whether the race changed for all to see."""
         changed = False
-        while not self.over and at_ms >= self.next_moment_at_ms:
+        while not self.over and at_ms >= self._deadline_at_ms:
             changed = True
             if not self.started:
                 self.started = True
@@ -145,6 +187,8 @@ class Race:
                     self._time_out(self.policy.first_move_ms)
             else:
                 self._time_out(self.limit_ms)
+        for racer in self.earlier:
+            racer.run_until(at_ms - self.starts_at_ms)
         return changed
 
     def stop(self, at_ms: int) -> None:
@@ -226,12 +270,12 @@ class Race:
                 home=len(racer.timeline),
                 home_ms=racer.home_ms,
                 status=racer.status,
-                moves=len(racer.steps),
+                moves=racer.moves,
                 timeline=racer.timeline,
                 credit_ms=racer.home_credit_ms,
                 held=self.is_held(racer),
             )
-            for racer, place in zip(self.racers, places(self.timelines), strict=True)
+            for racer, place in zip(self.field, places(self.timelines), strict=True)
         ]
         standings.sort(key=lambda standing: standing.place)
         self._add_notes(standings)
@@ -241,7 +285,7 @@ class Race:
             commitment=self.commitment,
             seed=None if self.deal.sealed_until_ms else self.deal.seed,
             standings=standings,
-            rated=self.policy.rated and not self.called_off,
+            rated=self.is_rated,
             called_off=self.called_off,
             winner=None if self.called_off else winner(standings),
             outage_ms=self.outage_ms,
@@ -249,6 +293,8 @@ class Race:
         )
 
     def replay(self) -> Replay:
+        """The race of those who were in the room. Earlier tries have replays of their own."""
+        own_places = places([racer.timeline for racer in self.racers])
         return Replay(
             race=self.id,
             variant=self.settings.variant,
@@ -259,8 +305,9 @@ class Race:
             started_at_ms=self.starts_at_ms,
             racers=[Run(r.member.name, r.member.kind, r.steps, r.times_ms) for r in self.racers],
             standings=[
-                Placing(s.seat, s.name, s.place, s.home, s.home_ms, s.status, s.credit_ms)
+                Placing(s.seat, s.name, own_places[s.seat], s.home, s.home_ms, s.status, s.credit_ms)
                 for s in self.result().standings
+                if s.seat < len(self.racers)
             ],
         )
 
@@ -270,8 +317,7 @@ class Race:
 
     def _add_notes(self, standings: list[Standing]) -> None:
         held, forfeit = [standing.seat for standing in standings if standing.held], self.forfeit()
-        is_rated = self.policy.rated and not self.called_off
-        at_stake = stakes.stakes(standings, held, self.idle_seats()) if is_rated else {}
+        at_stake = stakes.stakes(standings, held, self.idle_seats()) if self.is_rated else {}
         for standing in standings:
             usual = stakes.note(standing, at_stake.get(standing.seat), in_event=bool(self.policy.part_of))
             standing.note = stakes.FORFEIT if forfeit and forfeit.seat == standing.seat else usual
@@ -294,3 +340,6 @@ class Race:
     def _end(self, racer: Racer, status: Status, elapsed_ms: int) -> None:
         racer.status, racer.ended_ms = status, elapsed_ms
         self.over = not self.playing()
+        if self.over:
+            for earlier in self.earlier:
+                earlier.run_until(math.inf)

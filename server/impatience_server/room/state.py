@@ -305,7 +305,7 @@ class RoomState:
         lobby.result = as_recorded(race.result(), recorded)
         self.events = 0  # so the race stays in the log, where a last move that is sent again is found
         if lobby.result.winner is not None:
-            self._score(race.racers[lobby.result.winner].member)
+            self._score(race.field[lobby.result.winner].member)
         if not (self.keeps_deal or lobby.policy.part_of):
             settings, lobby.seed, lobby.policy = lobby.settings, None, Policy()
             variant = VARIANTS[settings.variant].partner if settings.alternate else settings.variant

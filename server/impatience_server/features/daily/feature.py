@@ -34,9 +34,8 @@ class Daily(Feature):
         epoch = await self.node.store.epoch()
 
         def begin(tx: Transaction) -> Deal:
-            seed = sealed_deals.seal(tx, contest, offered, days.closes_at_ms(day), opens_at_ms)
-            counts = sealed_deals.begin_try(tx, contest, lobby.members[0].player, lobby.code, epoch)
-            return Deal(race, seed, contest, opens_at_ms, is_practice=not counts)
+            sealed_deals.seal(tx, contest, offered, days.closes_at_ms(day))
+            return sealed_deals.begin_try(tx, contest, lobby, race, epoch, deadline_at_ms=opens_at_ms)
 
         return await database.write(begin)
 

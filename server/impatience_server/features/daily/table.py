@@ -7,7 +7,7 @@ import sqlalchemy as sql
 from impatience_protocol.players import DailyEntry, DailyTable
 from impatience_server.database.transaction import Query, Transaction, statement
 from impatience_server.features.daily.days import contest_of, day_of_contest, opens_at_ms
-from impatience_server.records import tables
+from impatience_server.records import sealed_deals, tables
 from impatience_server.records.players import is_listed, player_view, with_player
 
 ROWS = 50
@@ -35,7 +35,8 @@ def daily_table(tx: Transaction, variant: str, day: str, asker: str, race: str |
             tx.execute(sql.select(sql.func.count()).where(is_entered, is_ahead), now).scalar_one() + 1, row
         )
     table = DailyTable(variant, day, opens_at_ms(day), top, own, entrants)
-    table.replays_open = table.opens_at_ms <= tx.now_ms
+    opening_at_ms = sealed_deals.opens_at_ms(tx, contest_of(variant, day)) or table.opens_at_ms
+    table.replays_open = opening_at_ms <= tx.now_ms
     table.earlier = _nearest(tx, sql.func.max, contest_of(variant, "0000"), contest_of(variant, day))
     table.later = _nearest(tx, sql.func.min, contest_of(variant, day), contest_of(variant, "9999-12-31"))
     if own:

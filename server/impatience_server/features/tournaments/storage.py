@@ -148,7 +148,7 @@ def _change(tx: Transaction, cup: Tournament, commands: dict[int, Command]) -> d
     has_changed = _ENTRANTS.save(tx, cup.code, cup.entrants.values(), entered)
     has_changed |= _MATCHES.save(tx, cup.code, [*cup.just_scored, *cup.matches.values()], called)
     if deal and deal != cup.deal:
-        sealed_deals.open_now(tx, deal)
+        sealed_deals.close(tx, deal)
     if cup.deal and cup.seed and deal != cup.deal:
         sealed_deals.seal(tx, cup.deal, cup.seed)
     if cup.status == "finished" and not was_over:
