@@ -142,9 +142,10 @@ async def test_a_name_from_another_device_stands_and_a_typed_one_reaches_each_se
 
 async def test_a_name_that_another_has_claimed_is_not_remembered_and_signing_in_is_offered(path, url, bob):
     await bob.claim(name := f"bob{secrets.token_hex(3)}")
-    async with driven(path, url, name=name) as ann:
+    async with driven(path, url) as ann:
+        await ann.app.login.go(url, name=name)
         await ann.sees(r"(?s)claimed the name.*sign.*in")
-    assert json.loads(path.read_text())["players"][0].get("name") is None
+        assert ann.player.name == json.loads(path.read_text())["players"][0]["name"] == "ann"
 
 
 async def test_a_sign_in_and_a_daily_deal_say_that_they_wait_and_go_on_by_themselves(path, url):
