@@ -45,6 +45,9 @@ class FeatureHooks(RoomOwner):
 
     async def stop(self) -> None: ...
 
+    def welcome(self, caller: Online) -> None:
+        """The connection has said hello. Its answer is yet to be sent."""
+
     def farewell(self, actor: Actor) -> None:
         """The actor's connection is gone."""
 

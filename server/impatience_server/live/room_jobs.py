@@ -55,8 +55,9 @@ async def record_race(log: RoomLog, services: Services) -> None:
     await _owner(race.policy, services).ended(race)
     if stored is None and race.deal.shared:  # it may have left the queue while its result was held back
         stored = await services.recorder.record(own)
-    is_revived = stored is not None and stored.outcome() != own.outcome()
-    event = recorded(stored, with_result=is_revived) if stored else Recorded({}, race.id, is_queued=True)
+    # A rollback may have revived the race, or its feature may have added to the result.
+    differs = stored is not None and (stored.outcome() != own.outcome() or race.deal.sealed_until_ms > 0)
+    event = recorded(stored, with_result=differs) if stored else Recorded({}, race.id, is_queued=True)
     if await log.execute(ROOM_LANE, lambda room: event if room.live_race is race else None):
         await services.leases.release(log.code, race.id)
         # A rollback just before that would leave a race that is live and not indexed. Only a read can tell.

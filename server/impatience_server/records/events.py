@@ -6,6 +6,12 @@ from impatience_protocol.moderation import Action
 from impatience_server.records.race_record import RaceRecord
 
 
+class RacesEnding(NamedTuple):
+    """These races are about to go on record. A listener may complete one, with a run that was made earlier."""
+
+    races: list[RaceRecord]
+
+
 class RacesRecorded(NamedTuple):
     """These races are on record for the first time, and have changed the ratings."""
 

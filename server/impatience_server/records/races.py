@@ -14,7 +14,7 @@ from impatience_protocol.players import Rival
 from impatience_server.database.transaction import Query, Transaction, statement
 from impatience_server.notices import Notice
 from impatience_server.records import players, sealed_deals, tables
-from impatience_server.records.events import RaceAmended, RacesRecorded
+from impatience_server.records.events import RaceAmended, RacesEnding, RacesRecorded
 from impatience_server.records.race_record import RaceRecord
 from impatience_server.records.ratings import Ratings
 from impatience_server.records.tables import races, runs
@@ -35,6 +35,7 @@ def record(tx: Transaction, finished: list[RaceRecord]) -> list[RaceRecord]:
     """Stores each race with all that follows from it, unless it is there. Returns each as it is on record."""
     stored = load(tx, [race.id for race in finished])
     new = list({race.id: race.copy() for race in finished if race.id not in stored}.values())
+    tx.emit(RacesEnding(new))
     existing = players.keep(tx, {p for race in new for p in (*race.players, *race.ghosts.values()) if p})
     ratings = Ratings(tx, [player for race in new if race.rated for player in race.players])
     in_good_standing = existing - players.banned_among(tx, existing)
@@ -120,9 +121,19 @@ def release(tx: Transaction, race: RaceRecord, seat: int) -> None:
     _amend(tx, race, ratings)
 
 
-def _amend(tx: Transaction, race: RaceRecord, ratings: Ratings) -> None:
+def supersede(tx: Transaction, race: RaceRecord, by: str) -> None:
+    """Takes a race out of histories, since another now has its run. It keeps its replay."""
+    race.superseded_by = by
+    _rewrite(tx, race)
+
+
+def _rewrite(tx: Transaction, race: RaceRecord) -> None:
     tx.execute(races.update().where(races.c.id == race.id).values(body=_body(race)))
     tx.upsert(runs, list(_derived(race)))
+
+
+def _amend(tx: Transaction, race: RaceRecord, ratings: Ratings) -> None:
+    _rewrite(tx, race)
     ratings.save()
     tx.emit(RaceAmended(race))
     tx.notify(RaceChanged(race.id, race.room))
@@ -169,8 +180,9 @@ def _derived(race: RaceRecord) -> Iterator[dict[str, Any]]:
             counts = share is not None and not share.walkover
         else:
             counts = race.fair and not race.called_off and stands and (seat in places or seat == race.winner)
-        # An outage was free thinking time.
-        is_timed = race.fair and race.timed and stands and not race.outage_ms
+        # An outage was free thinking time, and whoever raced an earlier run may have been told its cards.
+        is_unaided = seat in race.earlier if race.earlier else not race.outage_ms
+        is_timed = race.fair and race.timed and stands and is_unaided
         yield {
             "race": race.id,
             "seat": seat,
@@ -188,6 +200,7 @@ def _derived(race: RaceRecord) -> Iterator[dict[str, Any]]:
             "held": is_held,
             "void": is_void,
             "called_off": race.called_off,
+            "superseded": race.superseded_by is not None,
             "counts": counts,
             "won": counts and stands and seat in winners,
             "solve_ms": plain_ms if is_timed and placing.home == 52 else None,

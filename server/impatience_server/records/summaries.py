@@ -36,16 +36,17 @@ def _summary(run: Row[*tuple[Any, ...]], racers: list[Rival], *, is_open: bool) 
         daily=run.mode == "daily" and run.is_try,
         replay=is_open,
         held=run.held,
-        note=_note(run),
+        note=_note(run, is_open=is_open),
         ghost=is_open and run.home > 0,
     )
 
 
-def _note(run: Row[*tuple[Any, ...]]) -> str | None:
+def _note(run: Row[*tuple[Any, ...]], *, is_open: bool) -> str | None:
     notes = {
         "void": run.void,
         "called off": run.called_off,
         "held": run.held,
         "practice": run.mode == "practice" or (run.mode == "daily" and not run.is_try),
+        "unraced" if is_open else "waiting": run.mode == "rated" and run.is_try and not run.rated,
     }
     return next((note for note, applies in notes.items() if applies), None)

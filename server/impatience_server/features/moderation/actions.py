@@ -96,6 +96,8 @@ def _race(tx: Transaction, race: str | None, moderator: Account | None) -> RaceR
     if race is None:
         raise Refused(Code.MALFORMED, "Say which race.")
     record = races.find(tx, race)
+    if record.superseded_by:
+        record = races.find(tx, record.superseded_by)
     if moderator and moderator.id in record.players:
         raise Refused(Code.NOT_ALLOWED, "You were in that race, so someone else must judge it.")
     return record
@@ -147,5 +149,7 @@ def _release(tx: Transaction, race: RaceRecord, whose: Account | None) -> Accoun
         why = "has several held runs. Say whose" if seats else "has no such held run, or is void"
         raise Refused(Code.NOT_FOUND, f"That race {why}.")
     races.release(tx, race, seats[0])
-    _close(tx, entry_id(race.id, seats[0]))
+    _close(
+        tx, entry_id(race.earlier[seats[0]], 0) if seats[0] in race.earlier else entry_id(race.id, seats[0])
+    )
     return players.find(tx, player) if (player := race.players[seats[0]]) else None

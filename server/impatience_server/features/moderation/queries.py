@@ -50,7 +50,11 @@ def logged_actions(tx: Transaction, after: str | None, most: int) -> Actions:
 
 def dossier(tx: Transaction, named: str) -> Dossier:
     player = players.find(tx, named)
-    latest = runs.select().where(runs.c.player == player.id).order_by(runs.c.ended_at_ms.desc())
+    latest = (
+        runs.select()
+        .where(runs.c.player == player.id, ~runs.c.superseded)
+        .order_by(runs.c.ended_at_ms.desc())
+    )
     history = summaries(tx, tx.execute(latest.limit(RACES_COUNTED)).all())
     seats = {race.race: race.seat for race in history[:RACES_SHOWN]}
     reported = _reports(tx).where(reports.c.player == player.id).order_by(reports.c.at_ms.desc())

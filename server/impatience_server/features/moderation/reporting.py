@@ -36,10 +36,10 @@ def file_report(tx: Transaction, report: Report) -> None:
 
 @SCHEMA.on(RacesRecorded)
 def _flag_fast_runs(tx: Transaction, recorded: RacesRecorded) -> None:
-    """A run that is only practice is nobody's concern."""
+    """A run that is only practice is nobody's concern, and an earlier run was flagged when it was made."""
     flags = []
     for race in recorded.races:
-        for seat in sorted({*race.held, *race.doubtful}):
+        for seat in sorted({*race.held, *race.doubtful} - set(race.earlier)):
             if (player := race.players[seat]) and (race.entered or len(race.players) > 1):
                 reason, named = (
                     "held" if seat in race.held else "fast",

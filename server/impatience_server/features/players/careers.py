@@ -74,7 +74,8 @@ def _parse_after(after: str | None) -> tuple[int, str]:
 
 def _is_players() -> sql.ColumnElement[bool]:
     """A guided game is no part of a career."""
-    return (tables.runs.c.player == sql.bindparam("player")) & (tables.runs.c.mode != "lesson")
+    runs = tables.runs
+    return (runs.c.player == sql.bindparam("player")) & (runs.c.mode != "lesson") & ~runs.c.superseded
 
 
 def _is_visible() -> sql.ColumnElement[bool]:

@@ -74,6 +74,8 @@ class Accounts(Feature):
             node.connections.add(caller)
             caller.restrain(account.blocked, account.muted_until_ms)
             self._online.arrived(account, changes)
+            for feature in node.features.values():
+                feature.welcome(caller)
         return messages.Welcome(hello.id, account.view(), visit.token, node.public_url, racing, notice)
 
     async def claim_name(self, caller: Caller, request: requests.ClaimName) -> messages.You:
