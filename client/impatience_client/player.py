@@ -18,7 +18,7 @@ from impatience_client.retrying import retry
 from impatience_client.room import Room, checked_options, new_key
 from impatience_client.tournament import Tournament
 from impatience_protocol import messages, requests, tournaments
-from impatience_protocol.boards import BoardView, Lesson, Review, VariantId
+from impatience_protocol.boards import BoardView, Game, Lesson, Review, VariantId
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import (
     parse_link_code,
@@ -99,6 +99,7 @@ class Player(Observable):
         self.token = hello.token or ""
         self.claimed = False
         self.moderator = False
+        self.games: dict[str, Game] = {}  # the server's, by id
         self.racing: str | None = None
         self.offer: messages.Offer | None = None
         self.notices: deque[str] = deque(maxlen=20)
@@ -430,6 +431,7 @@ class Player(Observable):
             case messages.You(player=you) | messages.YouChanged(player=you):
                 self._become(you)
             case messages.Welcome(player=you):
+                self.games = {game.id: game for game in message.games}
                 self._become(you)
                 self.token, self.racing, self._public_url = message.token, message.racing, message.public_url
                 self._server_waits, self.called = False, None

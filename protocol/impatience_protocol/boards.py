@@ -10,6 +10,21 @@ Strength = Literal["gentle", "steady", "sharp"]
 Verdict = Literal["winnable", "lost", "unknown"]
 
 
+class Game(Struct):
+    """A game, for showing. `deal` says how its cards are laid out, and `groups` which of them move together.
+
+    `rules` are short enough to read in a countdown, and `terms` explain the rest. Each is under its heading.
+    """
+
+    id: str
+    title: str
+    deal: str
+    groups: str
+    rules: dict[str, str]
+    terms: dict[str, str]
+    reserve: bool = False
+
+
 class BoardView(Struct, gc=False, omit_defaults=True):
     """Piles run from bottom to top, with `??` for a face-down card.
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from impatience_protocol.boards import BoardView, Hint, Lesson, Review
+from impatience_protocol.boards import BoardView, Game, Hint, Lesson, Review
 from impatience_protocol.errors import Code
 from impatience_protocol.moderation import Actions, Dossier, Reports
 from impatience_protocol.players import (
@@ -46,6 +46,7 @@ class Welcome(Answer, tag="welcome"):
     public_url: str | None
     racing: str | None
     notice: str | None
+    games: list[Game] = field(default_factory=list)
 
 
 class Entered(Answer, tag="entered"):

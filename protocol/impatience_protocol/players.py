@@ -50,6 +50,7 @@ class RaceSummary(Struct):
 
     `replay` and `ghost` say whether the race can be watched now, and whether this run is one to race.
     Show `note` instead of the place: `void`, `called off`, `held` or `practice`.
+    A `part_played` deal began some moves in, so it is no solve and its time means nothing.
     """
 
     race: str
@@ -70,6 +71,7 @@ class RaceSummary(Struct):
     ghost: bool = False
     held: bool = False
     note: str | None = None
+    part_played: bool = False
 
 
 class History(Struct):

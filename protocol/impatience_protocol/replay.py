@@ -37,7 +37,10 @@ class Placing(Struct):
 
 
 class Replay(Struct, kw_only=True):
-    """A racer's seat is their index in `racers`. Standings run best first."""
+    """A racer's seat is their index in `racers`. Standings run best first.
+
+    The first `lead_in` moves of each run were given, as when a lost game is tried again from part-way.
+    """
 
     format: str = FORMAT
     version: int = VERSION
@@ -50,6 +53,7 @@ class Replay(Struct, kw_only=True):
     started_at_ms: int
     racers: Annotated[list[Run], Meta(min_length=1, max_length=32)]
     standings: list[Placing]
+    lead_in: int = 0
 
 
 def dump_replay(replay: Replay) -> bytes:

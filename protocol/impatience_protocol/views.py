@@ -130,11 +130,14 @@ class Standing(Struct):
 
 
 class Result(Struct):
-    """Standings run best first. The seed is null only for a daily deal.
+    """Standings run best first. The seed is null while the deal is sealed.
 
     `winner` is the seat that came first alone, with a card home and a rival to beat. `outage_ms` is how long
     the server's store was out during the race, which no time in it counts. `why_off` says why it was
     called off. While it is `pending`, the server waits for its database, and any rating is still to come.
+
+    `mode` is as a room's. The `reason` for the end is `finished` if nobody was left playing, or else `time`,
+    `stopped` or `called off`. More may be added. A `lead_in` of moves that were given makes it no solve.
     """
 
     race: str
@@ -148,6 +151,21 @@ class Result(Struct):
     outage_ms: int = 0
     why_off: str | None = None
     pending: bool = False
+    mode: str = "friendly"
+    reason: str = "finished"
+    lead_in: int = 0
+
+
+class Verdict(Struct):
+    """How the race came out, in words for one viewer. A racer has one as soon as they end.
+
+    It `cheers` if the viewer has something to celebrate. With a result, `tags` say how each seat's run ended.
+    """
+
+    headline: str
+    detail: str
+    cheers: bool = False
+    tags: list[str] = field(default_factory=list)
 
 
 class ChatLine(Struct):
@@ -194,7 +212,8 @@ class RoomView(Struct):
     The `silenced` cannot chat, whatever `others_can` says. Show `note`, which is about the next race's terms.
     `chat_held` says when others will read what the viewer says, if not at once. With `chat_is_cut`, lines
     before those in `chat` are not kept.
-    `mode` is `friendly`, `practice`, `lesson`, `daily` or `rated`. More may be added.
+    `mode` is that of the race that is on, or else of the next: `friendly`, `bot`, `practice`, `lesson`,
+    `time trial`, `daily`, `rated`, `ghost` or `tournament`. More may be added.
     """
 
     code: str
@@ -225,6 +244,7 @@ class RoomView(Struct):
     note: str | None = None
     chat_held: str | None = None
     chat_is_cut: bool = False
+    verdict: Verdict | None = None
     mode: str = "friendly"
 
 

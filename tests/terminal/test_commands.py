@@ -60,7 +60,7 @@ async def test_two_terminals_on_one_machine_race_to_the_results(console, bob):
     guest.wait_for(r"ann +52")
     guest.type("xy")
     host.wait_for("You win!")
-    guest.wait_for("ann wins. You came 2nd")
+    guest.wait_for("You came 2nd")
 
     servers = descendants(host.process.pid)
     host.type("\x03")

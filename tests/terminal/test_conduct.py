@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 
 from impatience_client import connect
-from impatience_client.terminal.pages.room.verdict import headline, notes
-from impatience_protocol.views import RatingChange, Result, Standing
+from impatience_client.terminal.pages.room.verdict import notes
+from impatience_protocol.views import Result, Standing
 from tests.commands import admin
 from tests.racing import game, play_all
 from tests.terminal.driving import at_table, driven
@@ -69,7 +69,7 @@ async def test_a_name_in_a_replay_leads_to_a_report_with_its_race_and_to_a_profi
         await play_all(theirs, MOVES[:9])
         for room in theirs, ann.room:
             await room.resign()
-        await ann.sees("bob wins")
+        await ann.sees("You came 2nd")
         await ann.press("up", "v")
         await ann.sees("replay of bob")
         await ann.press("p")
@@ -125,11 +125,8 @@ async def test_a_player_is_told_of_a_hold_and_beforehand_that_a_repeat_match_is_
         await ann.sees(r"ann \[ghost\]")
 
 
-def test_a_held_run_wins_nothing_and_a_forfeit_is_not_said_to_change_nothing():
+def test_a_duel_shows_both_racers_notes():
     ann = Standing(0, "a", "ann", "person", 1, 52, 90, "won", 99, [], held=True, note="Too fast.")
     bob = Standing(1, "b", "bob", "person", 2, 0, 0, "resigned", 0, [], note="It costs nothing.")
     result = Result("race", "munger", "", "", [ann, bob], winner=0)
-    assert (headline(result, ann), headline(result, bob)) == ("Your run is held.", "ann's run is held.")
     assert notes(result, bob, bob) == ["ann: Too fast.", "bob: It costs nothing."]
-    result.called_off, result.why_off, bob.rating = True, "ann made no move.", RatingChange(1500, 1400, True)
-    assert headline(result, bob) == "Called off. ann made no move."

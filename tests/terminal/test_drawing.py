@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from impatience_client.terminal.pages.room.verdict import allowances, fairness, headline
+from impatience_client.terminal.pages.room.verdict import allowances, fairness
 from impatience_client.terminal.ui.canvas import Canvas, Rect, clip, width_of, wrap
 from impatience_client.terminal.ui.looks import Looks, style
 from impatience_client.terminal.ui.racers import RacerRow, draw_racers, with_side_panel
@@ -152,14 +152,11 @@ def standing(seat, home, home_ms, **more):
     )
 
 
-def test_a_result_says_on_what_it_was_won_and_what_the_times_leave_out():
+def test_a_result_says_what_the_times_leave_out():
     ann, bob = standing(0, 5, 9000), standing(1, 0, 0)
     result = Result("race", "munger", "", "", [ann, bob], winner=0)
-    assert (headline(result, ann), allowances(result)) == ("You win! On cards home, 5 to 0.", "")
-    result.called_off, result.why_off = True, "bob made no move."
-    assert headline(result, ann) == "Called off, with no rating changed. bob made no move."
+    assert allowances(result) == ""
 
     bob = standing(1, 5, 10_250, credit_ms=700)
     result = Result("race", "munger", "", "", [ann, bob], winner=0, outage_ms=20_000)
-    assert headline(result, bob) == "ann wins. You came 2nd. On time, by 1.2 s."
     assert "credit for lag and 20.0 s in which the server was out" in allowances(result)

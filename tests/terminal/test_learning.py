@@ -80,8 +80,9 @@ async def test_a_guided_game_that_is_taken_up_again_goes_on_at_its_step(path, ur
 
 
 async def test_the_rules_are_on_the_front_page_in_the_lobby_and_under_the_countdown(path, url):
-    rule = words.GAMES["aunt-mary"].groups
+    rule = "Any face-up card moves with all that lies on it."
     async with driven(path, url) as ann:
+        await ann.until(lambda: words.GAMES)
         ann.type("g?")
         await ann.sees(f"│ {rule}")
         ann.type(["escape", "g", "h", "left", "enter"])

@@ -77,7 +77,7 @@ async def test_keys_typed_ahead_reach_the_server_before_any_answer_comes_back(pa
         await ann.until(lambda: theirs.progress["ann"] == 52)
         assert ann.room.view.n == 0 and "Waiting" in ann.text
         link.answering.set()
-        await ann.sees("Every card is home")
+        await ann.sees("Solved in")
 
 
 async def test_a_whole_game_with_choices_is_typed_ahead_on_a_200_ms_link(path, sqlite_server, bob):
@@ -87,7 +87,7 @@ async def test_a_whole_game_with_choices_is_typed_ahead_on_a_200_ms_link(path, s
         at_table(path, link.url, bob, seed=MARY_SEED, variant="aunt-mary") as (ann, theirs),
     ):
         ann.type("".join(keys))
-        await ann.sees("Every card is home")
+        await ann.sees("Solved in")
         assert await moves_played(ann, theirs) == MARY_MOVES
 
 

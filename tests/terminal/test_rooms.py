@@ -136,7 +136,7 @@ async def test_results_check_the_seed_keep_the_series_score_and_offer_a_rematch(
         await ann.sees("You win!")
         for told in (f"✓ Seed {SEED} matches", "First to 2: ann 1, bob 0", "cards home over time"):
             assert told in ann.text
-        await ann.sees(r"1st +ann +52 +0:\d\d\.\d +117 .*won")
+        await ann.sees(r"1st +ann +52 +0:\d\d\.\d +117 .*solved")
         await theirs.rematch()
         await ann.sees("Ready for a rematch: bob")
         await ann.press("n")

@@ -89,7 +89,7 @@ async def test_a_matchs_deadlines_show_even_over_the_rules(path, clocked):
         await theirs.play("d")
         await clocked.skip(60)
         ann.type(["escape"])
-        await ann.sees("Called off.* ann made no move")
+        await ann.sees("was called off.*\n.*ann made no move")
 
 
 async def test_the_form_has_every_room_option_and_keeps_the_watching_that_it_showed(path, url):

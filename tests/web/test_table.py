@@ -82,7 +82,7 @@ async def test_the_start_and_end_of_a_race_spare_the_chat_and_close_what_is_untr
     await solve(page)
     await button(page, "Resign").click()
     await button(page, "Finish").dispatch_event("click")  # the race ends behind the question
-    await expect(page.get_by_text("You won on cards home, 52 to 0.")).to_be_visible()
+    await expect(page.get_by_text("when Ann had 0 cards home.")).to_be_visible()
     await expect(page.get_by_role("dialog")).to_have_count(0)
     await expect(page.locator(".celebration")).to_have_count(0)  # motion is reduced
 

@@ -4,7 +4,8 @@ import pytest
 from playwright.async_api import expect
 
 from impatience_client import connect
-from tests.racing import begin, game, play_all, start_race
+from tests.racing import begin, game, play_all, score_one, start_race
+from tests.web.playing import race
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -70,3 +71,17 @@ async def test_with_no_race_on_the_front_page_plays_a_recent_one_as_a_replay(vis
         await expect(showcase.locator(".count").first).to_have_text("52 home")
         await start_race(ann, bob, public=True)
         await expect(showcase).to_be_hidden()
+
+
+async def test_the_result_stays_on_an_overlay_when_a_racer_leaves_and_the_next_game_is_named(visit, ann):
+    room, page = await race(visit, ann, alternate=True)
+    overlay = await visit(f"/r/{room.watch_code}?overlay", beside=page)
+    await score_one(room)
+    await room.end_race()
+    await expect(page.get_by_role("heading", name="The host ended the race")).to_be_visible()
+    await expect(page.get_by_role("heading", name="Aunt Mary", exact=True)).to_be_visible()
+    await expect(page.get_by_text("The next game is Aunt Mary.")).to_be_visible()
+    await room.leave()
+    await expect(page.get_by_role("region", name="Seats")).not_to_contain_text("Ann")
+    await expect(overlay.get_by_role("heading")).to_have_text("MungerFinal")
+    await expect(overlay.get_by_role("listitem")).to_contain_text(["1Annstopped1 home", "2Beastopped0 home"])

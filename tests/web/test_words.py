@@ -9,7 +9,7 @@ from tests.web.playing import LOAD
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-async def test_hashes_places_and_outcomes(visit):
+async def test_hashes_places_and_outages(visit):
     page = await visit("/link")
 
     async def value(script, expression, given=None):
@@ -25,15 +25,6 @@ async def test_hashes_places_and_outcomes(visit):
 
     places = ["1st", "2nd", "3rd", "4th", "11th", "12th", "13th", "21st", "101st", "111th", "112th", "1013th"]
     assert await value("lib/words.js", "given.map(it.ordinal)", [int(one[:-2]) for one in places]) == places
-
-    racers = [
-        {"name": name, "place": place, "home": home, "moves": 9, "status": "timed-out"}
-        for place, name, home in [(1, "Bea", 5), (2, "Ann", 0)]
-    ]
-    why = await value(
-        "pages/room/outcome.js", "it.explanation({standings: given, winner: 0}, given[0])", racers
-    )
-    assert why == "Time ran out. You won on cards home, 5 to 0."
 
     outage = await value("lib/standings.js", "it.finalTable([], null, 20000).at(-1).textContent")
     assert outage == "The server was out for 20.0 s, which no time here counts."

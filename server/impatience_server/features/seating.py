@@ -97,11 +97,14 @@ async def unfinished_races(node: Node, player: str) -> list[RoomState]:
 
 
 async def race_to_finish_first(caller: Caller) -> str | None:
-    """The room of a race that a second one must wait for. Practice is none, and a program may run several."""
+    """The room of a race that a second one must wait for: one that counts, or in which a rival waits.
+
+    A program may run several.
+    """
     if caller.actor.kind == "program":
         return None
     for room in await unfinished_races(caller.node, caller.actor.player):
-        if room.race and (len(room.race.racers) > 1 or room.race.deal.contest or room.race.deal.shared):
+        if room.race and room.race.mode not in ("practice", "lesson", "bot", "ghost"):
             return room.lobby.code
     return None
 

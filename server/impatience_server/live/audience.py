@@ -118,9 +118,12 @@ class Audience:
         self._racing.scores, self._watching.scores = self._scores(room), self._scores(room)
         self._presence_told = self.attendance
         alike: dict[Hashable, list[Viewer]] = {}
+        raced = set(race.by_player) if race else set()
+        if result := room.lobby.result:  # it outlasts the race, and each racer has a verdict of their own
+            raced.update(standing.player for standing in result.standings)
         for viewer in self.viewers:
             self.add(room, viewer)
-            has_raced = race and viewer.player in race.by_player
+            has_raced = viewer.player in raced
             alike.setdefault((viewer.code, has_raced and viewer.player), []).append(viewer)
         for viewers in alike.values():
             self._send_whole(room, viewers, now_ms)

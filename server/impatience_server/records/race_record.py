@@ -62,7 +62,7 @@ class RaceRecord(Struct, omit_defaults=True):
             race.replay(),
             [None if member.is_played_by_server else member.player for member in members],
             min(race.ended_at_ms, now_ms),  # bots left alone run ahead of time
-            mode=policy.shown_mode,
+            mode=race.mode,
             room=race.room,
             part_of=policy.part_of,
             ghosts={

@@ -201,6 +201,7 @@ def _derived(race: RaceRecord) -> Iterator[dict[str, Any]]:
             "void": is_void,
             "called_off": race.called_off,
             "superseded": race.superseded_by is not None,
+            "part_played": race.replay.lead_in > 0,
             "counts": counts,
             "won": counts and stands and seat in winners,
             "solve_ms": plain_ms if is_timed and placing.home == 52 else None,

@@ -37,7 +37,8 @@ def _summary(run: Row[*tuple[Any, ...]], racers: list[Rival], *, is_open: bool) 
         replay=is_open,
         held=run.held,
         note=_note(run, is_open=is_open),
-        ghost=is_open and run.home > 0,
+        ghost=is_open and run.home > 0 and not run.part_played,
+        part_played=run.part_played,
     )
 
 

@@ -121,6 +121,7 @@ runs = SCHEMA.table(
     required("void", Boolean),
     required("called_off", Boolean),
     required("superseded", Boolean, False),  # the same run is in a later race, and is shown there
+    required("part_played", Boolean, False),
     required("counts", Boolean),  # it could be won, and is in the player's record
     required("won", Boolean),
     Column("solve_ms", Integer),  # if it may be a best time

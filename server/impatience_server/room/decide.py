@@ -27,7 +27,7 @@ EVENTS_IN_A_RACE = 5000
 SEAT_MOVED = "You are now in this room in another tab, or on another device."
 
 _ENDINGS = {
-    "won": "You have won this race.",
+    "won": "Every card is home, so your race is over.",
     "stuck": "You are stuck, so your race is over.",
     "resigned": "You have resigned this race.",
     "timed-out": "Time is up.",

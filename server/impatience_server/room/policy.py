@@ -1,6 +1,10 @@
 """How a feature wants its room run. This is a stored format. The room knows no feature by name."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct, field
+
+from impatience_protocol.views import Kind
 
 
 class Policy(Struct, frozen=True, omit_defaults=True):
@@ -24,8 +28,16 @@ class Policy(Struct, frozen=True, omit_defaults=True):
     same_deal_for: str | None = None  # while this member has a seat, every race is on the same deal and rules
     lead_in: tuple[str, ...] = ()  # moves that every racer starts with, as if made at once
     labels: tuple[str, ...] = ()  # the flags of `Settings` that clients are shown as true
-    mode: str = ""  # what kind of game this is, where no label says so
+    mode: str = ""  # what kind of race this is, where `mode_for` could not tell
 
-    @property
-    def shown_mode(self) -> str:
-        return self.mode or next(iter(self.labels), "friendly")
+    def mode_for(self, kinds: Sequence[Kind]) -> str:
+        """What kind of race these racers would have."""
+        if self.mode or self.labels:
+            return self.mode or self.labels[0]
+        if self.part_of:
+            return "tournament"
+        if len(kinds) == 1:
+            return "practice"
+        if "ghost" in kinds:
+            return "ghost"
+        return "bot" if len(kinds) - kinds.count("bot") <= 1 else "friendly"

@@ -119,6 +119,7 @@ class Race:
         self.earlier = [EarlierRacer(seat, run, self.new_attempt()) for seat, run in seats]
         self.field: list[Racer] = [*self.racers, *self.earlier]  # all whose progress is shown
         self.timelines = [racer.timeline for racer in self.field]
+        self.mode = self.policy.mode_for([member.kind for member in lobby.racers])
         self.by_player = {racer.member.player: racer for racer in self.racers}
         self.starts_at_ms = max(dealt.starts_at_ms or at_ms + round(settings.countdown_s * 1000), at_ms)
         self.limit_ms = round(settings.time_limit_s * 1000)
@@ -290,6 +291,9 @@ class Race:
             winner=None if self.called_off else winner(standings),
             outage_ms=self.outage_ms,
             why_off=self._why_off() if self.called_off else None,
+            mode=self.mode,
+            reason=self._reason(),
+            lead_in=len(self.policy.lead_in),
         )
 
     def replay(self) -> Replay:
@@ -309,6 +313,7 @@ class Race:
                 for s in self.result().standings
                 if s.seat < len(self.racers)
             ],
+            lead_in=len(self.policy.lead_in),
         )
 
     def _is_faster(self, racer: Racer, commands: list[Command], pace_ms: int) -> bool:
@@ -321,6 +326,17 @@ class Race:
         for standing in standings:
             usual = stakes.note(standing, at_stake.get(standing.seat), in_event=bool(self.policy.part_of))
             standing.note = stakes.FORFEIT if forfeit and forfeit.seat == standing.seat else usual
+
+    def _reason(self) -> str:
+        if self.called_off:
+            return "called off"
+        if self.was_stopped:
+            return "stopped"
+        # Someone who is given up for absent times out too, but before the limit.
+        cut_off = any(
+            racer.status == "timed-out" and racer.ended_ms >= self.limit_ms for racer in self.racers
+        )
+        return "time" if cut_off else "finished"
 
     def _why_off(self) -> str:
         if self.was_lost:

@@ -11,7 +11,7 @@ the last event comes with the stamp, and moves every deadline on first.
 
 from msgspec.structs import replace
 
-from impatience_protocol.views import ChatLine, Phase, Settings, Standing
+from impatience_protocol.views import ChatLine, Kind, Phase, Settings, Standing
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.room import events
 from impatience_server.room.events import Event, Lobby, Member
@@ -57,6 +57,15 @@ class RoomState:
         if full and racers and is_wanted and all(member.ready for member in racers):
             return "dealing"
         return "finished" if lobby.result else "lobby"
+
+    @property
+    def mode(self) -> str:
+        """That of the race that is on, or else of the next if people take the free seats."""
+        if race := self.live_race:
+            return race.mode
+        kinds: list[Kind] = [member.kind for member in self.lobby.seated]
+        kinds += ["person"] * (self.lobby.settings.seats - len(kinds))
+        return self.lobby.policy.mode_for(kinds)
 
     @property
     def next_moment_at_ms(self) -> int | None:
@@ -304,7 +313,9 @@ class RoomState:
         lobby = self.lobby
         lobby.result = as_recorded(race.result(), recorded)
         self.events = 0  # so the race stays in the log, where a last move that is sent again is found
-        if lobby.result.winner is not None:
+        # A host could stop a race as soon as they led.
+        is_decided = not race.was_stopped or lobby.result.standings[0].status == "won"
+        if lobby.result.winner is not None and is_decided:
             self._score(race.field[lobby.result.winner].member)
         if not (self.keeps_deal or lobby.policy.part_of):
             settings, lobby.seed, lobby.policy = lobby.settings, None, Policy()

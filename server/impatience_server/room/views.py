@@ -25,13 +25,16 @@ from impatience_protocol.views import (
     RaceView,
     RoomView,
     Settings,
+    Verdict,
 )
+from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.room import allowed_actions
 from impatience_server.room.decide import seat_refusal
 from impatience_server.room.events import Lobby
 from impatience_server.room.gallery import Gallery
 from impatience_server.room.race import Race, places
 from impatience_server.room.state import CHAT_LINES, RoomState
+from impatience_server.room.verdict import verdict, verdict_so_far
 
 LIVE_NOTE = "Boards are live: a racer could learn cards by watching. No best time is set."
 
@@ -64,7 +67,7 @@ def room_view(
         now_ms=int(now_ms),
         phase=room.phase,
         settings=_labelled(lobby),
-        mode=lobby.policy.shown_mode,
+        mode=room.mode,
         host=lobby.host,
         members=[
             MemberView(
@@ -100,6 +103,7 @@ def room_view(
         boards=gallery.boards() if gallery else [],
         tournament=lobby.policy.part_of,
         result=lobby.result,
+        verdict=_verdict(room, player),
         chat=[
             chat_line(room, line, code)
             for _, line in lobby.chat
@@ -126,8 +130,19 @@ def listing(room: RoomState, spectators: int) -> Listing:
     return Listing(code, room.phase, _labelled(lobby), names, spectators, is_joinable, players)
 
 
+def _verdict(room: RoomState, player: str) -> Verdict | None:
+    if room.lobby.result:
+        return verdict(room.lobby.result, player)
+    race = room.race
+    if race and (own := race.by_player.get(player)) and own.status != "playing":
+        return verdict_so_far(race, own)
+    return None
+
+
 def _note(lobby: Lobby) -> str | None:
     notes = [lobby.policy.note] if lobby.policy.note else []
+    if lobby.result and lobby.result.variant != lobby.settings.variant:
+        notes.append(f"The next game is {VARIANTS[lobby.settings.variant].title}.")
     if lobby.settings.watching == "live":
         notes.append(LIVE_NOTE)
     return " ".join(notes) or None

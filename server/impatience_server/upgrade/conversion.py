@@ -14,6 +14,7 @@ from impatience_server.records import names, races, tables
 from impatience_server.records.players import DAY_MS, guest_name
 from impatience_server.records.race_record import RaceRecord, Share
 from impatience_server.records.ratings import Rating, Ratings
+from impatience_server.room.policy import Policy
 from impatience_server.upgrade import format1
 from impatience_server.upgrade import old_records as old
 from impatience_server.upgrade.events import OldMeetings, OldModeration, OldTournament
@@ -150,11 +151,14 @@ def _write_races(tx: Transaction, page: list[old.Race]) -> None:
 
 def _record(race: old.Race, existing: set[str]) -> RaceRecord:
     same = "winner", "public", "fair", "outage_ms", "rated", "entered", "commands", "held", "idle"
+    kinds = [run.kind for run in race.replay.racers]
+    if len(kinds) == 1 and not race.contest:  # moves that were given were stored as made at the start
+        race.replay.lead_in = race.replay.racers[0].times_ms.count(0)
     return RaceRecord(
         race.replay,
         [player if player in existing else None for player in race.players],
         race.ended_at_ms,
-        mode="daily" if race.contest else "rated" if race.rated else "friendly",
+        mode="daily" if race.contest else "rated" if race.rated else Policy().mode_for(kinds),
         called_off=race.winner is None and race.looks_called_off,
         least_rivals=race.least_rivals,
         shares={} if race.void else msgspec.convert(race.shares, dict[int, Share], from_attributes=True),

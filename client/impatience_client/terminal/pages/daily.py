@@ -47,7 +47,7 @@ class DailyPage(ListPage):
             (f"{entry.rank:4}  ", "dim"),
             (pad("".join(words.marked(entry.name, entry.kind, 27)) + " (you)" * is_me, 34), "accent" * is_me),
             (f"{entry.home:4}{words.time(entry.home_ms if entry.home else None):>10}  ", "strong"),
-            (entry.status.replace("-", " "), "good" if entry.status == "won" else "dim"),
+            (words.status(entry.status), "good" if entry.status == "won" else "dim"),
         ]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:

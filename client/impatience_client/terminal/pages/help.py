@@ -11,7 +11,7 @@ _TABLE_KEYS = [
     ("←↓↑→ hjkl", "move a cursor; enter picks up and puts down; esc lets go"),
     ("mouse", "click then click, drag, or double-click"),
 ]
-_MARKS = "✓ won  ■ stuck  × resigned  T timed out  ? away  ¤ bot  ~ ghost"
+_MARKS = "✓ solved ■ stuck × resigned T timed out ? away ¤ bot ~ ghost"
 _COLUMNS = 4
 
 
@@ -25,7 +25,7 @@ class HelpPage(Page):
     def draw(self, canvas: Canvas, area: Rect) -> None:
         variant = self._beneath.variant()
         game = words.game(variant)
-        rules = [game.deal, *words.rules(variant), words.TERMS[1]]
+        rules = [game.deal, *words.rules(variant), game.terms.get("Stuck", "")]
         keys = [(key.cap, key.label) for key in self._beneath.controls() if key.label and key.action]
         keys.append(("ctrl+c", "quit"))
         height = len(rules) + len(_TABLE_KEYS) + -(-len(keys) // _COLUMNS) + 5

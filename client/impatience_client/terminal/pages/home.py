@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
+from typing import get_args
 
 from impatience_client import Player, Refused
 from impatience_client.terminal.ui import words
@@ -154,12 +155,13 @@ class HomePage(Page):
         ]
 
     def _turn(self, setting: str) -> None:
-        games = {variant: game.groups for variant, game in words.GAMES.items()}
+        games = {variant: words.game(variant).groups for variant in get_args(VariantId)}
         about = {"variant": games, "grade": words.GRADES, "bot": words.BOTS}[setting]
         choices, settings = list(about), self.login.settings
         chosen = choices[(choices.index(getattr(settings.values, setting)) + 1) % len(choices)]
         settings.change(**{setting: chosen})
-        self.app.tell(f" {about[chosen].capitalize().removesuffix('.')}.", "")
+        if about[chosen]:
+            self.app.tell(f" {about[chosen].capitalize().removesuffix('.')}.", "")
 
     def _take_way(self, index: int) -> object:
         self._at, self._in_rooms = index, False

@@ -1,11 +1,13 @@
 """Where a newcomer starts: the guided games, the rules and a first race."""
 
 from functools import partial
+from typing import get_args
 
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.dialogs import Dialog, Item, Menu
 from impatience_client.terminal.ui.page import Shell
 from impatience_client.terminal.ui.routes import TAUGHT
+from impatience_protocol.boards import VariantId
 
 
 def learn_menu(app: Shell, after: str | None) -> Menu:
@@ -14,15 +16,17 @@ def learn_menu(app: Shell, after: str | None) -> Menu:
     def show_rules(variant: str) -> None:
         game = words.game(variant)
         app.open_page(
-            Dialog(app, game.title, "\n".join([game.deal, "", *words.rules(variant), "", *words.TERMS]))
+            Dialog(
+                app, game.title, "\n".join([game.deal, "", *words.rules(variant), "", *game.terms.values()])
+            )
         )
 
     items: list[Item] = [
         *((f"A guided game of {words.game(game).title}", partial(app.go.lesson, game)) for game in TAUGHT),
         ("A first race, against a gentle bot", partial(app.go.race_bots, {"grade": "easy"}, "gentle")),
         *(
-            (f"The rules of {game.title}", partial(show_rules, variant))
-            for variant, game in words.GAMES.items()
+            (f"The rules of {words.game(game).title}", partial(show_rules, game))
+            for game in get_args(VariantId)
         ),
     ]
     menu = Menu(app, "Learn to play", items, "A guided game takes about two minutes, and has no clock.")

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from functools import partial
-from typing import cast
+from typing import get_args
 
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad
@@ -16,7 +16,7 @@ from impatience_protocol.requests import RaceFilter
 from impatience_protocol.text import plain
 from impatience_protocol.views import Named
 
-_FILTERS = [None, *cast(list[VariantId], list(words.GAMES))]
+_FILTERS: list[VariantId | None] = [None, *get_args(VariantId)]
 _KINDS: dict[RaceFilter | None, str] = {
     None: "All races",
     "rated": "Rated races",
@@ -67,6 +67,7 @@ class ProfilePage(ListPage):
 
     def row(self, index: int) -> list[Span]:
         race = self._races[index]
+        home_ms = race.home_ms if race.home and not race.part_played else None
         return [
             (f"{datetime.fromtimestamp(race.ended_at_ms / 1000):%Y-%m-%d} ", "dim"),
             (pad(words.game(race.variant).title, 12), ""),
@@ -74,7 +75,10 @@ class ProfilePage(ListPage):
                 pad(f" {words.placing(race)}", 11),
                 "good" * (race.racers > 1 and race.place == 1 and not race.held),
             ),
-            (f"{race.home:2}{words.time(race.home_ms if race.home else None):>8}  ", "strong"),
+            (
+                f"{race.home:2}{words.time(home_ms):>8}  ",
+                "strong",
+            ),
             (pad(words.rivals(race, 15), 16), ""),
             words.rating_change(race.rating),
         ]
@@ -92,7 +96,8 @@ class ProfilePage(ListPage):
             return []
         rivals = "".join(f" · {words.ordinal(one.place)} {one.name}, {one.home} home" for one in race.rivals)
         at = datetime.fromtimestamp(race.ended_at_ms / 1000)
-        return [(f"  {at:%H:%M} {race.status.replace('-', ' ')}{', rated' * race.rated}{rivals}", "dim")]
+        how = "from part-way" if race.part_played else words.status(race.status)
+        return [(f"  {at:%H:%M} {how}{', rated' * race.rated}{rivals}", "dim")]
 
     def controls(self) -> list[Key]:
         go, keys = self.app.go, []

@@ -78,7 +78,9 @@ def _fields(settings: Settings, is_new: bool) -> dict[str, Pick | Typed]:
             "How long the others may then play on.",
         ),
         "first_to": Pick("Series", series, settings.first_to, about_series),
-        "alternate": Pick("Alternate games", YES_NO, settings.alternate, "Munger and Aunt Mary take turns."),
+        "alternate": Pick(
+            "Alternate games", YES_NO, settings.alternate, "The game and its partner take turns."
+        ),
         "watching": Pick("Watching", modes, settings.watching, words.WATCHING),
         "undo": Pick("Undo", YES_NO, settings.undo, "House rule: a racer may take moves back."),
         "retries": Pick("Retries", YES_NO, settings.retries, "House rule: a racer may start the deal again."),

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad
 from impatience_client.terminal.ui.page import LEFT, RIGHT, Cursor, Key, Page, Shell
 from impatience_client.terminal.ui.text_field import TextField
+from impatience_protocol.boards import VariantId
 
 YES_NO = {False: "no", True: "yes"}
 _LABEL_WIDTH = 18
@@ -38,8 +39,9 @@ class Pick:
 
 
 def game_pick(variant: str) -> Pick:
-    about = {name: game.groups.removesuffix(".") for name, game in words.GAMES.items()}
-    return Pick("Game", {name: game.title for name, game in words.GAMES.items()}, variant, about)
+    games = [words.game(name) for name in dict.fromkeys([*get_args(VariantId), *words.GAMES, variant])]
+    about = {game.id: game.groups.removesuffix(".") for game in games}
+    return Pick("Game", {game.id: game.title for game in games}, variant, about)
 
 
 def durations(*choices_s: int) -> dict[int, str]:

@@ -95,7 +95,7 @@ def _draw_with_bar(canvas: Canvas, cell: Rect, rival: RacerRow, marked: bool) ->
     canvas.line(cell, spans)
     canvas.flush_right(cell, str(rival.home), "strong")
     row = cell.below(cell.y + 1)
-    state = "" if rival.state == "playing" else f" {rival.state.replace('-', ' ')}"
+    state = "" if rival.state == "playing" else f" {words.status(rival.state)}"
     if rival.lag and not state:
         state = f" {rival.lag}"
     if not state:  # bars keep one length, with a ping or without

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
+from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect
 from impatience_client.terminal.ui.cards import draw_back, draw_card, draw_space
 from impatience_client.terminal.ui.words import cards_at
@@ -241,4 +242,4 @@ def _entries(pile: list[str], rows: int) -> list[_Entry]:
 
 def has_reserve(variant: str, board: BoardView) -> bool:
     """An empty reserve keeps its place, so that nothing shifts under the mouse."""
-    return bool(board.reserve) or variant.endswith("-reserve")
+    return bool(board.reserve) or words.game(variant).reserve

@@ -1,11 +1,11 @@
 """How the terminal words games, times, places and moves."""
 
 import re
-from typing import NamedTuple, cast
+from typing import cast, get_args
 
 from impatience_client.terminal.local_time import moment_in_words
 from impatience_client.terminal.ui.canvas import Span, clip, width_of
-from impatience_protocol.boards import BoardView, VariantId
+from impatience_protocol.boards import BoardView, Game, VariantId
 from impatience_protocol.notation import (
     DRAW,
     HOME,
@@ -23,22 +23,7 @@ from impatience_protocol.text import plain
 from impatience_protocol.tournaments import TournamentListing, TournamentSettings
 from impatience_protocol.views import Kind, RatingChange, Settings
 
-
-class Game(NamedTuple):
-    title: str
-    deal: str
-    groups: str
-
-
-_MUNGER = "Seven piles of four, dealt down, up, down, up."
-_MARY = "Six piles of six, with a staircase of face-down cards."
-_RUNS = "A run that is in order moves as one."
-GAMES = {
-    "munger": Game("Munger", _MUNGER, _RUNS),
-    "aunt-mary": Game("Aunt Mary", _MARY, "Any face-up card moves with all that lies on it."),
-    "munger-reserve": Game("Munger with a reserve", f"{_MUNGER} The reserve gives its top card.", _RUNS),
-    "aunt-mary-strict": Game("Strict Aunt Mary", _MARY, _RUNS),
-}
+GAMES: dict[str, Game] = {}  # those of the server that the terminal is on. Empty until it has connected.
 GRADES = {
     "easy": "a deal that sensible play usually wins",
     "medium": "a deal that sensible play sometimes wins",
@@ -52,10 +37,6 @@ BOTS = {
 }
 PEOPLE = ("person", "program")  # the kinds of racer that have a profile
 STUCK = "You are stuck: no move that is left leads anywhere."
-TERMS = (
-    "Sweep sends home every card that you can no longer need.",
-    "With no stock left and no move that helps, you are stuck: your game ends.",
-)
 WATCHING = {
     "live": "spectators see the boards live",
     "delayed": "spectators see no card that a racer lacks",
@@ -64,24 +45,17 @@ WATCHING = {
 
 
 def game(variant: str) -> Game:
-    return GAMES.get(variant) or Game(variant, "This game is newer than this client.", "")
+    return GAMES.get(variant) or Game(variant, variant.replace("-", " ").title(), "", "", {}, {})
 
 
 def next_game(variant: str, step: int = 1) -> VariantId:
-    games = list(GAMES)
+    """Among those that the settings can hold."""
+    games = get_args(VariantId)
     return cast(VariantId, games[(games.index(variant) + step) % len(games)])
 
 
 def rules(variant: str) -> list[str]:
-    lines = [
-        "Send cards home by suit, from ace to king.",
-        "On the piles, build down in alternating colours.",
-        game(variant).groups,
-        "Only a king goes into an empty pile.",
-        "The stock has one pass, so draw with care.",
-        "Most cards home wins, and speed breaks a tie.",
-    ]
-    return [line for line in lines if line]
+    return list(game(variant).rules.values())
 
 
 def terms(settings: Settings) -> str:
@@ -158,6 +132,11 @@ def rivals(race: RaceSummary, width: int) -> str:
         return ""
     more = f" +{race.racers - 2}" * (race.racers > 2)
     return "".join(marked(race.rivals[0].name, race.rivals[0].kind, width - len(more))) + more
+
+
+def status(state: str) -> str:
+    """A racer's state. Whoever has every card home has solved the deal, which need not win the race."""
+    return {"playing": "", "won": "solved"}.get(state, state.replace("-", " "))
 
 
 def seconds(ms: int) -> str:

@@ -4,7 +4,7 @@
 /** @typedef {{face: HTMLElement, pile: string}} Shown */
 
 import { el, fill } from "./dom.js";
-import { cardName, counted, pileName, RANKS, SUITS } from "./words.js";
+import { cardName, counted, gameOf, pileName, RANKS, SUITS } from "./words.js";
 
 export const FACE_DOWN = "??";
 export const stillness = matchMedia("(prefers-reduced-motion: reduce)");
@@ -139,7 +139,7 @@ export class Board {
 			this.#piles.set(id, { pile, slot });
 			return pile;
 		};
-		const reserve = variant.endsWith("reserve") || view.reserve.length > 0;
+		const reserve = gameOf(variant)?.reserve === true || view.reserve.length > 0;
 		const top = [place("d", "stock"), place("w", reserve ? "waste" : "waste fanned"), reserve && place("r", "reserve")];
 		const homes = Object.keys(SUITS).map((suit) => place(suit, `home suit-${suit}`, "f"));
 		const tableau = view.piles.map((_, index) => place(String(index + 1), "column"));

@@ -1,12 +1,12 @@
 /** Other racers' boards, side by side. Any of them can be made the large one. */
 
 /** @import { BoardView, RacerView } from "wire" */
-/** @typedef {{seat: number, racer: Pick<RacerView, "name" | "kind" | "home" | "status"> & {player?: string | null}, board: BoardView}} Seen */
+/** @typedef {{seat: number, racer: Pick<RacerView, "name" | "kind" | "home" | "status"> & {player?: string | null, ending?: string}, board: BoardView}} Seen */
 
 import { Board } from "./board.js";
 import { button, el, fill, redraw, write } from "./dom.js";
 import { seatColour } from "./standings.js";
-import { nameplate, STATUSES } from "./words.js";
+import { endingOf, nameplate } from "./words.js";
 
 export class Gallery {
 	element = el("div", "gallery");
@@ -20,8 +20,8 @@ export class Gallery {
 		this.#race = race.id;
 		const frames = seen.map(({ seat, racer, board, caption, marked }) => {
 			const parts = this.#frames.get(seat) ?? this.#frame(seat, racer.name);
-			redraw(parts.title, [racer.home, racer.status], () => [
-				nameplate(racer, STATUSES[racer.status]),
+			redraw(parts.title, [racer.home, endingOf(racer)], () => [
+				nameplate(racer, endingOf(racer)),
 				el("span", "count", String(racer.home), el("small", "", " home")),
 			]);
 			write(parts.caption, caption);

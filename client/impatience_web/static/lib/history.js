@@ -10,10 +10,8 @@ const RIVALS_NAMED = 3;
 /** @param {RaceSummary} summary */
 export function raceRow(summary) {
 	const { race, seat, variant, ended_at_ms, racers, place, home, home_ms, status, rivals, rating } = summary;
-	const feat =
-		status === "won"
-			? `solved in ${fineClock(home_ms)}`
-			: `${counted(home, "card")} home, ${STATUSES[status] ?? status}`;
+	const unsolved = `${counted(home, "card")} home, ${summary.part_played ? "from part-way" : (STATUSES[status] ?? status)}`;
+	const feat = status === "won" && !summary.part_played ? `solved in ${fineClock(home_ms)}` : unsolved;
 	const named = rivals.slice(0, RIVALS_NAMED).map((rival) => nameplate(rival));
 	const more = rivals.length > RIVALS_NAMED && `and ${rivals.length - RIVALS_NAMED} more`;
 	const placing = racers > 1 ? `${ordinal(place)} of ${racers}` : summary.daily ? "Daily deal" : "Alone";

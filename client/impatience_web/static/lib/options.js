@@ -11,7 +11,7 @@ const SWITCHES = /** @type {const} */ ([
 	["public", "List the room on the front page"],
 	["undo", "Allow undo"],
 	["retries", "Allow starting the deal again"],
-	["alternate", "Alternate between Munger and Aunt Mary"],
+	["alternate", "Alternate between the game and its partner"],
 	["locked", "Lock the seats"],
 	["muted", "Mute the chat"],
 ]);
@@ -44,7 +44,7 @@ export function nameBox(player) {
  * @param {(changes: RoomOptions) => Promise<unknown>} apply @param {boolean} hasScore
  */
 export function askOptions(heading, verb, now, apply, hasScore = false) {
-	const variant = select(GAMES, now.variant ?? "munger", { name: "variant" });
+	const variant = select(GAMES, now.variant ?? "", { name: "variant" });
 	const grade = select(GRADES, now.grade ?? "easy", { name: "grade" });
 	const watching = select(WATCHING, now.watching ?? "delayed", { name: "watching" });
 	const seats = numberBox("seats", now.seats ?? 2, 1, 32);

@@ -3,7 +3,7 @@
 /** @import { Child } from "./dom.js" */
 
 import { button, dialog, el, table } from "./dom.js";
-import { gameName, isTouch } from "./words.js";
+import { gameName, gameOf, isTouch } from "./words.js";
 
 const KEYS = [
 	["1–7 w r", "Pick up from a pile, the waste or the reserve"],
@@ -20,19 +20,12 @@ const KEYS = [
 /** @param {string} variant */
 function rulesOf(variant) {
 	const [Tap, tap] = isTouch() ? ["Tap", "tap"] : ["Click", "click"];
-	const groups =
-		variant === "aunt-mary"
-			? "Any face-up card can move, with all that lies on it."
-			: "A run that descends in alternating colours moves as one.";
-	const reserve = variant === "munger-reserve" ? " The reserve's top card can be played at any time." : "";
+	const game = gameOf(variant);
 	return {
-		Goal: "Send all 52 cards home, by suit from ace to king. A card that is home stays there.",
-		Build: `Down, in alternating colours. ${groups} Only a king fills an empty pile.${reserve}`,
+		...(game && { Deal: game.deal, ...game.rules }),
 		Move: `Drag a card, or ${tap} it and then where it goes. ${Tap} it twice for the obvious move.`,
-		Draw: `${Tap} the stock to turn a card onto the waste, whose top card can be played. The stock turns only once.`,
-		Sweep: "Sends home every card that you can no longer need for building.",
-		Stuck: "When the stock is empty and no move leads anywhere, your game ends.",
-		Race: "Everyone has the same deal. Most cards home wins, and between equals whoever got there first.",
+		Draw: `${Tap} the stock to turn a card onto the waste, whose top card can be played.`,
+		...game?.terms,
 	};
 }
 

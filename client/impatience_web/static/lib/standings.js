@@ -1,10 +1,10 @@
 /** Who is ahead: as bars, as a chart of cards home over time, and as the table of a finished race. */
 
 /** @import { Placing, RacerView, Standing } from "wire" */
-/** @typedef {Omit<RacerView, "player"> & {player?: string | null, tags?: (string | false)[], detail?: string}} Runner */
+/** @typedef {Omit<RacerView, "player" | "recorded"> & {player?: string | null, tags?: (string | false)[], detail?: string, ending?: string}} Runner */
 
 import { el, fill, redraw, svg, table, write } from "./dom.js";
-import { clock, fineClock, nameplate, PROVISIONAL, ratingChange, STATUSES, seconds } from "./words.js";
+import { clock, endingOf, fineClock, nameplate, PROVISIONAL, ratingChange, seconds } from "./words.js";
 
 const DECK = 52;
 const COLOURS = 8;
@@ -21,10 +21,10 @@ export class Bars {
 	show(racers, own = null) {
 		this.#rows = racers.map((racer, seat) => {
 			const row = this.#rows[seat] ?? el("li", seatColour(seat));
-			const { player, name, kind, place, home, status, tags = [], detail = "" } = racer;
-			redraw(row, [player, name, kind, place, home, status, tags, own], () => [
+			const { player, name, kind, place, home, tags = [], detail = "" } = racer;
+			redraw(row, [player, name, kind, place, home, endingOf(racer), tags, own], () => [
 				el("span", "place", String(place)),
-				nameplate(racer, seat === own && "you", STATUSES[status], ...tags),
+				nameplate(racer, seat === own && "you", endingOf(racer), ...tags),
 				el("span", "count", String(home), el("span", "spoken", " home")),
 				el("small", "detail"),
 			]);
@@ -67,9 +67,10 @@ export function chart(racers, nowMs, spanMs) {
 }
 
 /** The table, and a word on any time that was taken off.
- * @param {(Placing & {kind: Runner["kind"], moves: number} & Partial<Pick<Standing, "rating" | "held">>)[]} standings
- * @param {number | null} own @param {number} outageMs */
-export function finalTable(standings, own, outageMs = 0) {
+ * @param {(Placing & {kind: Runner["kind"], moves: number, ending?: string} & Partial<Pick<Standing, "rating" | "held">>)[]} standings
+ * @param {number | null} own @param {number} outageMs
+ * @param {number} leadIn how many moves were given, which makes the times mean nothing */
+export function finalTable(standings, own, outageMs = 0, leadIn = 0) {
 	const rated = standings.some((standing) => standing.rating);
 	/** @param {Placing} placing */
 	const time = ({ home_ms, credit_ms }) =>
@@ -81,9 +82,9 @@ export function finalTable(standings, own, outageMs = 0) {
 		);
 	const rows = standings.map((standing) => [
 		el("span", `place ${seatColour(standing.seat)}`, String(standing.place)),
-		nameplate(standing, standing.seat === own && "you", STATUSES[standing.status], standing.held === true && "held"),
+		nameplate(standing, standing.seat === own && "you", endingOf(standing), standing.held === true && "held"),
 		String(standing.home),
-		standing.home ? time(standing) : "–",
+		standing.home && !leadIn ? time(standing) : "–",
 		rated ? ratingChange(standing.rating) : String(standing.moves),
 	]);
 	const notes = [

@@ -32,12 +32,12 @@ export function runners({ view, elapsedMs }) {
 }
 
 /** For the gallery, with the viewer's own. @param {Room} room */
-export function boardsOf({ view: { race, seat, board, boards }, elapsedMs }) {
+export function boardsOf({ view: { race, seat, board, boards, verdict }, elapsedMs }) {
 	if (!race) return [];
 	const own = board && seat !== null ? [{ seat, board, last_move: null }] : [];
 	return [...boards.filter((seen) => seen.seat !== own[0]?.seat), ...own].map((one) => ({
 		...one,
-		racer: race.racers[one.seat],
+		racer: { ...race.racers[one.seat], ending: verdict?.tags[one.seat] },
 		caption: [lag(one, elapsedMs), one.last_move && stepName(one.last_move)].filter(Boolean).join(" · "),
 	}));
 }

@@ -1,6 +1,6 @@
 /** How games, cards, times and racers are put into words. */
 
-/** @import { Settings, RacerView, Standing } from "wire" */
+/** @import { Game, Settings, RacerView, Standing } from "wire" */
 
 import { el } from "./dom.js";
 
@@ -9,21 +9,21 @@ export const RANKS = "A23456789TJQK";
 export const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split(" ");
 
-/** @type {Record<string, string>} */
-export const GAMES = {
-	munger: "Munger",
-	"aunt-mary": "Aunt Mary",
-	"munger-reserve": "Munger with a reserve",
-	"aunt-mary-strict": "Strict Aunt Mary",
-};
+/** The server's games, which it writes into every page. @type {Game[]} */
+const described = JSON.parse(document.querySelector("meta[name=games]")?.getAttribute("content") ?? "[]");
+/** Their titles, by id. */
+export const GAMES = Object.fromEntries(described.map((game) => [game.id, game.title]));
 export const GRADES = { easy: "Easy", medium: "Medium", hard: "Hard", any: "Any shuffle" };
 export const STRENGTHS = { gentle: "Gentle", steady: "Steady", sharp: "Sharp" };
 export const WATCHING = { delayed: "Boards without spoilers", live: "Boards live", progress: "Counts only" };
-export const STATUSES = { playing: "", won: "won", stuck: "stuck", resigned: "resigned", "timed-out": "timed out" };
+export const STATUSES = { playing: "", won: "solved", stuck: "stuck", resigned: "resigned", "timed-out": "timed out" };
 export const PROVISIONAL = "A rating with ? is provisional: it needs more full races, against several rivals.";
 
 /** @param {string} variant */
 export const gameName = (variant) => GAMES[variant] ?? variant;
+
+/** @param {string} variant */
+export const gameOf = (variant) => described.find((game) => game.id === variant);
 
 /** Nothing, if it is the name that the server gave. @param {string} name */
 export const chosenName = (name) => (/^guest-[0-9a-f]{4}$/.test(name) ? "" : name);
@@ -68,6 +68,9 @@ export const dateTime = (atMs) => new Date(atMs).toLocaleString(undefined, { dat
 
 /** @param {number | undefined} ms a round trip, if it is known */
 export const ping = (ms) => ms !== undefined && `${ms} ms`;
+
+/** How a run ended: in the server's word, once there is a result. @param {Pick<RacerView, "status"> & {ending?: string}} run */
+export const endingOf = ({ status, ending }) => ending ?? STATUSES[status];
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

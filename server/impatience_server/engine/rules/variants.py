@@ -10,16 +10,24 @@ class Variant:
     id: VariantId
     title: str
     tableau: tuple[str, ...]  # each pile from bottom to top: d is dealt face down, U face up
+    layout: str  # the same, in a sentence for players
     partner: VariantId  # the game that a series alternates with
     reserve: int = 0
     loose_groups: bool = False  # whether a group that is not an ordered run may move
 
 
-MUNGER = Variant("munger", "Munger", tableau=("dUdU",) * 7, partner="aunt-mary")
+MUNGER = Variant(
+    "munger",
+    "Munger",
+    tableau=("dUdU",) * 7,
+    layout="Seven piles of four, dealt down, up, down, up.",
+    partner="aunt-mary",
+)
 AUNT_MARY = Variant(
     "aunt-mary",
     "Aunt Mary",
     tableau=("UUUUUU", "dUUUUU", "ddUUUU", "dddUUU", "ddddUU", "dddddU"),
+    layout="Six piles of six, with a staircase of face-down cards.",
     partner="munger",
     loose_groups=True,
 )

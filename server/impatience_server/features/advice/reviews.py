@@ -45,8 +45,7 @@ class Reviews:
         rival = (
             next((placing for placing in replay.standings if placing.seat != seat), None) if is_open else None
         )
-        has_lead_in = replay.racers[seat].times_ms[:1] == [0]
-        if best.earlier and not has_lead_in and not (rival and rival.place == 1):
+        if best.earlier and not replay.lead_in and not (rival and rival.place == 1):
             against = Yardstick("your best", await self._run_of(*best.earlier))
         else:
             against = Yardstick(rival.name, await self._run_of(replay, rival.seat)) if rival else None

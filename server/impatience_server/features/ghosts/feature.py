@@ -21,13 +21,17 @@ class Ghosts(Feature):
         placing = next((p for p in replay.standings if request.seat in (None, p.seat)), None)
         if placing is None:
             raise Refused(Code.NOT_FOUND, "That race had no such seat.")
+        if replay.lead_in:
+            raise Refused(Code.NOT_ALLOWED, "That game began part-way through the deal, so it has no ghost.")
         run = replay.racers[placing.seat]
         run.player = run.player or record.ghosts.get(placing.seat)
         name = unused_name(f"{run.name.removesuffix(' (ghost)')} (ghost)", [caller.actor.name])
         ghost = Member(_GHOST, name, "ghost", ready=True, ghost=Ghost(run, placing.status))
+        limit_s = max(Settings().time_limit_s, max(run.times_ms, default=0) // 1000 + 1)
         settings = Settings(
             replay.variant,
-            time_limit_s=max(Settings().time_limit_s, max(run.times_ms, default=0) // 1000 + 1),
+            time_limit_s=limit_s,
+            grace_s=limit_s,  # a ghost that is beaten still runs to its end, at once
             undo=replay.undo,
             retries=replay.retries,
             known_deal=True,

@@ -254,7 +254,9 @@ def _offer_for(tx: Transaction, waiter: Waiter) -> messages.Offer:
     near = min(others, key=lambda leader: abs(leader.rating - waiter.ticket.rating), default=None)
     if not (near and near.best_race):
         return messages.Offer(None, None)
-    return messages.Offer(near.best_race, races.find(tx, near.best_race).winner, near.name, near.best_ms)
+    run = races.find(tx, near.best_race).replay.standings[0]
+    # A ghost keeps its lag credit, which a best time leaves out.
+    return messages.Offer(near.best_race, run.seat, near.name, run.home_ms)
 
 
 def _take_down(waiter: Waiter) -> list[Change]:

@@ -11,6 +11,7 @@ from impatience_server.caller import Caller
 from impatience_server.database.batch import Batch
 from impatience_server.database.database import DatabaseDown
 from impatience_server.database.transaction import Transaction
+from impatience_server.engine.rules.descriptions import GAMES
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
 from impatience_server.features.players import careers, commands, devices, visits
 from impatience_server.features.players.online import DELETED, OnlineAccounts
@@ -76,7 +77,7 @@ class Accounts(Feature):
             self._online.arrived(account, changes)
             for feature in node.features.values():
                 feature.welcome(caller)
-        return messages.Welcome(hello.id, account.view(), visit.token, node.public_url, racing, notice)
+        return messages.Welcome(hello.id, account.view(), visit.token, node.public_url, racing, notice, GAMES)
 
     async def claim_name(self, caller: Caller, request: requests.ClaimName) -> messages.You:
         caller.spend(self.node.rate_limits.new_players)

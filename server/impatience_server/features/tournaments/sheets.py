@@ -8,12 +8,6 @@ from impatience_protocol.tournaments import TournamentView
 SHARED_ROWS = 20
 
 
-def ordinal(place: int) -> str:
-    return (
-        f"{place}{'th' if place % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
-    )
-
-
 def outcome(view: TournamentView) -> str:
     if view.status == "cancelled":
         return "It was cancelled."

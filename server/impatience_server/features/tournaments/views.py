@@ -9,6 +9,7 @@ from impatience_server.features.tournaments.formats import format_of
 from impatience_server.features.tournaments.state import Account, Entrant, Tournament
 from impatience_server.records.players import DELETED_NAME
 from impatience_server.room.due import AWAY_MS, IDLE_RACER_MS
+from impatience_server.room.verdict import ordinal
 
 ROWS = 50
 
@@ -88,7 +89,7 @@ class Views:
             part.text = refusal.message if refusal else "You have not entered."
             part.can += [] if refusal else ["join"]
         elif cup.status == "finished":
-            came = f"You came {sheets.ordinal(line.place)} of {self._placed}."
+            came = f"You came {ordinal(line.place)} of {self._placed}."
             part.text = came if line.place else "You had no race that counts, so you have no place."
         elif cup.status == "cancelled":
             pass

@@ -6,9 +6,11 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
+import msgspec
 from starlette.responses import Response
 
 from impatience_protocol.errors import Code, Refused
+from impatience_server.engine.rules.descriptions import GAMES
 from impatience_server.features.routes import Fetch, Page
 from impatience_server.transport.http.replies import reply
 from impatience_server.transport.refusals import NO_PAGE
@@ -35,6 +37,8 @@ _STATIC["all.css"] = b"".join(body for name, body in _STATIC.items() if name.end
 _EDITION = hashlib.sha256(b"".join(_STATIC.values())).hexdigest()[:12]
 _ROOT = f"/static/{_EDITION}"
 
+_GAMES = escape(msgspec.json.encode(GAMES).decode())  # in the page, which is drawn before it connects
+
 PAGE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -58,6 +62,7 @@ _SHELL = """<!doctype html>
 <title>{title}</title>
 <meta property="og:title" content="{title}">
 <meta name="description" property="og:description" content="Patience, raced: one deal, first home wins.">
+<meta name="games" content="{games}">
 <link rel="icon" href="{static}/icon.svg">
 <link rel="stylesheet" href="{static}/all.css">
 {scripts}
@@ -96,5 +101,7 @@ def problem_reply(refusal: Refused) -> Response:
 
 
 def _html(status: int, title: str, main: str, scripts: list[str]) -> Response:
-    text = _SHELL.format(title=escape(title), static=_ROOT, scripts="\n".join(scripts), main=main)
+    text = _SHELL.format(
+        title=escape(title), games=_GAMES, static=_ROOT, scripts="\n".join(scripts), main=main
+    )
     return reply(status, text.encode(), "text/html", PAGE_HEADERS)

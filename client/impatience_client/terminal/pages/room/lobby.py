@@ -33,7 +33,7 @@ class LobbyScene(Scene):
         """Not where the server chose who races."""
         view = self.view
         is_closed = view.settings.locked and not any("lock" in member.can for member in view.members)
-        return not (is_closed or view.settings.rated or view.settings.daily)
+        return not (is_closed or view.mode in ("rated", "daily"))
 
     @property
     def _seated(self) -> int:

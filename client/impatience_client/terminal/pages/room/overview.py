@@ -48,7 +48,7 @@ def draw_overview(
             _draw_tops(canvas, cards, seen.board)
         canvas.line(figures, spans)
         # The cards beside it are the board's, so how old they are matters more than how the racer ended.
-        state = rival.lag or ("" if rival.state == "playing" else rival.state.replace("-", " "))
+        state = rival.lag or words.status(rival.state)
         ink = "dim" if rival.lag else "good" if rival.state == "won" else "bad"
         canvas.flush_right(figures._replace(width=figures.width - 1), state, ink)
         if height == 2:

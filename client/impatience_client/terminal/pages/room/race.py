@@ -48,7 +48,8 @@ class RaceScene(PlayingScene):
             places = [racer.place for racer in view.race.racers]
             place = "joint " * (places.count(places[view.seat]) > 1) + words.ordinal(places[view.seat])
             spans.append((f"  {place} of {len(places)}", "strong"))
-        kinds = {"rated": settings.rated, "daily deal": settings.daily, "known deal": settings.known_deal}
+        mode = self.view.mode
+        kinds = {"rated": mode == "rated", "daily deal": mode == "daily", "known deal": settings.known_deal}
         return [*spans, *((f"  {kind}", "dim") for kind, holds in kinds.items() if holds)]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -104,7 +105,7 @@ class RaceScene(PlayingScene):
         ]
 
     def hint_key(self) -> Key:
-        return Key("i", "hint" * (self._alone and not self.view.settings.daily), self._ask_for_hint)
+        return Key("i", "hint" * (self.view.mode in ("practice", "lesson")), self._ask_for_hint)
 
     def _hint_note(self) -> list[Span]:
         if not self._wants_hint:

@@ -5,7 +5,7 @@ from typing import cast
 
 from impatience_client import Refused
 from impatience_client.terminal.pages.room.scene import Scene, Stage
-from impatience_client.terminal.pages.room.verdict import allowances, fairness, headline, notes
+from impatience_client.terminal.pages.room.verdict import allowances, fairness, notes
 from impatience_client.terminal.saving import save_replay
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad, width_of, wrap
@@ -14,7 +14,7 @@ from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import Cursor, Key
 from impatience_protocol.boards import Review, VariantId
 from impatience_protocol.text import plain
-from impatience_protocol.views import Result, Standing
+from impatience_protocol.views import Result, Standing, Verdict
 
 _NAME_WIDTH = 19
 _LEAST_CHART_ROWS = 4
@@ -25,6 +25,7 @@ class ResultsScene(Scene):
         super().__init__(stage)
         self.race = result.race
         self._last_result = result
+        self._last_verdict = Verdict("Results", "")
         self._cursor = Cursor()
         self._cursor.at = result.standings.index(self._own) if self._own else 0
         self._review: Review | None = None
@@ -37,6 +38,12 @@ class ResultsScene(Scene):
         if self.view.result and self.view.result.race == self.race:
             self._last_result = self.view.result
         return self._last_result
+
+    @property
+    def _verdict(self) -> Verdict:
+        if self.view.verdict and self.view.result is self._result:
+            self._last_verdict = self.view.verdict
+        return self._last_verdict
 
     @property
     def _own(self) -> Standing | None:
@@ -55,7 +62,7 @@ class ResultsScene(Scene):
             self.login.settings.change_identity(new=False)
         if own and own.moves and result.seed and not (result.called_off or self._review):
             self.start(self._fetch_review())
-        elif own and result.seed is None and not self.view.tournament:
+        elif own and result.mode == "daily":
             self.start(self._fetch_daily_place())
 
     def title(self) -> list[Span]:
@@ -64,8 +71,11 @@ class ResultsScene(Scene):
     def draw(self, canvas: Canvas, area: Rect) -> None:
         result = self._result
         area = area.centred(min(area.width - 2, 110), 36)
-        canvas.centre(area.below(area.y + 1), headline(result, self._own), "accent")
-        canvas.centre(area.below(area.y + 2), self.series_score())
+        told = [(line, "") for line in wrap(plain(self._verdict.detail), area.width - 2) if line]
+        told = [(plain(self._verdict.headline), "accent"), *told, (self.series_score(), "")]
+        top = area.y + max(3, len(told))
+        for y, (line, ink) in enumerate(told, top - len(told)):
+            canvas.centre(area.below(y), line, ink)
         findings = [
             *((note, "accent") for note in notes(result, self._own, result.standings[self._cursor.at])),
             (allowances(result), "dim"),
@@ -79,11 +89,11 @@ class ResultsScene(Scene):
 
         end_ms = max(1000, *(entry.home_ms for entry in result.standings))
         rows = [self._row(entry, end_ms, area.width) for entry in result.standings]
-        standings = Rect(area.x, area.y + 4, area.width, min(len(rows), max(2, (bottom - area.y) // 3)))
+        standings = Rect(area.x, top + 1, area.width, min(len(rows), max(2, (bottom - area.y) // 3)))
         heads = (
             f"{'':7}{'':{_NAME_WIDTH}}{'home':>5}{'at':>8}{'moves':>7}" + f"{'credit':>8}" * self._has_credit
         )
-        canvas.put(area.x, area.y + 3, heads, "dim")
+        canvas.put(area.x, top, heads, "dim")
         self._cursor.draw(canvas, standings, rows)
         pointed = result.standings[self._cursor.at]
         charted = [pointed, *(entry for entry in result.standings if entry is not pointed)]
@@ -110,12 +120,11 @@ class ResultsScene(Scene):
         people = [member for member in view.members if member.kind in words.PEOPLE]
         if me and me.ready:
             return [(f"{self.awaited()} The lobby is on o.", "accent")]
-        keen = ", ".join(member.name for member in people if member.ready)
-        if view.note and me:  # the next race's terms, which a rematch agrees to
-            return [(plain(view.note), "accent")]
-        if keen:
-            return [(f"Ready for a rematch: {keen}", "accent")]
-        return [(words.STUCK, "")] if self._own and self._own.status == "stuck" else []
+        # The room's note is about the next race's terms, which a rematch agrees to.
+        told = [plain(view.note)] if view.note and me else []
+        if keen := ", ".join(member.name for member in people if member.ready):
+            told.append(f"Ready for a rematch: {keen}")
+        return [(" ".join(told), "accent")]
 
     def controls(self) -> list[Key]:
         """None of these moves a card, since keys typed ahead may outlast the race."""
@@ -124,7 +133,7 @@ class ResultsScene(Scene):
         keys = []
         if self.view.tournament:
             keys.append(Key("enter", "table", self.stage.depart))
-        elif result.seed is None:
+        elif result.mode == "daily":
             keys.append(Key("p", "today's places", partial(go.daily, variant)))
             if self._to_share:
                 keys.append(Key("y", "copy a line to share", partial(self.app.copy, self._to_share)))
@@ -135,15 +144,16 @@ class ResultsScene(Scene):
         if result.seed and self._review and (before := self._review.moves_before) is not None:
             keys.append(Key("y", "try from here", partial(go.practise_from, variant, result.seed, before)))
         keys += self.learn_keys("l")
-        if (result.rated or result.called_off) and not self.view.tournament:
+        if result.mode == "rated":
             keys.append(Key("m", "new match", self._match_again))
         if result.seed and not result.called_off:
             seat = result.standings[self._cursor.at].seat
             keys += [
                 Key("v", "replay", partial(go.replay, self.race, seat)),
                 Key("e", "save", self._save),
-                Key("g", "challenge", partial(go.challenge, self.race, seat)),
             ]
+            if not result.lead_in:
+                keys.append(Key("g", "challenge", partial(go.challenge, self.race, seat)))
         keys += [*[Key("o", "lobby", self.stage.show_lobby)] * (not self.view.tournament), self.talk_key()]
         if (pointed := result.standings[self._cursor.at]).kind in words.PEOPLE:
             keys.append(Key("i", "profile", partial(go.profile, pointed.player)))
@@ -157,19 +167,17 @@ class ResultsScene(Scene):
 
     def _row(self, entry: Standing, end_ms: int, width: int) -> list[Span]:
         name, mark = words.marked(entry.name, entry.kind, _NAME_WIDTH)
-        at = words.clock(entry.home_ms, tenths=True) if entry.home else "–"
+        at = words.clock(entry.home_ms, tenths=True) if entry.home and not self._result.lead_in else "–"
         credit = f"{words.seconds(entry.credit_ms) if entry.credit_ms else '–':>8}" * self._has_credit
-        status = entry.status.replace("-", " ")
-        if self._result.called_off and entry.status == "timed-out":
-            status = "" if entry.moves else "no move"
-        status = "held" if entry.held else status
+        tags = dict(enumerate(self._verdict.tags))
+        status = "held" if entry.held else plain(tags.get(entry.seat, ""))
         spans = [
             (f"{words.ordinal(entry.place):5}", "strong"),
             (name, f"{self._ink(entry)} strong"),
             (pad(mark, _NAME_WIDTH - width_of(name)), "dim"),
             (f"{entry.home:5}", "strong"),
             (f"{at:>8}{entry.moves:7}{credit}  ", ""),
-            (f"{status:10}", {"won": "good", "held": "bad"}.get(status, "dim")),
+            (f"{status:10}", {"solved": "good", "held": "bad"}.get(status, "dim")),
         ]
         if entry.rating:
             return [*spans, words.rating_change(entry.rating)]

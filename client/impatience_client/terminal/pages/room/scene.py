@@ -124,7 +124,7 @@ class Scene(Page):
     def learn_keys(self, name: str) -> list[Key]:
         """A newcomer is offered the guided games wherever nobody would be left waiting."""
         offered = self.login.settings.identity.new and not (
-            self.has_company or self.view.settings.daily or self.cup
+            self.has_company or self.view.mode == "daily" or self.cup
         )
         return [Key(name, "learn", self.app.go.learn)] * offered
 

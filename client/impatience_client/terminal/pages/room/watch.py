@@ -20,7 +20,6 @@ Following = int | Literal["fitting", "standings", "all", "leader"]
 
 _FEED_ROWS = 4
 _MODES = {"live": "live", "delayed": "no spoilers", "progress": "cards home only"}
-_ENDINGS = {"won": "Every card is home!", "stuck": words.STUCK, "resigned": "You resigned."}
 
 
 class WatchScene(Scene):
@@ -70,9 +69,8 @@ class WatchScene(Scene):
             return [(self.awaited(), "accent")]
         if chat := self.fresh_chat():
             return chat
-        if view.race and view.seat is not None:
-            told = _ENDINGS.get(view.race.racers[view.seat].status, "Your time is up.")
-            return [(told, "accent"), (" The others are playing on.", "")]
+        if verdict := view.verdict:
+            return [(f"{plain(verdict.headline)}. ", "accent"), (plain(verdict.detail), "")]
         if cup := self.cup:
             return [(f"{words.tournament_title(cup.view.settings)}: {plain(cup.view.text)}", "")]
         if self.me:
@@ -138,7 +136,7 @@ class WatchScene(Scene):
             cell = Rect(area.x + index % across * width, area.y + index // across * height, width, height)
             racer = race.racers[seen.seat]
             head = Rect(cell.x, cell.y, cell.width - 1)
-            state = racer.status if racer.status != "playing" else words.keyed(seen.last_move or "")
+            state = words.status(racer.status) or words.keyed(seen.last_move or "")
             if seen.behind_since_ms is not None:
                 state = words.behind(self.elapsed_ms(race) - seen.behind_since_ms)
             canvas.fill(head, "panel")

@@ -28,7 +28,7 @@ export async function open(code) {
 	function draw() {
 		const { room } = player;
 		if (!room) return;
-		const { race, settings, series_winner } = room.view;
+		const { race, result, settings, series_winner, verdict } = room.view;
 		const members = room.view.members.filter((member) => !member.seatless);
 		const phase = room.removed ? "closed" : room.view.phase;
 		write(word, room.removed?.message ?? (series_winner ? `${series_winner} takes the series` : ""));
@@ -39,14 +39,13 @@ export async function open(code) {
 			racing: clock(room.elapsedMs),
 		};
 		const states = { ...time, lobby: "Waiting", dealing: "Dealing", finished: "Final", closed: "Closed" };
-		write(title, gameName(race?.variant ?? settings.variant));
+		write(title, gameName(result?.variant ?? settings.variant));
 		const waiting = /** @type {const} */ ({ place: 1, home: 0, status: "playing" });
-		// Between races the last one's places stand only while those who ran it are still here.
-		const isHere = (/** @type {{player: string}} */ racer) => members.some(({ player }) => player === racer.player);
-		const isCurrent = phase !== "finished" || race?.racers.every(isHere);
-		write(state, player.trouble ? "Offline" : states[isCurrent || room.removed ? phase : "lobby"]);
-		const racers =
-			isCurrent && race ? runners(room) : members.map((member) => ({ ...member, ...waiting, timeline: [] }));
+		write(state, player.trouble ? "Offline" : states[phase]);
+		const ended = result?.standings
+			.toSorted((a, b) => a.seat - b.seat)
+			.map((standing) => ({ ...standing, ending: verdict?.tags[standing.seat] }));
+		const racers = ended ?? (race ? runners(room) : members.map((member) => ({ ...member, ...waiting, timeline: [] })));
 		const wins = new Map(members.map((member) => [member.player, member.wins > 0 && counted(member.wins, "win")]));
 		gallery?.show(race ?? { id: "", variant: "" }, phase === "closed" ? [] : leadingBoards(room, BOARDS_SHOWN));
 		bars.show(racers.map((racer) => ({ ...racer, tags: [wins.get(racer.player) ?? false] })));

@@ -65,7 +65,7 @@ class ReplayPage {
 	constructor(recording, seat) {
 		this.#recording = recording;
 		this.#seat = seat;
-		const { race, variant, racers, standings, seed, commitment, started_at_ms } = recording.replay;
+		const { race, variant, racers, standings, seed, commitment, started_at_ms, lead_in } = recording.replay;
 		const names = Object.fromEntries(racers.map((run, index) => [index, run.name]));
 		const chooser = select(names, String(seat), {
 			"aria-label": "Racer",
@@ -82,17 +82,23 @@ class ReplayPage {
 			racers.length > 1 && el("label", "tick", this.#sameStage, "Same stage"),
 			this.#time,
 		);
-		const placings = standings.map((one) => ({ ...one, ...racers[one.seat], moves: racers[one.seat].moves.length }));
+		const placings = standings.map((one) => ({
+			...one,
+			...racers[one.seat],
+			moves: racers[one.seat].moves.length,
+			ending: lead_in ? `from move ${lead_in + 1}` : undefined,
+		}));
 		const when = new Date(started_at_ms).toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" });
 		const links = el(
 			"div",
 			"row",
-			el("a", { class: "button primary", href: `/ghost/${race}/${standings[0].seat}` }, "Race the best run"),
+			!lead_in &&
+				el("a", { class: "button primary", href: `/ghost/${race}/${standings[0].seat}` }, "Race the best run"),
 			el("a", { class: "button", href: `/replay/${race}.json`, download: true }, "Download"),
 		);
 		const heading = el("div", "heading", el("h1", "", `${gameName(variant)} replay`), el("p", "terms", when));
 		const side = [panel("Review", chooser, this.#verdict), panel("Cards home", this.#bars.element, this.#chart)];
-		const result = panel("Result", ...finalTable(placings, null), seedCheck(seed, commitment), links);
+		const result = panel("Result", ...finalTable(placings, null, 0, lead_in), seedCheck(seed, commitment), links);
 		const stage = el("div", "stage", controls, this.#gallery.element, result);
 		fillPage(el("div", "room", el("header", "room-head", heading), stage, el("aside", "side", ...side)));
 		addEventListener("keydown", (event) => !isSpokenFor(event) && this.#press(event) && event.preventDefault());

@@ -8,12 +8,11 @@ import { celebrate } from "./celebration.js";
 
 /** @param {Room} room */
 function momentOf({ view, racer, isPlaying, removed, seated }) {
-	const { phase, result, seat, waiting } = view;
-	const isHeld = result?.standings.some((standing) => standing.seat === seat && standing.held);
+	const { phase, verdict, waiting } = view;
 	return {
 		stage: removed ? "out" : isPlaying ? "playing" : phase,
 		isMatched: seated && waiting?.reason === "ready" && waiting.until_at_ms !== null,
-		hasWon: !isHeld && (racer?.status === "won" || (racer !== undefined && result?.winner === seat)),
+		hasWon: racer !== undefined && verdict?.cheers === true,
 	};
 }
 

@@ -15,13 +15,12 @@ import { sound } from "../../lib/sounds.js";
 import { Bars, chart } from "../../lib/standings.js";
 import { TAUGHT } from "../../lib/starting.js";
 import { boardsOf, Feed, runners, unseen } from "../../lib/watching.js";
-import { clock, counted, gameName, STATUSES, terms } from "../../lib/words.js";
+import { clock, gameName, terms } from "../../lib/words.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { Cues } from "./cues.js";
 import { Extras } from "./extras.js";
 import { Lobby } from "./lobby.js";
-import { STUCK } from "./outcome.js";
 import { People } from "./people.js";
 import { Results } from "./results.js";
 import { OwnReview } from "./review.js";
@@ -144,7 +143,7 @@ class RoomPage {
 		const { phase, settings, race, result, spectators, tournament } = room.view;
 		const between = phase === "lobby" || phase === "finished";
 		const racing = phase === "racing" && race !== null;
-		const game = gameName(result?.variant ?? race?.variant ?? settings.variant);
+		const game = gameName(settings.variant); // between races, that of the next
 		const was = this.#layout.dataset.view;
 		this.#layout.dataset.view = room.isPlaying ? "playing" : phase;
 		redraw(this.#heading, [game, settings, spectators], () => {
@@ -159,7 +158,7 @@ class RoomPage {
 		this.#lobby.element.hidden = between ? this.#coach !== null || isSpent : !room.can.includes("wait");
 		if (!this.#lobby.element.hidden) this.#lobby.draw();
 		this.#results.element.hidden = !(between && result);
-		if (between && result) redraw(this.#results.element, result, () => this.#results.build(result));
+		if (between && result) redraw(this.#results.element, [result, game], () => this.#results.build(result));
 		// Not the rematch button: a space that was meant to draw a card would press it.
 		if (
 			phase === "finished" &&
@@ -231,8 +230,7 @@ class RoomPage {
 		const { racer: own, isPlaying, view } = this.#room;
 		const { race, waiting } = view;
 		const watching = racing && !isPlaying;
-		const how = own?.status === "stuck" ? `you are stuck, as ${STUCK}` : `you ${STATUSES[own?.status ?? "playing"]}`;
-		const ended = own && `Your race is over with ${counted(own.home, "card")} home: ${how}.`;
+		const ended = own && view.verdict && `${view.verdict.headline}. ${view.verdict.detail}`;
 		const { seated, member, isBarred } = this.#room;
 		const seat = seated ? !own && !member?.seatless && "You have a seat for the next race." : !isBarred && view.no_seat;
 		const rest = waiting?.reason === "round" ? waiting.text : unseen(this.#room);

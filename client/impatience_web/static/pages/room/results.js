@@ -12,8 +12,7 @@ import { prefer } from "../../lib/preferences.js";
 import { askReport } from "../../lib/protection.js";
 import { shareBox } from "../../lib/share.js";
 import { finalTable } from "../../lib/standings.js";
-import { isPlayer } from "../../lib/words.js";
-import { explanation, headline } from "./outcome.js";
+import { gameName, isPlayer } from "../../lib/words.js";
 
 export class Results {
 	element = el("section", { class: "panel results", "aria-label": "Results" });
@@ -29,20 +28,22 @@ export class Results {
 	/** @param {Result} result */
 	build(result) {
 		const { promised } = this.#room;
+		const { verdict, settings } = this.#room.view;
 		const own = result.standings.find((standing) => standing.player === this.#player.id);
 		const open = result.seed !== null && !result.called_off;
 		if (own?.status === "won") prefer({ welcomed: true });
 		const replay = `/replay/${result.race}${own ? `#${own.seat}` : ""}`;
 		const others = result.standings.filter((standing) => standing !== own && isPlayer(standing));
-		const why = explanation(result, own);
+		const standings = result.standings.map((standing) => ({ ...standing, ending: verdict?.tags[standing.seat] }));
 		return [
-			el("h1", { id: "headline", tabindex: -1 }, headline(result, own)),
-			why && el("p", "", why),
+			result.variant !== settings.variant && el("small", "quiet", `The last race, at ${gameName(result.variant)}`),
+			el("h1", { id: "headline", tabindex: -1 }, verdict?.headline),
+			verdict?.detail && el("p", "", verdict.detail),
 			...result.standings.map(
 				(one) => one.note && el("p", "note", one !== own && el("bdi", "who", `${one.name}: `), one.note),
 			),
-			...finalTable(result.standings, own?.seat ?? null, result.outage_ms),
-			result.seed === null && !this.#room.view.tournament && own && this.#daily(result.race),
+			...finalTable(standings, own?.seat ?? null, result.outage_ms, result.lead_in),
+			result.mode === "daily" && own && this.#daily(result.race),
 			seedCheck(result.seed, promised.race === result.race ? promised.commitment : result.commitment),
 			el(
 				"div",
@@ -52,6 +53,7 @@ export class Results {
 					button("Report", () => askReport(this.#player, others, "cheating", result.race), { class: "plain" }),
 			),
 			open &&
+				!result.lead_in &&
 				own?.status === "won" &&
 				shareBox("Beat my time", `${this.#player.site}/ghost/${result.race}/${own.seat}`),
 		];

@@ -56,7 +56,7 @@ export class Table {
 	}
 
 	draw() {
-		const { race, settings, members } = this.#room.view;
+		const { race, settings, mode } = this.#room.view;
 		const board = predictedBoard(this.#room)?.board;
 		if (!board || !race) return;
 		if (race.id !== this.#race) this.#begin(race.id);
@@ -69,7 +69,7 @@ export class Table {
 		write(this.#sweep, board.sweep_wins ? "Finish" : "Sweep");
 		this.#sweep.classList.toggle("offered", board.sweep_wins === true || this.#coach?.move === "sweep");
 		const free = !this.#coach?.isGuiding;
-		const practice = members.length === 1 && !settings.daily;
+		const practice = ["practice", "lesson"].includes(mode);
 		redraw(this.#tools, [settings, practice, free], () => [
 			this.#sweep,
 			free && settings.undo && button("Undo", () => this.#hand.send("undo")),
