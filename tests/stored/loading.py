@@ -74,6 +74,11 @@ class Format2:
                 _put_key(batch, *row.values())
             batch.execute()
 
+    def walkovers(self, variant, player):
+        """As the live store had it in their rating."""
+        store = self._read("impatience.jsonl" if self._folder.name == "sqlite" else "redis.jsonl")
+        return int(re.search(rf"ratings:{variant}\W+player:{player}.*walkovers\W+(\d+)", store)[1])
+
     def write_export(self, path):
         *lines, _ = self._read("../export.jsonl").encode().splitlines()
         end = json.dumps({"type": "end", "sha256": hashlib.sha256(b"".join(lines)).hexdigest()})

@@ -9,6 +9,7 @@ from impatience_server.features.registry import schemas
 from impatience_server.live.directory import Directory
 from impatience_server.room.rerun import faults
 from tests.processes import run_server_command
+from tests.stored.comparing import check_race_counts, differences
 from tests.stored.loading import FORMAT_1, answers, load_redis, load_sqlite
 
 TOKEN = "04c99f10bdbd1758.efa2ca9e465ce53483760006c91863c3026ef5ca2260692a"
@@ -33,15 +34,6 @@ async def test_format_1_keeps_its_race_in_progress_players_ratings_and_tables(tm
         assert rated.race in [summary.race for summary in (await ann.profile()).recent]
 
 
-def holds(now, then):
-    """Whether an answer has all that the release gave. It may have gained fields."""
-    if isinstance(then, dict):
-        return all(holds(now[name], value) for name, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
-
-
 async def check_lookups(url, then):
     async def ask(name, lookup, *arguments):
         async with connect(url, token=then["tokens"][name]) as player:
@@ -53,12 +45,14 @@ async def check_lookups(url, then):
             # The release counted a win on a known deal, and lost her next best time with the voided one.
             profile["records"][0] |= {"wins": 1, "best_race": then["races"]["rated"]}
             profile["records"][0]["best_ms"] = then["replays"]["rated"]["standings"][0]["home_ms"]
-        assert holds(now, profile), (sight, now, profile)
+        async with connect(url, token=then["tokens"][sight.split()[-1]]) as owner:
+            await check_race_counts(owner, profile)
+        assert not differences(now, profile, sight), "\n".join(differences(now, profile, sight))
     for which, board in then["leaderboards"].items():
-        assert holds(await ask("eve", "leaderboard", *which.split()), board), which
+        assert not differences(await ask("eve", "leaderboard", *which.split()), board), which
     for name, race in then["races"].items():
-        assert holds(await ask("eve", "replay", race), then["replays"][name]), name
-    assert holds(await ask("ann", "daily_table", "munger", then["day"]), then["daily"])
+        assert not differences(await ask("eve", "replay", race), then["replays"][name]), name
+    assert not differences(await ask("ann", "daily_table", "munger", then["day"]), then["daily"])
 
 
 async def check_open_rooms(url, then):

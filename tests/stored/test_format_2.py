@@ -13,33 +13,37 @@ from impatience_client.terminal.settings import SettingsFile
 from impatience_server.room.rerun import faults
 from tests.commands import admin
 from tests.racing import begin, refused, score_one
+from tests.stored.comparing import check_race_counts, differences, mark_practice
 from tests.stored.loading import FORMAT_2, Format2
 
 OVER = "finished", "cancelled"
 
 
-def differences(now, then, path=""):
-    """Where an answer lacks what the release gave. It may have gained fields."""
-    if isinstance(then, dict) and isinstance(now, dict):
-        return [found for key in then for found in differences(now.get(key), then[key], f"{path}.{key}")]
-    if isinstance(then, list) and isinstance(now, list | tuple) and len(now) == len(then):
-        return [found for n in range(len(then)) for found in differences(now[n], then[n], f"{path}[{n}]")]
-    return [] if now == then else [f"{path} is {now!r} and was {then!r}"]
+async def as_counted_today(players, old, ask, answer):
+    """Changes the release's answer where today's differs on purpose."""
+    mark_practice(answer.get("recent", answer.get("races", [])), old.answers["races"]["daily practice"])
+    if ask == "profile":
+        del answer["racing"]  # which has ended by now
+        [owner] = [player for player in players.values() if player.id == answer["player"]["id"]]
+        await check_race_counts(owner, answer)
+    if ask == "leaderboard":
+        for line in filter(None, [*answer["players"], answer["own"]]):
+            line["races"] -= old.walkovers(answer["variant"], line["player"])
 
 
-async def check_lookups(players, lookups):
+async def check_lookups(players, old):
     found = []
-    for lookup in lookups:
+    for lookup in old.lookups:
         ask = reduce(getattr, lookup["ask"].split("."), players[lookup["as"]])(*lookup["arguments"])
         if "refused" in lookup:
             with refused(lookup["refused"]):
                 await ask
             continue
-        if lookup["ask"] == "profile":
-            del lookup["answer"]["racing"]  # which has ended by now
+        if lookup["ask"] in ("profile", "history", "leaderboard"):
+            await as_counted_today(players, old, lookup["ask"], lookup["answer"])
         name = f"{lookup['ask']}{lookup['arguments']} as {lookup['as']}"
         found += differences(msgspec.to_builtins(await ask), lookup["answer"], name)
-    assert found == []
+    assert not found, "\n".join(found)
 
 
 async def check_ways_in(url, then):
@@ -146,14 +150,14 @@ async def test_format_2_answers_as_its_release_did_and_play_goes_on(
         if source == "export":  # which held nothing that was in play
             over = [title for title, was in then["tournaments"].items() if was["status"] in OVER]
             await check_tournaments(players["eve"], then, over)
-            await check_lookups(players, old.lookups)
+            await check_lookups(players, old)
         else:
             rooms = await return_to_races(players, then)
             await check_tournaments(players["eve"], then, then["tournaments"])
             assert [cup.code for cup in await players["eve"].tournaments()] == [
                 cup["code"] for cup in then["listed"]
             ]
-            await check_lookups(players, old.lookups)
+            await check_lookups(players, old)
             with refused("not_allowed", "muted"):
                 await rooms["daily"][0].say("hello")
             results = await end_races(rooms)

@@ -11,7 +11,7 @@ from contextlib import closing
 import msgspec
 import pytest
 import redis
-from sqlalchemy import inspect
+from sqlalchemy import inspect, select
 
 from impatience_client import connect
 from impatience_server.data import Data, Locations
@@ -20,9 +20,11 @@ from impatience_server.features.registry import schemas
 from impatience_server.live.store.contract import Delete, Entry
 from tests.commands import admin
 from tests.processes import refusal
-from tests.stored.loading import Format2, load_redis
+from tests.racing import begin
+from tests.stored.loading import SEALED_AFTER_MIDNIGHT_MS, Format2, load_redis
 
 IN_PLAY = "log:", "pulse:", "{due}", "{format}", "{nodes}", "{public}", "{queue:", "{watch:", "{review:"
+NEVER_THE_SAME = {("tournaments", "watch_code"), ("ratings", "changed_at_ms")}
 OF_A_PLAYER_IN_PLAY = "room", "opened", "hosted", "no-shows"
 
 
@@ -161,6 +163,27 @@ async def test_claims_that_now_collide_cost_nobody_their_player(old, client, fla
     }
 
 
+async def test_a_game_that_was_tried_from_the_middle_is_marked_so(old, client, flags, start_server):
+    key = f"{{race:{old.answers['races']['private']}}}:body"
+    body = json.loads(client.get(f"impatience:{key}"))
+    replay = body["replay"]
+    replay["racers"], replay["standings"] = replay["racers"][:1], replay["standings"][:1]
+    replay["racers"][0]["times_ms"][:30] = [0] * 30
+    edit(client, key, replay=replay, players=body["players"][:1], winner=None)
+    async with connect(start_server(*flags).url) as player:
+        assert (await player.replay(replay["race"])).lead_in == 30
+
+
+async def test_a_daily_try_that_is_under_way_keeps_its_deal_sealed_past_midnight(old, flags, start_server):
+    async with connect(start_server(*flags).url) as newcomer:
+        [room] = await begin(await newcomer.play_daily())
+        await room.resign()
+        await room.finished()
+    with closing(sqlite3.connect(flags[3].removeprefix("sqlite:///"))) as database:
+        [(after_ms,)] = database.execute("SELECT opens_at_ms - closes_at_ms FROM sealed_deals")
+    assert after_ms >= SEALED_AFTER_MIDNIGHT_MS
+
+
 @pytest.mark.parametrize("is_stored", [True, False])
 async def test_a_race_that_was_half_recorded_counts_once(is_stored, old, client, flags, start_server):
     """The old server had rated it, and perhaps stored it, but had not told its room."""
@@ -241,7 +264,11 @@ async def upgraded(locations, kills):
 def contents(tx):
     names = {table.name for table in tables_of(tx)} | {"impatience", "impatience_schemas"}
     assert set(inspect(tx.connection).get_table_names()) == names
-    return {table.name: sorted(map(repr, tx.execute(table.select()))) for table in tables_of(tx)}
+    found = {}
+    for table in tables_of(tx):
+        columns = [column for column in table.columns if (table.name, column.name) not in NEVER_THE_SAME]
+        found[table.name] = sorted(map(repr, tx.execute(select(*columns))))
+    return found
 
 
 @pytest.mark.parametrize("source", ["format 1", "sqlite", "postgresql"])
@@ -263,7 +290,9 @@ async def test_it_can_be_killed_at_any_write_and_run_again(source, client, redis
         )
         outcomes.append(await upgraded(locations, kills))
     (whole, _), (after_kills, runs) = outcomes
-    assert after_kills == whole
+    for table, rows in whole[0].items():
+        assert after_kills[0][table] == rows, table
+    assert after_kills[1:] == whole[1:]
     assert runs > 20 and whole[0]["races"] and lasting_keys(client) == []
 
 

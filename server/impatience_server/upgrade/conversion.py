@@ -124,6 +124,8 @@ def _write_daily_deals(tx: Transaction, staging: Staging) -> None:
         existing = existing_players(tx, [player for _, player, _ in page])
         begun = [{"deal": f"daily:{day}", "player": player, "room": room} for day, player, room in page]
         tx.insert(tables.tries, [row for row in begun if row["player"] in existing and row["deal"] in seeds])
+    opening = select(tables.sealed_deals.c.opens_at_ms).where(tables.sealed_deals.c.id == tables.tries.c.deal)
+    tx.execute(tables.tries.update().values(deadline_at_ms=opening.scalar_subquery()))
 
 
 def _seal(tx: Transaction, seeds: dict[str, str]) -> None:
