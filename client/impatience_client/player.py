@@ -389,7 +389,8 @@ class Player(Observable):
     async def _return_to(self, room: Room, ask: Ask) -> None:
         if room._seated:
             try:
-                await ask(requests.Join(0, room.code, resume=True))
+                race = room.view.race.id if room.view.race else None
+                await ask(requests.Join(0, room.code, resume=True, race=race, n=room.view.n))
                 return
             except Refused as refusal:
                 if refusal.code not in (Code.ROOM_LOCKED, Code.ROOM_FULL, Code.OUT_OF_TURN):

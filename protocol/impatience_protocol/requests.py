@@ -93,12 +93,15 @@ class Join(Request, tag="join"):
     """Takes a seat, or resumes the one that the player has. Answered by `entered`.
 
     Set `resume` on dialling again: a seat that another client has taken over meanwhile then stays there.
+    Give the `race` and `n` of the last view too, so that a server which has lost moves can learn of it.
     With `wait`, a free seat is taken during a race too, for the next one.
     """
 
     room: Word
     resume: bool = False
     wait: bool = False
+    race: Word | None = None
+    n: Number = 0
 
 
 class Watch(Request, tag="watch"):

@@ -180,6 +180,7 @@ class Auditor:
             request = wire.pending.pop(message.id, None)
             assert request, "a request was answered twice"
         self._world.records.sent(wire, request, message)
+        self._world.accounts.sent(wire, request, message)
         match message:
             case messages.Played():
                 self._check_played(player, request, message)

@@ -14,6 +14,8 @@ from impatience_server.features.registry import schemas
 
 DATABASE_TROUBLES = ("database down", "slow database", "flaky database")
 
+_SCHEMAS = schemas()
+
 
 @cache
 def _connection():
@@ -22,7 +24,7 @@ def _connection():
     raw.execute("PRAGMA foreign_keys = ON")
     connection = sqlalchemy.create_engine("sqlite://", creator=lambda: raw).connect()
     with connection.begin():
-        migrations.migrate(Transaction(connection, schemas(), 0), "simulated")
+        migrations.migrate(Transaction(connection, _SCHEMAS, 0), "simulated")
     raw.backup(empty)
     return connection, raw, empty
 
@@ -42,16 +44,21 @@ class Disk:
 
     def transact(self, work, now_ms=0):
         with self.connection.begin():
-            return work(Transaction(self.connection, schemas(), now_ms))
+            return work(Transaction(self.connection, _SCHEMAS, now_ms))
 
     def data(self, store, chance):
         """All that a node or an admin command has, with this as its database."""
-        data = Data(store, "postgresql://simulated", schemas(), chance, FaultyDatabase)
+        data = Data(store, "postgresql://simulated", _SCHEMAS, chance, FaultyDatabase)
         data.database.disk = self
         return data
 
 
 class FaultyDatabase(Database):
+    async def check(self):
+        """Is passed over while all is well, or it would be a third of a run's cost."""
+        if self.is_down or asyncio.get_running_loop().time() < max(self.disk.troubles.values()):
+            await super().check()
+
     async def run(self, work, *, writes):
         """As with the real one, a transaction goes on though its caller has stopped waiting."""
         loop, troubles, random = asyncio.get_running_loop(), self.disk.troubles, self.disk.chance.random

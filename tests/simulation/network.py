@@ -23,8 +23,15 @@ class FaultyStore(MemoryStore):
         super().__init__(node, world.memory)
         self.troubles = dict.fromkeys(TROUBLES, 0.0)
         self.troubled_until = 0.0
+        self.read_at = {}  # by room: when the last read of it began
         self._loop, self._random, self._process = world.loop, world.chance.random, process
         self._latency_s = world.latency_s
+
+    @property
+    def out_of_reach_until(self):
+        """A call that was made in a stall, or among flaky ones, may take until it times out."""
+        slow_until = max(self.troubles["stall"], self.troubles["flaky calls"])
+        return max(self.troubles["outage"], slow_until and slow_until + TIMEOUT_S)
 
     def suffer(self, trouble, for_s):
         until = self._loop.now + for_s
@@ -36,6 +43,10 @@ class FaultyStore(MemoryStore):
     def resubscribe(self):
         if self.subscriber:
             self._loop.call_soon(self.subscriber.stale, None, context=self._process.context)
+
+    async def read(self, room, since=0, presence=None):
+        self.read_at[room] = self._loop.now
+        return await super().read(room, since, presence)
 
     async def call(self, step, *arguments):
         loop, random = self._loop, self._random
@@ -94,6 +105,7 @@ class Wire:
     def __init__(self, world, host):
         self.host = host
         self.is_open = True
+        self.opened_at = world.loop.now
         self.pending = {}  # the auditor's: requests received and not answered, by id
         self.races = {}  # the auditor's: the race last shown of each room
         self.socket = Socket(world, self)

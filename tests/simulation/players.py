@@ -21,15 +21,18 @@ class Person:
         await asyncio.sleep(after_s)
         token = None
         while not self._world.is_calm:
-            with suppress(Refused):
+            try:
                 async with connect(self._urls, name=self._name, token=token) as self.player:
                     token, self.room = self.player.token, None
                     await self._act()
                     if self._world.is_calm:
                         self.is_acting = False
                         await asyncio.Future()
+                pause_s = 0.5 if self.player.error else self._chance.choice([0.5, 2, 58, 70])
+            except Refused as refusal:
+                token, pause_s = None if refusal.code in ("banned", "bad_token") else token, 0.5
             self.player = self.room = None
-            await self._world.pause(self._chance.choice([0.5, 2, 58, 70]))
+            await self._world.pause(pause_s)
         self.is_acting = False
 
     async def _act(self):
@@ -52,13 +55,13 @@ class Person:
         if chance.random() < world.taste_for_matches:
             async with asyncio.timeout(chance.choice([0.3, 4, 17])):
                 return await player.quick_match()
+        if chance.random() < world.taste_for_dailies:
+            return await player.play_daily()
         if world.codes and luck < 0.65:
             return await player.join(chance.choice(world.codes[-2:])[0])
         if world.codes and luck < 0.87:
             return await player.watch(chance.choice(chance.choice(world.codes[-3:])))
-        if luck > 0.98:
-            return await player.play_daily()
-        if luck > 0.95 and (finished := [race for race, told in world.auditor.races.items() if told.is_over]):
+        if luck > 0.97 and (finished := [race for race, told in world.auditor.races.items() if told.is_over]):
             return await player.race_ghost(chance.choice(finished))
         return await player.create(
             variant=chance.choice(["munger", "aunt-mary"]),

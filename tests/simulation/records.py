@@ -1,6 +1,7 @@
 """What must hold of the races on record, whatever the live store has lost."""
 
-from collections import Counter, defaultdict
+import asyncio
+from collections import defaultdict
 
 from impatience_protocol import messages, requests
 from impatience_server.features.players import careers
@@ -8,6 +9,7 @@ from impatience_server.records import races, tables
 from impatience_server.records.ratings import Rating, Ratings
 from impatience_server.room.rerun import faults
 
+_TO_CALL_OFF_S = 0.8  # for a node that knows of a loss, and can reach the store
 _NEEDS_NO_DATABASE = (
     requests.Create, requests.Join, requests.Watch, requests.Ready, requests.Start, requests.Play,
     requests.Resign, requests.Say, requests.Leave,
@@ -24,8 +26,10 @@ class Records:
         self._world = world
         self._seen = world.auditor.seen
         self._endings = defaultdict(list)  # every replay that a race's log has come to
-        self._answered = defaultdict(dict)  # by race and player: how many commands
-        self._first_tries = {}  # (contest, player): the first race that showed them its cards
+        self._answered = defaultdict(list)  # by race: each answer's player and number, and who gave it
+        self._short = {}  # of each race that went on without some of those: its endings until then
+        self._shown = set()  # each contest and player who has seen its cards
+        self._is_fresh = {}  # of each race in a contest: whether its racer was new to the cards
         self._contest_seeds = {}
 
     # The store
@@ -36,6 +40,8 @@ class Records:
         if race and race.deal.contest:
             seed = self._contest_seeds.setdefault(race.deal.contest, race.deal.seed)
             assert seed == race.deal.seed, "a day had two deals"
+            racer = race.racers[0].member.player
+            self._is_fresh.setdefault(race.id, (race.deal.contest, racer) not in self._shown)
 
     def rolled_back(self, logs_before):
         memory, auditor = self._world.memory, self._world.auditor
@@ -44,6 +50,24 @@ class Records:
         kept |= {race for race, _ in memory.ranked("finished", "order")} | self.recorded.keys()
         self.damaged |= {race for race, told in auditor.races.items() if told.code in cut}
         self.forgotten |= auditor.races.keys() - kept
+        for race in [room.live_race for room in auditor.rooms.values() if room.live_race]:
+            for player, n, host, here in self._answered[race.id]:
+                if race.by_player[player].n < n and race.id not in self.recorded:
+                    self._short.setdefault(race.id, list(self._endings[race.id]))
+                    self._world.spawn(self._see_called_off(race, host, here))
+
+    async def _see_called_off(self, race, host, here, *, has_read=False):
+        """The host knows that the race has lost moves, once it has read the log and while it has the room."""
+        loop = self._world.loop
+        since = lost_at = loop.now
+        while host.is_up and not here.log.is_gone:
+            room = self._world.auditor.rooms.get(race.room)
+            if room is None or room.live_race is not race or race.was_lost:
+                return
+            can_know = not host.process.is_frozen and (has_read or host.store.read_at[race.room] > lost_at)
+            since = max(since, host.store.out_of_reach_until) if can_know else loop.now
+            assert loop.now < since + _TO_CALL_OFF_S, "a race that lost answered moves goes on"
+            await asyncio.sleep(0.1)
 
     # The database
 
@@ -56,6 +80,8 @@ class Records:
             assert _copy(record.replay) in self._endings[race], "a race is not on record as it was raced"
             assert race in self.damaged or not record.was_lost, "a race that lost nothing was called off"
             self._seen["called off as lost"] += record.was_lost
+            if race in self._short and _copy(record.replay) not in self._short[race]:
+                self._seen["loss noticed" if record.was_lost else "loss unnoticed"] += 1
 
     # The wires
 
@@ -63,17 +89,26 @@ class Records:
         player = wire.session.actor.player
         match message:
             case messages.Played():
-                answered = self._answered[request.race]
-                answered[player] = max(answered.get(player, 0), message.n)
+                if place := wire.session.rooms.get(request.room):
+                    self._answered[request.race].append((player, message.n, wire.host, place[0]))
                 self._seen["move with the database down"] += wire.host.node.database.is_down
             case messages.Entered(view=view) | messages.RoomChanged(view=view):
                 self._check_view(player, view)
+                if isinstance(request, requests.Join) and view.race and request.race == view.race.id:
+                    self._hear_claim(wire, request, view)
             case messages.Refusal() if isinstance(request, _NEEDS_NO_DATABASE):
                 assert "database" not in message.message, "play waited for the database"
 
+    def _hear_claim(self, wire, join, view):
+        room = self._world.auditor.rooms.get(view.code)
+        if view.n < join.n and room and room.live_race and room.outage_ms and wire.host.store.can_roll_back:
+            self._seen["loss told by a client"] += 1
+            here, _ = wire.session.rooms[view.code]
+            self._world.spawn(self._see_called_off(room.live_race, wire.host, here, has_read=True))
+
     def _check_view(self, player, view):
         if view.board and (contest := self._world.auditor.races[view.race.id].race.deal.contest):
-            self._first_tries.setdefault((contest, player), view.race.id)
+            self._shown.add((contest, player))
         if view.result and view.result.pending:
             self._seen["queued"] += 1
         elif view.result:
@@ -99,8 +134,8 @@ class Records:
         return iter(world.disk.transact(lambda tx: list(self._miscounts(tx))))
 
     def _miscounts(self, tx):
-        """Every race stands as it was first recorded, and counts once in careers, ratings and tables."""
-        raced, rated, entered = Counter(), defaultdict(list), Counter()
+        """Every race stands as it was first recorded, and counts once in histories, ratings and tables."""
+        raced, rated, entered = defaultdict(list), defaultdict(list), set()
         now = races.load(tx, list(self.recorded))
         for race, first in self.recorded.items():
             record, variant = now[race], first.replay.variant
@@ -112,26 +147,30 @@ class Records:
             self._seen["lag credit"] += any(placing.credit_ms for placing in record.replay.standings)
             for seat, player in enumerate(record.players):
                 if player:
-                    raced[player, variant] += 1
+                    raced[player, variant].append(race)
                 if player and seat in record.shares:
                     rated[player, variant].append(record.shares[seat].change)
                 if player and seat in record.entered:
-                    entered[record.sealed_deal, player] += 1
-                    if self._first_tries.get((record.sealed_deal, player), race) != race:
+                    entered.add((record.sealed_deal, player))
+                    if not self._is_fresh[race]:
                         yield f"race {race} counts as a first try, though the cards had been shown"
         runs = tables.runs
         in_tables = tx.execute(runs.select().where(runs.c.entry_in.is_not(None), runs.c.player.is_not(None)))
-        if Counter((run.entry_in, run.player) for run in in_tables) != dict.fromkeys(entered, 1) and entered:
+        if sorted((run.entry_in, run.player) for run in in_tables) != sorted(entered):
             yield "a day's table does not have each first try once"
         self._seen.update({"rated": sum(map(len, rated.values())), "daily try": len(entered)})
-        for (player, variant), count in raced.items():
-            totals = tx.execute(careers._totals(), {"player": player}).all()
-            if (variant, count) not in [(row.variant, row.races) for row in totals]:
-                yield f"a career of {count} races is counted as {totals}"
+        for (player, variant), ids in raced.items():
+            if sorted(ids) != sorted(listed := _history(tx, player, variant)):
+                yield f"a history of {ids} is listed as {listed}"
             rating, changes = Ratings(tx, [player]).of(player, variant), rated[player, variant]
             befores, afters = [c.before for c in changes], [c.after for c in changes]
             if rating.races != len(changes) or [*befores, rating.points] != [Rating().points, *afters]:
                 yield f"a rating from {changes} is counted as {rating}"
+
+
+def _history(tx, player, variant, after=None):
+    page = careers.history(tx, player, requests.GetHistory(0, player, variant, after))
+    return [one.race for one in page.races] + (_history(tx, player, variant, page.next) if page.next else [])
 
 
 def _last(log):

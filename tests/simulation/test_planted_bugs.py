@@ -6,20 +6,28 @@ import textwrap
 
 import pytest
 
+from impatience_server.data import Data
 from impatience_server.engine.rules.board import Board
 from impatience_server.features.matchmaking.matchmaker import Matchmaker
+from impatience_server.features.players import visits
+from impatience_server.features.players.feature import Accounts
+from impatience_server.features.players.online import OnlineAccounts
+from impatience_server.features.rooms.feature import Rooms
 from impatience_server.jobs.pool import Pool
+from impatience_server.live import room_jobs, sessions
 from impatience_server.live.leases import Leases
 from impatience_server.live.log import RoomLog
+from impatience_server.live.open_room import OpenRoom
 from impatience_server.live.open_rooms import OpenRooms
 from impatience_server.live.presence import Roster
 from impatience_server.live.recorder import Recorder
-from impatience_server.records import races
+from impatience_server.records import races, sealed_deals
 from impatience_server.room import decide, views
 from impatience_server.room.gallery import Gallery
 from impatience_server.room.race import Race
 from impatience_server.transport.websocket.session import Session
-from tests.simulation.world import simulate
+from tests.simulation import test_lasting as stories
+from tests.simulation.world import simulate, staged
 
 # A function, a piece of its source, what replaces that, and the complaint.
 BUGS = {
@@ -71,6 +79,27 @@ BUGS = {
         Roster.count, "for entry in entries for player in", "for entry in entries[-1:] for player in",
         "wrong away|dropped a player"
     ),
+    "a revived race shows its new ending": (
+        room_jobs.record_race, "differs or race.was_lost", "False", "not the one on record"
+    ),
+    "a queued race's room is never told": (
+        Recorder.flush, "if recorded:", "if False:", "does not show the result|still holds"
+    ),
+    "a race that lost moves goes on": (
+        OpenRoom.lost, "self.call_off(race.id)", "pass", "lost answered moves"
+    ),
+    "any return calls a race off": (
+        Rooms._has_lost_moves, "racer.n < join.n", "True", "lost nothing was called off"
+    ),
+    "a second try counts": (
+        sealed_deals.begin_try, "counts = spent is None or",
+        "counts = tx.execute(tries.update().values(race=None)) or", "first try",
+    ),
+    "a signed-out device stays": (
+        OnlineAccounts._closing, "return Close.SIGNED_OUT, players.SIGNED_OUT", "return None",
+        "still connected",
+    ),
+    "a ban stops no hello": (visits.admit, "account.banned_until_ms", "0", "barred was let in|did not stand"),
     "a room stays open": (OpenRooms.close, "del self.by_code[room.log.code]", "return", "still holds"),
 }  # fmt: skip
 # For bugs that few seeds catch, one to try first. Once a change makes it stale, the test only takes longer.
@@ -80,14 +109,49 @@ LAST_CAUGHT_BY = {
     "a match is forgotten on reconnecting": 63,
 }
 
+# Bugs that need a fault at just the wrong moment, each with the story that stages it.
+STAGED_BUGS = [
+    (Rooms._has_lost_moves, "racer.n < join.n", "False",
+     stories.a_race_that_loses_a_move_in_a_power_cut_is_called_off_on_its_racers_word),
+    (Rooms._has_lost_moves, "room.outage_ms", "True",
+     stories.a_racer_who_claims_lost_moves_is_not_believed_without_an_outage),
+    (RoomLog._settle, "entry.lane == ROOM_LANE", "False",
+     stories.a_node_answers_for_the_moves_of_a_racer_who_came_from_a_dead_one),
+    (OpenRooms._end_revived, "room.call_off(race)", "pass",
+     stories.a_recorded_race_stands_in_the_room_that_revives_it),
+    (OpenRoom._is_unused, " or is_queued", "",
+     stories.a_queued_race_that_is_revived_once_its_racers_have_gone_is_called_off),
+    (Accounts._sign_in, "await sessions.find(store, visit.player)", "None",
+     stories.play_goes_on_through_a_long_outage_of_the_database),
+    (sealed_deals.begin_try, "code, epoch, None)", "code, spent.epoch, None)",
+     stories.a_try_at_the_daily_deal_stays_spent_after_a_rollback),
+    (Data._publish, "isinstance(notice, AccountsChanged)", "False",
+     stories.a_ban_keeps_a_player_out_while_the_database_is_down),
+    (sessions.find, " and found[0] == await store.epoch()", "",
+     stories.a_ban_keeps_a_player_out_while_the_database_is_down),
+    (Accounts.missed_notices, "self._online.check_all()", "pass",
+     stories.a_ban_whose_notice_was_lost_is_found_when_notices_are_back),
+]  # fmt: skip
 
-@pytest.mark.parametrize("bug", BUGS)
-def test_a_planted_bug_is_caught(bug, monkeypatch):
-    function, sound, broken, complaint = BUGS[bug]
+
+def plant(function, sound, broken, monkeypatch):
     source, made = textwrap.dedent(inspect.getsource(function)), {}
     assert sound in source, "the function has changed: plant the bug anew"
     exec(source.replace(sound, broken, 1), function.__globals__, made)
     monkeypatch.setattr(function, "__code__", made[function.__name__].__code__)
+
+
+@pytest.mark.parametrize(("function", "sound", "broken", "story"), STAGED_BUGS)
+def test_a_planted_bug_fails_its_story(function, sound, broken, story, monkeypatch):
+    plant(function, sound, broken, monkeypatch)
+    with pytest.raises((AssertionError, TimeoutError, pytest.fail.Exception)):
+        staged(story)
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_a_planted_bug_is_caught(bug, monkeypatch):
+    *change, complaint = BUGS[bug]
+    plant(*change, monkeypatch)
     seeds = LAST_CAUGHT_BY.get(bug, 1), *range(1, 1001)
     caught_by = next((seed for seed in seeds if re.search(complaint, _complaint(seed))), None)
     assert caught_by

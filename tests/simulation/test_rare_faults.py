@@ -11,7 +11,7 @@ from impatience_server.live.store.contract import ROOM_LANE, Append, Delete, Unr
 from impatience_server.room.events import Moved, Recorded, Ticked, dump_event
 from tests.racing import begin, score_one
 from tests.simulation.memory import MemoryStore
-from tests.simulation.world import simulate
+from tests.simulation.world import staged
 
 HERE, THERE = "ws://node:1", "ws://node:2"
 
@@ -203,10 +203,4 @@ async def a_race_that_a_rollback_takes_out_of_the_queue_still_counts(world):
     ],
 )
 def test_that(story):
-    async def stage(world):
-        for place in 0, 1:
-            await world.add_host(place)
-        async with asyncio.timeout(100):
-            await story(world)
-
-    simulate(0, story=stage)
+    staged(story)

@@ -20,6 +20,7 @@ from impatience_server.node import Node
 from impatience_server.outage import Outage
 from impatience_server.transport.websocket.handlers import handlers_of
 from tests.simulation import outcomes, tournaments
+from tests.simulation.accounts import Accounts
 from tests.simulation.auditor import Auditor
 from tests.simulation.clock import Process, VirtualLoop
 from tests.simulation.databases import DATABASE_TROUBLES, Disk
@@ -118,9 +119,11 @@ class World:
         self.is_calm = False
         self.latency_s = chance.choice([0.001, 0.005, 0.04])
         self.taste_for_matches = chance.choice([0, 0, 0.2, 0.9])
+        self.taste_for_dailies = chance.choice([0.01] * 7 + [0.7])
         # Most runs are short and busy. Slow ones reach what takes a minute, such as being away too long.
         self.pace_s = chance.choice([0.4] * 8 + [1] * 3 + [8])
         self.kind_of_person = tournaments.Entrant if seed % TOURNAMENT_SEEDS == 0 else Person
+        self.accounts = Accounts(self)
         self._tracing = tracing
         self._lives = self._losses = 0
         self._sleepers = []
@@ -178,6 +181,7 @@ class World:
         ]
         lives = [self.spawn(person.live(0.5 * (i > 0))) for i, person in enumerate(self.people)]
         await self._make_trouble(13 * self.pace_s)
+        await self._eventually(self.accounts.still_in, AGREE_S)
         await self._eventually(outcomes.disagreements, AGREE_S)
         await self._eventually(self.cups.wrong_views, AGREE_S)
         await self._see_everyone_off(lives)
@@ -187,6 +191,7 @@ class World:
         await self._eventually(outcomes.leftovers, 30)
         await self._eventually(self.records.miscounts, 0)
         await self._eventually(self.cups.miscounts, 0)
+        await self.accounts.check_all_stand()
         for host in self.hosts:
             await host.run(host.stop())
         await asyncio.sleep(1)
@@ -210,16 +215,20 @@ class World:
                     await person.room.leave()
             life.cancel()
         if self.chance.random() < 0.15:
-            await asyncio.gather(*(self._kill(host, 0) for host in self.hosts))
+            await asyncio.gather(*(self.kill(host, 0) for host in self.hosts))
 
     # Faults
 
     async def _make_trouble(self, for_s):
         chance = self.chance
-        kinds = [self._kill, self._restart, self._freeze, self._drop, self._trouble, self._trouble]
+        kinds = [self.kill, self._restart, self._freeze, self._drop, self._trouble, self._trouble]
         kinds += [self._trouble_database, self._black_out]
         kinds = chance.sample(kinds, chance.randint(1, len(kinds)))
         kinds += [self._roll_back] * (chance.random() < 0.3) + [self._flush] * (chance.random() < 0.12)
+        kinds += [self.cut_power] * (chance.random() < 0.1)
+        if chance.random() < 0.3:
+            accounts = self.accounts
+            kinds += chance.sample([accounts.ban, accounts.erase, accounts.delete, accounts.sign_out], 2)
         end_at, gap_s = self.loop.now + for_s, for_s / chance.choice([2, 6, 12])
         while self.loop.now < end_at:
             await asyncio.sleep(min(chance.expovariate(1 / gap_s), end_at - self.loop.now + 0.01))
@@ -240,7 +249,7 @@ class World:
         self.trace("FAULT", fault, host.name, f"for {for_s:.3f} s")
         self.auditor.seen[fault] += 1
 
-    async def _kill(self, host, for_s):
+    async def kill(self, host, for_s):
         if host.is_up and not host.process.is_frozen:
             self._announce("kill", host, for_s)
             host.is_up, host.process.is_frozen = False, True
@@ -283,6 +292,7 @@ class World:
         for troubled in self.chance.choice([[host], self.hosts]):
             self._announce(trouble, troubled, for_s)
             troubled.store.suffer(trouble, for_s)
+        self.accounts.store.suffer(trouble, for_s)
         await asyncio.sleep(for_s)
 
     async def _black_out(self, host, for_s):
@@ -311,6 +321,16 @@ class World:
             self._announce("rollback", host, min(for_s, 2))
             self.lose_data(snapshot)
             self._cut_off()
+
+    async def cut_power(self, host, for_s):
+        """The store loses its last moments, and no node lives to know what they held."""
+        losses, snapshot = self._losses, self.memory.snapshot()
+        await asyncio.sleep(min(for_s, 2))
+        if self._losses == losses:
+            self._announce("power cut", host, min(for_s, 2))
+            self.lose_data(snapshot)
+            self._cut_off()
+            await asyncio.gather(*(self.kill(each, 4) for each in self.hosts))
 
     def lose_data(self, snapshot):
         """Takes the store back to a snapshot, or with None empties it."""
@@ -350,8 +370,21 @@ def simulate(seed, tracing=False, story=World.run):
     with (
         failing_on_errors(world.loop.failures),
         patch.multiple(connection, dial=world.dial, random=world.chance),
+        patch.object(logging.getLogger("impatience_client"), "disabled", True),
         patch.object(room, "secrets", keys),
         patch.multiple(rounds, MAX_SEATS=2, HEAT=2),  # so that a few people fill several rooms
     ):
         world.loop.run(story(world))
     return world.auditor
+
+
+def staged(story):
+    """Runs a story on two nodes, with no faults but its own."""
+
+    async def stage(world):
+        for place in 0, 1:
+            await world.add_host(place)
+        async with asyncio.timeout(100):
+            await story(world)
+
+    simulate(0, story=stage)

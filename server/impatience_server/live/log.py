@@ -85,7 +85,7 @@ class Log(Generic[S]):
         self._last = ""
         self._first: Entry | None = None
         self._heads: dict[str, str] = {}
-        self._answered: dict[str, str] = {}  # by lane: the last event since the first that was this node's
+        self._answered: dict[str, str] = {}  # by lane: the last event that this node has answered for
         self._lanes: dict[str, list[Command[S]]] = {}
         self._early: dict[str, Entry] = {}  # entries that came before their turn, by the id that they follow
         self._reads_begun = self._reads_done = self._reads_wanted = 0
@@ -239,7 +239,8 @@ class Log(Generic[S]):
         if queue and entry.id in queue[0].ids:
             queue[0].ids, queue[0].resume_at = [], 0
             if outcome is not None:  # or else it came too late, and deciding it again will say so
-                self._answered[entry.lane] = entry.id
+                # The answer to a racer's return shows them the moves that other nodes stored.
+                self._answered |= self._heads if entry.lane == ROOM_LANE else {entry.lane: entry.id}
                 self._answer(entry.lane, outcome)
 
     def _apply_early(self) -> None:

@@ -191,7 +191,10 @@ class OpenRoom(Follower):
         self.dismiss(viewer)
 
     def _is_unused(self) -> bool:
-        return not (self.audience.viewers or self.holds or self.log.room.live_race)
+        room = self.log.room
+        # A rollback could revive a race that is still queued, and only this node would know what it lost.
+        is_queued = room.lobby.result and room.lobby.result.pending
+        return not (self.audience.viewers or self.holds or room.live_race or is_queued)
 
     def _close_if_unused(self) -> None:
         self._closing = None

@@ -57,8 +57,16 @@ async def record_race(log: RoomLog, services: Services) -> None:
         stored = await services.recorder.record(own)
     # A rollback may have revived the race, or its feature may have added to the result.
     differs = stored is not None and (stored.outcome() != own.outcome() or race.deal.sealed_until_ms > 0)
-    event = recorded(stored, with_result=differs) if stored else Recorded({}, race.id, is_queued=True)
-    if await log.execute(ROOM_LANE, lambda room: event if room.live_race is race else None):
+
+    def finish(room: RoomState) -> Event | None:
+        if room.live_race is not race:
+            return None
+        if stored is None:
+            return Recorded({}, race.id, is_queued=True)
+        # It may have been called off since, too late to change the record.
+        return recorded(stored, with_result=differs or race.was_lost)
+
+    if await log.execute(ROOM_LANE, finish):
         await services.leases.release(log.code, race.id)
         # A rollback just before that would leave a race that is live and not indexed. Only a read can tell.
         await log.execute(CLOCK_LANE, lambda _: None)

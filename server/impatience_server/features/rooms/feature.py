@@ -21,6 +21,7 @@ from impatience_server.notices import Notice
 from impatience_server.records.players import hash_of
 from impatience_server.room.options import with_options
 from impatience_server.room.policy import Policy
+from impatience_server.room.state import RoomState
 
 _COMMANDS = (
     requests.Play, requests.Resign, requests.Ready, requests.Say, requests.Start, requests.Configure,
@@ -138,7 +139,18 @@ class Rooms(Feature):
                 return caller.enter(room, code, seated=False)
             if code != leads_to:
                 raise Refused(Code.NOT_ALLOWED, "That code is for watching only.")
-            return await take_seat(caller, room, resume=request.resume, wait=request.wait)
+            view = await take_seat(caller, room, resume=request.resume, wait=request.wait)
+            if request.race and self._has_lost_moves(room.log.room, caller.actor.player, request):
+                room.call_off(request.race)
+            return view
+
+    def _has_lost_moves(self, room: RoomState, player: str, join: requests.Join) -> bool:
+        """Whether to believe a racer who has had more commands answered than the log holds.
+
+        After a power cut no node knows. The racer could be lying, so there must have been an outage.
+        """
+        racer = room.race.by_player.get(player) if room.race and room.race.id == join.race else None
+        return bool(racer and racer.n < join.n and room.outage_ms and self.node.store.can_roll_back)
 
 
 FEATURE = Rooms

@@ -164,6 +164,8 @@ class Batches:
 
 
 class Store(ABC):
+    can_roll_back = True  # whether a crash can lose writes that it has answered
+
     def __init__(self, node: str) -> None:
         self.node = node
         self._clock: Callable[[], float] = time.monotonic  # the loop's, which is slow to look up

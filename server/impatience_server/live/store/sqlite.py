@@ -61,6 +61,8 @@ def _now_ms() -> int:
 
 
 class SqliteStore(WholeStore):
+    can_roll_back = False
+
     def __init__(self, node: str, path: Path) -> None:
         super().__init__(node)
         self._path = path
