@@ -129,9 +129,8 @@ class Ledger:
                         raise
                     self.counts["rooms lost"] += 1
             for racer in racers:
-                profile = await patiently(racer.player.profile)
-                recorded = sum(record.races for record in profile.records)
-                self.counts["races miscounted"] += abs(recorded - len(racer.races))
+                listed, raced = Counter(await history(racer.player)), Counter(racer.races)
+                self.counts["races miscounted"] += (listed - raced).total() + (raced - listed).total()
 
     async def _race(self, racers):
         deal = impatience_seeds.lookup("munger", self.chance.randint(1, DEALS))
@@ -154,8 +153,14 @@ class Ledger:
             await patiently(room.leave)
 
 
+async def history(player, after=None):
+    """The ids of all the player's races."""
+    page = await patiently(lambda: player.history(after=after))
+    return [one.race for one in page.races] + (await history(player, page.next) if page.next else [])
+
+
 async def patiently(ask):
-    """Asks again while the server says that its store or its archive is away."""
+    """Asks again while the server says that its store or its database is away."""
     async with asyncio.timeout(STUCK_S):
         while True:
             try:

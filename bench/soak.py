@@ -1,4 +1,4 @@
-"""Kills nodes and the archive's database under load, and compares what racers were told with what is stored.
+"""Kills nodes and the database under load, and compares what racers were told with what is stored.
 
 Run it as `python -m bench.soak`. It works on loopback, with a Redis that syncs every write and a PostgreSQL
 of its own, and fails if a move is lost or doubled, or a race is not recorded exactly once.
@@ -43,12 +43,12 @@ async def keep_killing(ledger, postgres, kills):
             print(f"{number} kills, {ledger.counts['moves answered']:,} moves compared", flush=True)
 
 
-def count_archived(ledger, url):
+def count_recorded(ledger, url):
     raced = {race for racer in ledger.racers for race in racer.races}
     with psycopg.connect(url) as db:
-        archived = [race for (race,) in db.execute("SELECT id FROM races")]
-    ledger.counts["races in the database"] = len(archived)
-    ledger.counts["races miscounted"] += len(raced ^ set(archived)) + len(archived) - len(set(archived))
+        recorded = [race for (race,) in db.execute("SELECT id FROM races")]
+    ledger.counts["races in the database"] = len(recorded)
+    ledger.counts["races miscounted"] += len(raced ^ set(recorded)) + len(recorded) - len(set(recorded))
 
 
 def main(
@@ -71,7 +71,7 @@ def main(
             node.start()
             stack.callback(node.kill)
         uvloop.run(ledger.run(rooms, seats, lambda: keep_killing(ledger, postgres, kills)))
-        count_archived(ledger, url)
+        count_recorded(ledger, url)
     print(f"{rooms * seats} racers on {len(ledger.nodes)} nodes for {time.monotonic() - began:.0f} s")
     gaps = ledger.gaps_s
     print(

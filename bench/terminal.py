@@ -1,8 +1,9 @@
 """How fast the terminal client is, as the real command in a pseudo-terminal.
 
-Run: python -m bench.terminal [--starts], where --starts times nothing else.
+Run it as `python -m bench.terminal`.
 """
 
+import argparse
 import asyncio
 import os
 import re
@@ -10,8 +11,10 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
+from bench.load.rig import cpu_s_with_children
 from impatience_client import connect
 from tests.processes import Server
 from tests.racing import game
@@ -36,19 +39,21 @@ def shown_after(console, pattern, since):
     return console.read_at - since
 
 
-def starts(home):
+def starts(home, pythons):
     """Each start is on a new install. The first only warms the machine's caches."""
-    samples = {"first screen": [], "countdown": []}
+    samples = defaultdict(list)
     for number in range(1 + STARTS):
-        began = time.monotonic()
-        console = Console(home / f"start-{number}", "play")
-        for screen, pattern in ("first screen", r"\w"), ("countdown", "build down"):
-            samples[screen].append(shown_after(console, pattern, began))
-        console.process.terminate()
-        console.wait_for_exit()
-        console.close()
-    for screen, times_s in samples.items():
-        report(f"`play` to the {screen}", times_s[1:])
+        for place, (whose, python) in enumerate(pythons.items()):
+            began = time.monotonic()
+            console = Console(home / f"start-{number}-{place}", "play", python=python)
+            for screen, pattern in ("first screen", r"\w"), ("countdown", "build down"):
+                samples[f"{whose}`play` to the {screen}"].append(shown_after(console, pattern, began))
+            samples[f"{whose}CPU of the terminal and its server"].append(cpu_s_with_children(console.process))
+            console.process.terminate()
+            console.wait_for_exit()
+            console.close()
+    for what, times_s in samples.items():
+        report(what, times_s[1:])
 
 
 def keys(home, size):
@@ -100,14 +105,18 @@ async def typed_game(home, server, variant, round_trip_s):
 
 
 def main():
+    parser = argparse.ArgumentParser("python -m bench.terminal", description=__doc__)
+    parser.add_argument("--starts", action="store_true", help="time nothing else")
+    parser.add_argument("--against", metavar="PYTHON", help="another checkout's, whose starts take turns")
+    options = parser.parse_args()
     print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         # An installed package has its bytecode, which a first run writes here.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(home / "bytecode")
-        starts(home)
-        if "--starts" in sys.argv:
+        starts(home, {"": sys.executable} | ({"other: ": options.against} if options.against else {}))
+        if options.starts:
             return
         for size in (80, 24), (160, 50):
             keys(home / f"keys-{size[0]}", size)

@@ -4,12 +4,13 @@ import argparse
 import gc
 import os
 import resource
+import sys
 from functools import partial
 from statistics import median
 
 import uvloop
 
-from bench.load import crowds, history, lag, runs
+from bench.load import comebacks, crowds, history, lag, runs
 from bench.load.rig import GENERATOR_CORE, install_colyseus
 from bench.load.turns import Entrant, by_turns
 
@@ -18,19 +19,22 @@ RATIOS = [
     ("steady", "redis", "colyseus", "µs"),
     ("steady", "redis", "colyseus", "with Redis µs"),
     ("steady", "redis", "floor", "µs"),
+    ("steady", "redis", "other", "µs"),
+    ("steady", "redis", "other", "with both µs"),
+    ("reconnect", "redis", "other", "µs"),
     ("saturation", "redis", "floor", "moves/s"),
     ("crowd", "10,000", "1,000", "µs"),
     ("two-nodes", "two", "one", "µs"),
     ("dealing", "1,000", "40", "node µs a deal"),
 ]
-ONCE = ("endurance", "lookups", "lookups-sqlite", "moving", "lag")
+ONCE = ("endurance", "lookups", "lookups-sqlite", "moving", "lag", "restart")
 
 
 async def each(cases):
     return {name: await case() for name, case in cases.items()}
 
 
-def loads(scale, with_colyseus):
+def loads(scale, with_colyseus, against=None):
     """Each load gives the figures of its entrants, by name. `scale` shrinks them for a smoke run."""
 
     def size(full):
@@ -39,6 +43,9 @@ def loads(scale, with_colyseus):
     seconds = max(10 * scale, 0.5)
     redis, floor = Entrant("redis", size(250)), Entrant("floor", size(250))
     colyseus = {"colyseus": Entrant("colyseus", size(250))} if with_colyseus else {}
+    other = {"other": Entrant("redis", size(250), python=against)} if against else {}
+    pythons = {"redis": sys.executable} | ({"other": against} if against else {})
+    restart = partial(comebacks.restarted, players=size(100_000), visitors=size(1000))
     paced = partial(by_turns, rate=size(2000), turns=size(15), seconds=seconds / 10)
     audiences = {f"{n:,}": partial(runs.watched, spectators=size(n), seconds=seconds) for n in (2, 2000)}
     endurance = partial(runs.enduring, races=size(5000) // 10 * 10, at_once=size(100))
@@ -47,7 +54,7 @@ def loads(scale, with_colyseus):
     dealing = {f"{n:,}": partial(crowds.dealt, size(n), deals=size(2000)) for n in (40, 1000)}
     matches = {f"{n:,}": partial(crowds.matched, 2 * size(n // 2)) for n in (50, 500)}
     return {
-        "steady": partial(paced, {"redis": redis, "floor": floor, **colyseus}),
+        "steady": partial(paced, {"redis": redis, "floor": floor, **colyseus, **other}),
         "sqlite": partial(paced, {"sqlite": Entrant("sqlite", size(250))}),
         "saturation": partial(paced, {"redis": redis, "floor": floor}, rate=None, turns=size(10)),
         "crowd": partial(paced, {"10,000": Entrant("redis", size(2500)), "1,000": redis}),
@@ -55,6 +62,8 @@ def loads(scale, with_colyseus):
         "idle": partial(paced, {"redis": Entrant("redis", 1)}, rate=20, turns=size(5)),
         "spectators": partial(each, audiences),
         "endurance": partial(each, {"redis": endurance}),
+        "reconnect": partial(comebacks.reconnected, pythons, players=size(5000), turns=size(3)),
+        "restart": partial(each, {"redis": restart}),
         "lookups": partial(lookups, "redis"),
         "lookups-sqlite": partial(lookups, "sqlite"),
         "moving": partial(each, moving),
@@ -91,6 +100,9 @@ def main():
         "--smoke", action="store_true", help="tiny loads, once, without Colyseus: no measurement"
     )
     parser.add_argument("--no-colyseus", action="store_true")
+    parser.add_argument(
+        "--against", metavar="PYTHON", help="another checkout's, whose server joins steady and reconnect"
+    )
     options = parser.parse_args()
     if unknown := set(options.only) - set(names):
         parser.error(f"no such load: {', '.join(unknown)}")
@@ -102,7 +114,7 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
     gc.disable()  # the generator's pauses would be counted as the server's
 
-    known = loads(0.004 if options.smoke else 1, with_colyseus)
+    known = loads(0.004 if options.smoke else 1, with_colyseus, options.against)
     for run in range(1 if options.smoke else options.runs):
         for load, found in results.items():
             if not (run and load in ONCE):

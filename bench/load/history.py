@@ -13,12 +13,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+import sqlalchemy as sql
+
 from bench.load.rig import Rig
 from impatience_client import connect
-from impatience_server.archive import tables
-from impatience_server.archive.lazy import sql
-from tests.archive.histories import record_win, running, sign_up
+from impatience_server.records import tables
 from tests.processes import PostgresServer, RedisServer, own_environment, server_command
+from tests.records.histories import opened, record_win, sign_up
 from tests.stored.loading import FORMAT_1, answers
 
 
@@ -26,15 +27,16 @@ def _player(number):
     return f"CAST({10**15} + {number} AS TEXT)"
 
 
-def _multiply(db, races):
+def _multiply(tx, races):
     """Copies the rows of one rated race, with ten races to each player, so that each has run in twenty."""
     players = races // 10
     race, person = f"'0' || CAST({10**18} + n AS TEXT)", _player("n")
-    names = {"id": person, "name": f"'p' || {person}", "name_hash": person}
+    names = {"id": person, "name": f"'p' || {person}"}
     racer = _player(f"(n + seat * (1 + n / {players})) % {players}")
+    rating = {"player": person, "mu": "n * 7919 % 5003 / 100.0", "provisional": "false"}
     copies = [
         (tables.players, players, names, "name = 'winner'"),
-        (tables.ratings, players, {"player": person, "mu": "n * 7919 % 5003 / 100.0"}, "wins = 1"),
+        (tables.ratings, players, rating, "wins = 1"),
         (tables.races, races, {"id": race}, "true"),
         (tables.runs, races, {"race": race, "player": racer, "ended_at_ms": "n"}, "true"),
     ]
@@ -44,8 +46,8 @@ def _multiply(db, races):
         names = [f'"{column.name}"' for column in table.c]
         values = ", ".join(changed.get(name.strip('"'), name) for name in names)
         select = f"WITH RECURSIVE {numbers} SELECT {values} FROM numbers, {table.name} WHERE {pattern}"
-        db.execute(sql.text(f"INSERT INTO {table.name} ({', '.join(names)}) {select}"))
-    db.execute(sql.text("ANALYZE"))
+        tx.execute(sql.text(f"INSERT INTO {table.name} ({', '.join(names)}) {select}"))
+    tx.execute(sql.text("ANALYZE"))
 
 
 async def looked_up(kind, *, counts, times):
@@ -54,10 +56,9 @@ async def looked_up(kind, *, counts, times):
         players, spans = {}, {count: defaultdict(list) for count in counts}
         for count in counts:
             rig = stack.enter_context(Rig(kind))
-            async with running(rig.places) as data:
+            async with opened(rig.places) as data:
                 await record_win(data, *await sign_up(data, "winner", "loser"), rated=True, public=True)
-                await data.archive.catch_up()
-                await data.archive.database.write(partial(_multiply, races=count))
+                await data.database.write(partial(_multiply, races=count))
             players[count] = await stack.enter_async_context(connect(rig.url))
         for _ in range(times):
             for count, player in players.items():
@@ -111,5 +112,5 @@ async def moved(races):
             start = perf_counter()
             figures[f"{command[0]} MiB"] = await asyncio.to_thread(_peak_mib, *command)
             figures[f"{command[0]} s"] = perf_counter() - start
-        assert sum(line.startswith('{"type":"race"') for line in file.open()) == races
+        assert sum(line.startswith('{"type":"row","table":"races"') for line in file.open()) == races
         return figures

@@ -31,6 +31,7 @@ class Heard(msgspec.Struct):
     room: str = ""
     view: View | None = None
     message: str = ""
+    token: str | None = None
 
 
 read = msgspec.msgpack.Decoder(Heard).decode
@@ -125,7 +126,7 @@ class ImpatienceRacer(Racer):
         super().__init__(tally, game)
         self.deal, self.seat = 1 + game % GAMES, seat
         self.sent = len(self.moves)
-        self.race = self.finished = None
+        self.race = self.finished = self.token = None
         self.asked = {}
         self.matched, self.racing, self.over = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.rivals = []
@@ -133,7 +134,7 @@ class ImpatienceRacer(Racer):
 
     async def connect(self, port):
         self.socket = await Socket.dial(port, self.hear, subprotocol="impatience.v1.msgpack")
-        await self.ask("hello")
+        self.token = (await self.ask("hello", token=self.token, client="bench")).token
 
     def ask(self, kind, **fields):
         answer = self.asked[request := next(self.ids)] = asyncio.get_running_loop().create_future()

@@ -6,10 +6,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from impatience_server.archive.data import Locations
+from impatience_server.data import Locations
 from tests.processes import PostgresServer, RedisServer, free_port, own_environment
 
 CORES = sorted(os.sched_getaffinity(0))
@@ -30,14 +30,15 @@ def flags_for(places):
 
 
 class Rig(ExitStack):
-    """`kind` is floor, colyseus, redis (with PostgreSQL), or sqlite."""
+    """`kind` is floor, colyseus, redis (with PostgreSQL), or sqlite. `python` may be another checkout's."""
 
-    def __init__(self, kind, nodes=1, cores=(SERVER_CORE,)):
+    def __init__(self, kind, nodes=1, cores=(SERVER_CORE,), python=sys.executable):
         super().__init__()
         self.cores = ",".join(map(str, cores))
         self.kind, self.ports, self.processes = kind, [free_port() for _ in range(nodes)], []
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        self.redis = None
+        self.python = python
+        self.redis = self.postgres = None
         self.places = Locations(data_dir=self.folder)
 
     def __enter__(self):
@@ -45,12 +46,10 @@ class Rig(ExitStack):
             if self.kind == "redis":
                 self.redis = RedisServer(self.folder, "--appendonly", "yes")
                 self.callback(self.redis.kill)
-                postgres = PostgresServer("fsync=on")
+                postgres = self.postgres = PostgresServer("fsync=on")
                 self.callback(postgres.remove)
                 self.places = Locations(self.redis.url, database=postgres.url())
-            for port in self.ports:
-                self._start(port)
-            self.wait_until_idle()
+            self.replace_nodes()
         except BaseException:
             self.close()
             raise
@@ -60,12 +59,24 @@ class Rig(ExitStack):
     def url(self):
         return f"ws://127.0.0.1:{self.ports[0]}"
 
+    def replace_nodes(self):
+        """Starts new ones, on the same ports and data."""
+        while self.processes:
+            self.processes[-1].kill()
+            self.processes.pop().wait()
+        for port in self.ports:
+            self._start(port)
+        self.wait_until_idle()
+
     def cpu_s(self):
         """Of the servers, in user and kernel mode. The dealer's idle process and Redis are not counted."""
         return sum(_cpu_s(process.pid) for process in self.processes)
 
     def redis_cpu_s(self):
         return _cpu_s(self.redis.process.pid) if self.redis else 0
+
+    def postgres_cpu_s(self):
+        return cpu_s_with_children(self.postgres.process) if self.postgres else 0
 
     def memory_kib(self):
         statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in self.processes)
@@ -76,7 +87,7 @@ class Rig(ExitStack):
         command = {
             "floor": [sys.executable, Path(__file__).parent / "floor.py", port],
             "colyseus": ["node", _COLYSEUS / "room.js", port],
-        }.get(self.kind, [sys.executable, *serve, *flags_for(self.places)])
+        }.get(self.kind, [self.python, *serve, *flags_for(self.places)])
         process = subprocess.Popen(
             ["taskset", "--cpu-list", self.cores, *map(str, command)],
             stdin=subprocess.PIPE,
@@ -92,14 +103,26 @@ class Rig(ExitStack):
         """A new server's dealer is busy filling the pool, on the core that is about to be measured."""
 
         def children_cpu_s():
-            lists = (Path(f"/proc/{p.pid}/task/{p.pid}/children").read_text() for p in self.processes)
-            return sum(_cpu_s(child) for children in lists for child in children.split())
+            return sum(_cpu_s(child) for process in self.processes for child in _children(process))
 
         spent = -1
         for _ in range(1000):
             if spent == (spent := children_cpu_s()):
                 return
             time.sleep(0.3)
+
+
+def cpu_s_with_children(process):
+    """Of a process, and those of its children that are running."""
+    spent_s = _cpu_s(process.pid)
+    for child in _children(process):
+        with suppress(OSError):  # it has just ended
+            spent_s += _cpu_s(child)
+    return spent_s
+
+
+def _children(process):
+    return Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
 
 
 def _cpu_s(pid):

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import sys
 from time import perf_counter
 
 import msgspec
@@ -47,9 +48,9 @@ async def pace(racers, rate, seconds, tally):
 
 async def check_stored(rig, tally):
     """Every answered move must be in the store: in a finished race's record, or else in its room's log."""
-    if rig.kind not in ("redis", "sqlite"):
+    if rig.kind not in ("redis", "sqlite") or rig.python != sys.executable:
         return
-    async with opened(rig.places, needs_archive=True) as data:
+    async with opened(rig.places) as data:
         directory, races = Directory(data.store, random), {}
         for (code, race, seat), (count, moves) in list(tally.answered.items()):
             if race not in races:
@@ -57,7 +58,7 @@ async def check_stored(rig, tally):
                 if room and room.race and room.race.id == race:
                     races[race] = [racer.steps for racer in room.race.racers]
                 else:
-                    races[race] = [run.moves for run in (await data.archive.replay(race)).racers]
+                    races[race] = [run.moves for run in (await data.recorder.replay(race)).racers]
             assert races[race][seat] == list(moves[:count]), f"moves of race {race} are missing or doubled"
 
 
@@ -137,7 +138,7 @@ async def enduring(*, races, at_once=100):
         await check_stored(rig, tally)
         redis = rig.redis.client
         async with asyncio.timeout(60):
-            while redis.keys("*{race:*"):
+            while redis.keys("*{finished}*"):
                 await asyncio.sleep(1)
         sizes = {"log": 0, "kept": 0}
         for key in redis.scan_iter(count=5000):

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import sys
 from contextlib import ExitStack
 from time import perf_counter
 from typing import NamedTuple
@@ -15,6 +16,7 @@ class Entrant(NamedTuple):
     kind: str
     rooms: int
     nodes: int = 1
+    python: str = sys.executable
 
 
 async def fill(rig, tally, rooms, seats=4):
@@ -47,17 +49,19 @@ class Trial:
     def __init__(self, rig):
         self.rig, self.tally, self.racers = rig, Tally(), []
         self.empty_kib = rig.memory_kib()
-        self.cpu_s = self.redis_cpu_s = self.elapsed_s = 0
+        self.cpu_s = self.redis_cpu_s = self.postgres_cpu_s = self.elapsed_s = 0
         self.latencies = []
 
     async def take_turn(self, rate, seconds, counts):
         rig, tally = self.rig, self.tally
         cpu_s, redis_cpu_s, start = rig.cpu_s(), rig.redis_cpu_s(), perf_counter()
+        postgres_cpu_s = rig.postgres_cpu_s()
         await (pace(self.racers, rate, seconds, tally) if rate else flat_out(self.racers, seconds, tally))
         if counts:
             self.elapsed_s += perf_counter() - start
             self.cpu_s += rig.cpu_s() - cpu_s
             self.redis_cpu_s += rig.redis_cpu_s() - redis_cpu_s
+            self.postgres_cpu_s += rig.postgres_cpu_s() - postgres_cpu_s
             self.latencies += tally.latencies
 
     def figures(self):
@@ -66,6 +70,7 @@ class Trial:
             "µs": self.cpu_s / moves * 1e6,
             "redis µs": self.redis_cpu_s / moves * 1e6,
             "with Redis µs": (self.cpu_s + self.redis_cpu_s) / moves * 1e6,
+            "with both µs": (self.cpu_s + self.redis_cpu_s + self.postgres_cpu_s) / moves * 1e6,
             "moves/s": moves / self.elapsed_s,
             "p50 ms": percentile_ms(self.latencies, 0.5),
             "p99 ms": percentile_ms(self.latencies, 0.99),
@@ -76,7 +81,10 @@ class Trial:
 async def by_turns(entrants, *, rate, turns, seconds):
     """The figures of each entrant, by its name. With no rate, racers play flat out."""
     with ExitStack() as rigs:
-        trials = {name: Trial(rigs.enter_context(Rig(e.kind, e.nodes))) for name, e in entrants.items()}
+        trials = {
+            name: Trial(rigs.enter_context(Rig(e.kind, e.nodes, python=e.python)))
+            for name, e in entrants.items()
+        }
         for name, trial in trials.items():
             trial.racers = await fill(trial.rig, trial.tally, entrants[name].rooms)
         for turn in range(-2, turns):  # two to warm up

@@ -23,7 +23,7 @@ _UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>=][0-9;]*u|\x1b\[\?[0-9]+\$p")
 class Console:
     """All that the client keeps goes under `home`, so two consoles with one `home` share a machine."""
 
-    def __init__(self, home, *arguments, size=(80, 24), **environment):
+    def __init__(self, home, *arguments, size=(80, 24), python=sys.executable, **environment):
         self.screen = pyte.Screen(*size)
         self.output = b""
         self._stream = pyte.ByteStream(self.screen)
@@ -43,7 +43,7 @@ class Console:
         }
         home.mkdir(parents=True, exist_ok=True)
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "impatience_client", *map(str, arguments)],
+            [python, "-m", "impatience_client", *map(str, arguments)],
             stdin=self._slave,
             stdout=self._slave,
             stderr=self._slave,
