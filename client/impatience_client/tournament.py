@@ -48,16 +48,21 @@ class Tournament(Observable):
         """The server's clock, for comparing with `view.until_at_ms`."""
         return int(time.monotonic() * 1000 + self._clock_offset_ms)
 
-    async def next_race(self) -> Room | None:
+    async def next_race(self, when: Callable[[], Awaitable[object]] | None = None) -> Room | None:
         """Waits to be called, and takes the seat. None once this player has no more to play.
 
-        It first leaves the room that it gave last time, so a long tournament fills no connection.
+        It first leaves the room that it gave last time, so a long tournament fills no connection. Once
+        called, it awaits `when()` before it does either.
         """
         last = self._room
         if last and self.view.settings.format == "arena" and not self.you.done:
             await self._ask_for_rival(last)
         while True:
             await self.until(lambda: self.you.done or self.you.room not in (None, self._called_to))
+            if when and not self.you.done:
+                await when()
+                if self.you.room in (None, self._called_to):
+                    continue
             if self.you.done or (code := self.you.room) is None:
                 return None
             if last and last.code != code:
@@ -87,6 +92,10 @@ class Tournament(Observable):
         assert isinstance(answer, messages.TournamentAnswer)
         return answer.view
 
+    @property
+    def shows_everyone(self) -> bool:
+        return self._watching.whole
+
     async def show_everyone(self, whole: bool = True) -> None:
         """From now on `view` has every line of the table and the whole bracket, or again only their heads."""
         self._watching = tournaments.WatchTournament(0, self.code, whole)
@@ -107,10 +116,10 @@ class Tournament(Observable):
         """Is called to no more races, keeps any points, and goes on watching."""
         await self._connection.send(tournaments.LeaveTournament(0, self.code))
 
-    async def unwatch(self) -> None:
-        """Hears no more of it. An entrant stays entered, and is away."""
+    async def unwatch(self, *, calls: bool = False) -> None:
+        """Hears no more of it. An entrant stays entered, and is away unless they still want its `calls`."""
         if self.removed is None:
-            await self._connection.send(tournaments.UnwatchTournament(0, self.code))
+            await self._connection.send(tournaments.UnwatchTournament(0, self.code, calls))
 
     async def start(self) -> None:
         await self._run("start")

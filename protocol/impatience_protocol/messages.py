@@ -154,12 +154,14 @@ class TournamentChanged(Message, tag="tournament_changed"):
 class TournamentCall(Message, tag="tournament_call"):
     """To an entrant's connection that does not watch the tournament: take a seat in this `room` now.
 
-    It comes again with no room once they are no longer wanted there. `tournament` is the watch-only code.
+    It comes again when the race `has_begun`, and with no room once they are no longer wanted there.
+    `tournament` is the watch-only code.
     """
 
     tournament: str
     title: str
     room: str | None
+    has_begun: bool = False
 
 
 class RoomNews(Message):

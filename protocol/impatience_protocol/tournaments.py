@@ -107,7 +107,8 @@ class Heat(Struct):
 class Part(Struct):
     """The viewer's own part. `can` lists what would work now: `join`, `leave` and an organiser's actions.
 
-    `room` is where to take a seat now. `done` means that they have no race to come as things stand.
+    `room` is where to take a seat now. Its race `has_begun` once the time to say ready is over.
+    `done` means that they have no race to come as things stand.
     `invite` is the code that lets others enter, for the organiser, entrants and whoever came by it.
     """
 
@@ -117,6 +118,7 @@ class Part(Struct):
     room: str | None = None
     done: bool = True
     invite: str | None = None
+    has_begun: bool = False
 
 
 class TournamentView(Struct, kw_only=True):
@@ -189,7 +191,9 @@ class LeaveTournament(TournamentRequest, tag="leave_tournament"):
 
 
 class UnwatchTournament(TournamentRequest, tag="unwatch_tournament"):
-    """Ends the news and the calls. An entrant stays entered, and is away."""
+    """Ends the news. An entrant stays entered, and is away unless they still want its `calls`."""
+
+    calls: bool = False
 
 
 class RunTournament(TournamentRequest, tag="run_tournament"):

@@ -69,7 +69,9 @@ async def test_one_link_takes_a_player_through_every_round_and_back_after_a_cras
         await ann.sees(r"ann +2 +1 1(.*\n)*.*You came")
         await ann.press("y", "e")
         saved = Path((await ann.sees(r"Saved as (\S+)"))[1]).read_text()
-        assert saved == ann.app.clipboard + "\n" and "ann" in saved and f"/t/{theirs.code}" in saved
+        assert (
+            saved == ann.app.clipboard + "\n" and "ann" in saved and f"/t/{theirs.view.watch_code}" in saved
+        )
         await ann.press("q", "y")
         await ann.sees(r"Last tournament: \dnd of 2|Last tournament: 1st of 2")
         await ann.press("t")
@@ -153,6 +155,30 @@ async def test_in_an_arena_whoever_has_ended_is_taken_to_a_new_rival_at_once(pat
         await ann.press("x", "y")
         await ann.sees("lobby(.*\n)*.*│ cy ")
         assert room.status == "playing"
+
+
+async def test_an_entrant_is_called_from_the_home_screen_and_keeps_what_they_are_typing(path, url, bob):
+    theirs = await bob.create_tournament(rounds=2, **BRISK)
+    await theirs.join()
+    async with driven(path, url, lambda go: go.follow_invite(theirs.code)) as ann:
+        await ann.sees(f"To watch +\\S+/t/{theirs.view.watch_code}(.*\n)*.*You are in")
+        await ann.press("q")
+        await ann.sees("You stay entered")
+        await theirs.start()
+        await ann.sees("when you are ready")
+        await ann.press("enter")
+        (room,) = await begin(theirs)
+        await ann.sees("x resign")
+        await ann.press("x", "y")
+        await ann.until(lambda: ann.room.status == "resigned")
+        await ann.press("t", *"half a li")
+        await room.started()
+        await room.resign()
+        await ann.until(lambda: ann.app.go.cup.view.round == 2)
+        assert ann.room.code == room.code and ann.app.page.takes_text
+        await ann.press(*"ne", "enter")
+        await room.until(lambda: [line.text for line in room.view.chat] == ["half a line"])
+        await ann.sees("Round 2 of 2 is on(.*\n)*.*when you are ready")
 
 
 async def test_the_front_page_has_the_next_arena_and_the_best_race(path, clocked):

@@ -83,7 +83,7 @@ async def test_an_organiser_runs_a_knockout_and_follows_it_to_its_results(visit,
 
     await expect(page.get_by_role("region", name="Table").get_by_role("row").nth(1)).to_contain_text("1Ann")
     text = page.get_by_role("textbox", name="Text to paste")
-    await expect(text).to_have_value(re.compile(f"Ann.*/t/{code}", re.DOTALL))
+    await expect(text).to_have_value(re.compile(f"Ann.*/t/{cup.view.watch_code}", re.DOTALL))
     async with page.expect_download() as download:
         await page.get_by_role("link", name="Download as CSV").click()
     assert "Ann" in (await (await download.value).path()).read_text()
@@ -144,3 +144,55 @@ async def test_in_an_arena_a_hidden_tab_is_called_and_who_has_ended_can_go_on(vi
         await button(page, "Next race").click()
         await expect(page).to_have_url(re.compile(f"/r/{(await late.next_race()).code}"))
     await cup.cancel()
+
+
+async def test_an_entrant_is_called_from_any_page_and_keeps_what_they_are_typing(visit, ann):
+    cup = await ann.create_tournament(rounds=2, countdown_s=0, break_s=0)
+    await cup.join()
+    page = await visit(f"/t/{cup.code}")
+    await button(page, "Enter").click()
+    await expect(button(page, "Withdraw")).to_be_visible()
+    await page.goto("/")
+    await cup.start()
+    room = await cup.next_race()
+    await button(page, "Ready").click()
+    await page.get_by_role("link", name="Table").click()
+    await expect(page.get_by_role("alert").filter(has_text="Your tournament race")).to_be_visible()
+    await room.ready()
+    await expect(own(page)).to_be_visible()
+    await resign(page)
+    await page.get_by_role("link", name="Table").click()
+    await button(page, "Report this tournament").click()
+    await page.get_by_label("What is wrong").fill("Half a sent")
+    await room.started()
+    await room.resign()
+    await expect(page.get_by_role("dialog").get_by_role("link", name="Race in a new tab")).to_be_visible()
+    await expect(page.get_by_label("What is wrong")).to_have_value("Half a sent")
+    await button(page.get_by_role("dialog"), "Report").click()
+    await expect(page).to_have_url(re.compile(f"/r/{(await cup.next_race()).code}"))
+    await cup.cancel()
+
+
+async def test_a_watch_only_link_shows_a_big_field_live_and_the_round_that_is_on(visit, ann, server):
+    at_ms = int(datetime.now().timestamp() * 1000) + 86_400_000
+    cup = await ann.create_tournament(starts_at_ms=at_ms)
+    knockout = await ann.create_tournament(format="knockout")
+    async with AsyncExitStack() as stack:
+        crowd = [await stack.enter_async_context(connect(server.url, name=f"p{n}")) for n in range(52)]
+        for player in crowd[:51]:
+            await player.join_tournament(cup.code)
+        page = await visit(f"/t/{cup.view.watch_code}")
+        await expect(page.get_by_role("timer")).to_contain_text("Starts on")
+        await expect(page.get_by_role("region", name="Your part")).to_contain_text("for watching only")
+        await button(page, "Show everyone").click()
+        await crowd[51].join_tournament(cup.code)
+        await expect(page.get_by_role("region", name="Table")).to_contain_text("p51")
+        assert cup.code not in await page.content()
+        await cup.cancel()
+
+        for player in crowd[:12]:
+            await player.join_tournament(knockout.code)
+        await knockout.start()
+        await page.goto(f"/t/{knockout.view.watch_code}?overlay")
+        await expect(page.get_by_role("heading", level=3).first).to_have_text("Round of 16")
+        await knockout.cancel()

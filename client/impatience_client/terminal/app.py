@@ -258,6 +258,7 @@ class Terminal(App[None], inherit_bindings=False):
             return
         try:
             self._pass_on_notices()
+            self.go.answer_call()
             self._update_pages()
             canvas = Canvas(*self._screen_area.size, self._looks())
             if canvas.area.width < MIN_WIDTH or canvas.area.height < MIN_HEIGHT:

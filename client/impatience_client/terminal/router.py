@@ -17,6 +17,7 @@ from impatience_client.terminal.pages.room_form import RoomForm
 from impatience_client.terminal.pages.settings import SettingsPage
 from impatience_client.terminal.pages.tournament.page import TournamentPage
 from impatience_client.terminal.ui.dialogs import Copyable
+from impatience_client.terminal.ui.form import Form
 from impatience_client.terminal.ui.page import Shell
 from impatience_protocol.boards import Lesson, Review, VariantId
 from impatience_protocol.messages import Requeue
@@ -27,11 +28,17 @@ class Router:
     def __init__(self, app: Shell) -> None:
         self._app = app
         self._login = app.login
+        self._answered: str | None = None  # the last room that was entered, or whose call was followed
 
     @property
     def cup(self) -> Tournament | None:
         """The tournament that the terminal is in. Its page lies just above the home screen."""
         return next((page.cup for page in self._app.pages if isinstance(page, TournamentPage)), None)
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether taking the player elsewhere now could lose what they have typed."""
+        return any(page.takes_text or isinstance(page, Form) for page in self._app.pages)
 
     def learn(self) -> None:
         lessons = (
@@ -81,6 +88,7 @@ class Router:
 
     def enter(self, player: Player, room: Room, lesson: Lesson | None = None) -> None:
         """The terminal is in one room at a time, just above the home screen and any tournament."""
+        self._answered = room.code
         self._close_from(2 if self.cup else 1, room)
         self._app.open_page(RoomPage(self._app, player, room, lesson))
         if (code := room.view.tournament) and self.cup is None:

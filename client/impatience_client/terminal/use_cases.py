@@ -11,6 +11,7 @@ from impatience_client.terminal.pages.person import person_menu
 from impatience_client.terminal.pages.profile import ProfilePage
 from impatience_client.terminal.pages.replay import ReplayPage, load_track
 from impatience_client.terminal.pages.room_form import RoomForm
+from impatience_client.terminal.pages.tournament.auto_join import CALLED
 from impatience_client.terminal.pages.tournament_form import TournamentForm
 from impatience_client.terminal.pages.tournaments import tournaments_menu
 from impatience_client.terminal.router import Router
@@ -23,6 +24,7 @@ from impatience_protocol.errors import Code
 from impatience_protocol.invites import WATCH_CODE_LENGTH, Invite, parse_invite
 from impatience_protocol.replay import Replay
 from impatience_protocol.requests import RoomOptions
+from impatience_protocol.text import plain
 from impatience_protocol.tournaments import TournamentOptions
 from impatience_protocol.views import Named, Settings
 
@@ -35,6 +37,7 @@ class UseCases(Router):
     def __init__(self, app: Shell) -> None:
         super().__init__(app)
         self._commanded = False
+        self._announced: str | None = None  # the room of the last call that had to wait
 
     def run_command(self, command: Callable[["UseCases"], object]) -> None:
         """Does what the command line asked for. If that is refused, the app ends with the reason."""
@@ -120,6 +123,19 @@ class UseCases(Router):
             self._show_tournament(player, await player.watch_tournament(code))
 
         self._wait("Asking the server…", look())
+
+    def answer_call(self) -> None:
+        """Opens a tournament that calls the player from another page, once they neither race nor type."""
+        call = self._login.player and self._login.player.called
+        if not (call and call.room) or call.room == self._answered:
+            return
+        if not (self.is_typing or any(page.racing for page in self._app.pages)):
+            self._answered = call.room
+            self.tournament(call.tournament)
+        elif call.room != self._announced:
+            self._announced = call.room
+            self._app.tell(f"{plain(call.title)}: {CALLED}", "accent")
+            self._app.bell()
 
     def watch_best(self) -> None:
         async def watch() -> None:

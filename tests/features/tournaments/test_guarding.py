@@ -18,6 +18,8 @@ async def test_a_watcher_is_never_given_a_code_that_lets_them_in(players, urls):
     await cup.start()
     rooms = await seats(cups)
     room = await stranger.watch(rooms[0].view.watch_code)
+    await rooms[0].say(f"Tell your friends: /t/{cup.code}")
+    await room.until(lambda: room.view.chat)
     watched = await stranger.watch_tournament(room.view.tournament)
     assert table(watched.view) == [("ann", 0), ("bob", 0)] and watched.you.can == []
     with refused("not_allowed", "watching only"):

@@ -20,7 +20,7 @@ from impatience_protocol.notation import (
 )
 from impatience_protocol.players import RaceSummary
 from impatience_protocol.text import plain
-from impatience_protocol.tournaments import TournamentListing, TournamentSettings
+from impatience_protocol.tournaments import TournamentListing, TournamentSettings, TournamentView
 from impatience_protocol.views import Kind, RatingChange, Settings
 
 GAMES: dict[str, Game] = {}  # those of the server that the terminal is on. Empty until it has connected.
@@ -88,13 +88,23 @@ def listed(listing: TournamentListing) -> str:
     return f"{when}, {listing.entrants} entered"
 
 
-def tournament_state(text: str, until_at_ms: int | None, now_ms: int) -> str:
+def tournament_state(view: TournamentView, now_ms: int) -> str:
     """What the server says is going on, and until when by this machine's clock."""
-    if until_at_ms is None:
-        return plain(text)
-    left_ms = until_at_ms - now_ms + 999
-    countdown = f"{clock(left_ms)} to go · " * (left_ms < 3_600_000)
-    return f"{plain(text)}  {countdown}{moment_in_words(until_at_ms)}"
+    if view.until_at_ms is None:
+        return plain(view.text)
+    left_ms, moment = view.until_at_ms - now_ms + 999, moment_in_words(view.until_at_ms)
+    is_soon = left_ms < 3_600_000
+    if view.status == "open":
+        return (
+            f"Starts in {clock(left_ms)}, at {moment}."
+            if is_soon
+            else f"Starts {'at' if ':' in moment[:3] else 'on'} {moment}."
+        )
+    return (
+        f"{plain(view.text)}  {clock(left_ms)} to go · {moment}"
+        if is_soon
+        else f"{plain(view.text)}  {moment}"
+    )
 
 
 def clock(ms: float, *, tenths: bool = False) -> str:

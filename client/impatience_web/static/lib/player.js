@@ -1,6 +1,6 @@
 /** A connected player: who they are, their room, their tournament and the queue they wait in. Fires `change`. */
 
-/** @import { AnyMessage, Offer, PlayerView, Requeue, TournamentView, Unsent, VariantId, Welcome } from "wire" */
+/** @import { AnyMessage, Offer, PlayerView, Requeue, TournamentCall, TournamentView, Unsent, VariantId, Welcome } from "wire" */
 /** @import { Ask } from "./connection.js" */
 /** @typedef {{view: TournamentView, clockOffsetMs: number}} Followed */
 
@@ -61,6 +61,10 @@ export class Player extends EventTarget {
 	room = null;
 	/** @type {Followed | null} */
 	tournament = null;
+	/** From a tournament that this page does not follow. @type {TournamentCall | null} */
+	called = null;
+	/** Whether the tournament's news is to have every line of its table. */
+	#wantsWhole = false;
 	/** @type {{variant: VariantId, offer?: Offer, matched?: string, isLost?: boolean} | null} */
 	queue = null;
 	/** For showing. @type {string[]} */
@@ -245,7 +249,8 @@ export class Player extends EventTarget {
 			await this.#reenter(ask, room);
 		}
 		if (this.tournament) {
-			const watch = /** @type {const} */ ({ type: "watch_tournament", tournament: this.tournament.view.code });
+			const tournament = this.tournament.view.code;
+			const watch = /** @type {const} */ ({ type: "watch_tournament", tournament, whole: this.#wantsWhole });
 			await ask(watch).catch((refusal) => {
 				if (refusal.code === "unavailable")
 					this.#later(this.insist(watch, "tournament")); // a race does not wait
@@ -321,6 +326,7 @@ export class Player extends EventTarget {
 		this.#become(player);
 		this.site = public_url?.replace(/^ws/, "http").replace(/\/$/, "") ?? location.origin;
 		this.#serverWaits = false;
+		this.called = null;
 		if (notice && !this.#renaming) this.notices.push(notice);
 	}
 
@@ -349,6 +355,9 @@ export class Player extends EventTarget {
 			(message.type === "tournament" && request?.type !== "get_tournament")
 		) {
 			this.tournament = { view: message.view, clockOffsetMs: message.view.now_ms - performance.now() };
+			if (request?.type === "watch_tournament") this.#wantsWhole = request.whole ?? false;
+		} else if (message.type === "tournament_call") {
+			if (message.room || message.tournament === this.called?.tournament) this.called = message.room ? message : null;
 		} else if (message.type === "matched" && this.queue) this.queue.matched = message.room;
 		else if (message.type === "offer" && this.queue) this.queue.offer = message;
 		else if (message.type === "requeue") this.requeue = message;

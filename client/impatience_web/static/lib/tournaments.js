@@ -30,8 +30,10 @@ export function localTime(atMs) {
 }
 
 /** What is going on, and until when. @param {Followed} followed */
-export function progress({ view: { text, until_at_ms }, clockOffsetMs }) {
+export function progress({ view: { status, text, until_at_ms }, clockOffsetMs }) {
 	if (until_at_ms === null) return text;
 	const leftMs = until_at_ms - performance.now() - clockOffsetMs;
-	return `${text} ${leftMs < COUNTED_DOWN_MS ? `${clock(leftMs + 999)} left.` : `Until ${localTime(until_at_ms)}.`}`;
+	const [isSoon, left] = [leftMs < COUNTED_DOWN_MS, clock(leftMs + 999)];
+	if (status === "open") return isSoon ? `Starts in ${left}.` : `Starts on ${localTime(until_at_ms)}.`;
+	return `${text} ${isSoon ? `${left} left.` : `Until ${localTime(until_at_ms)}.`}`;
 }

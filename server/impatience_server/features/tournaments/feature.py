@@ -161,7 +161,7 @@ class Tournaments(Feature):
         connection, code = caller.actor.connection, parse_tournament(request.tournament)
         if (here := self.open.by_code.get(code)) and here.viewers.pop((connection, code), None):
             is_entered = caller.actor.player in here.cup.by_player and not here.cup.is_over
-            if is_entered and not here.is_watched_by(connection):
+            if is_entered and not (request.calls or here.is_watched_by(connection)):
                 here.away.add(connection)
         return messages.Done(request.id)
 

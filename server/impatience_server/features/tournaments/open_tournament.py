@@ -13,7 +13,7 @@ from impatience_server.connections import Online
 from impatience_server.database.batch import Batch
 from impatience_server.features.tournaments.state import Account, Tournament
 from impatience_server.features.tournaments.storage import Command
-from impatience_server.features.tournaments.views import ROWS, Views, room_of, shown_settings
+from impatience_server.features.tournaments.views import NO_CALL, ROWS, Views, call_of, shown_settings
 from impatience_server.node import Node
 from impatience_server.outage import Outage
 
@@ -44,7 +44,7 @@ class OpenTournament:
         self.used_at_ms = node.store.now_ms()
         self._node = node
         self._reads, self._writes = reads, writes
-        self._called: dict[Online, str] = {}  # entrants who are not watching, and the room that each was told
+        self._called: dict[Online, tuple[str | None, bool]] = {}  # what entrants on other pages were told
         self._views: Views | None = None
         self._changed = asyncio.Event()
         self._told_stage: object = None
@@ -113,15 +113,15 @@ class OpenTournament:
         """Tells those who are on other pages when they are called to a room, and when that is over."""
         cup, told = self.cup, self._called
         self._called = {
-            caller: room
+            caller: call
             for player, entrant in cup.by_player.items()
-            if (room := room_of(cup, entrant))
+            if (call := call_of(cup, entrant)) != NO_CALL
             for caller in self._node.connections.of(player)
             if not (self.is_watched_by(caller.actor.connection) or caller.actor.connection in self.away)
         }
         for caller in told | self._called:
-            if (room := self._called.get(caller)) != told.get(caller):
-                caller.send(messages.TournamentCall(cup.watch_code, shown_settings(cup).title, room))
+            if (call := self._called.get(caller, NO_CALL)) != told.get(caller):
+                caller.send(messages.TournamentCall(cup.watch_code, shown_settings(cup).title, *call))
 
     def close(self) -> None:
         if self._timer:
@@ -148,8 +148,17 @@ class OpenTournament:
         self.call_entrants()
 
     def _tell_if_called(self, viewer: Viewer) -> None:
-        room = room_of(self.cup, self.cup.by_player.get(viewer.who.player))
-        if room and not (viewer.last and viewer.last.you and viewer.last.you.room == room):
+        call, you = (
+            call_of(self.cup, self.cup.by_player.get(viewer.who.player)),
+            viewer.last and viewer.last.you,
+        )
+        # One who sits in the room sees its race begin there.
+        is_news = (
+            not you
+            or you.room != call[0]
+            or (you.has_begun != call[1] and not viewer.caller.is_in(call[0] or ""))
+        )
+        if call != NO_CALL and is_news:
             self._tell(viewer)
 
     def _tell(self, viewer: Viewer) -> None:

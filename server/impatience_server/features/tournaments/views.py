@@ -12,6 +12,7 @@ from impatience_server.room.due import AWAY_MS, IDLE_RACER_MS
 from impatience_server.room.verdict import ordinal
 
 ROWS = 50
+NO_CALL = None, False
 
 _TIES_IN_A_STAGE = 32
 _HEATS = 16
@@ -99,18 +100,19 @@ class Views:
             part.text = "You have left, and keep your points. Enter again to race."
             part.can.append("join")
         else:
-            part.text, part.room, part.done = _next_race(cup, entrant), room_of(cup, entrant), False
+            part.text, part.done = _next_race(cup, entrant), False
+            part.room, part.has_begun = call_of(cup, entrant)
             part.can.append("leave")
         return part
 
 
-def room_of(cup: Tournament, entrant: Entrant | None) -> str | None:
-    """The room in which they are to be now."""
+def call_of(cup: Tournament, entrant: Entrant | None) -> tuple[str | None, bool]:
+    """The room in which they are to be now, if any, and whether the time to say ready there is over."""
     if entrant and entrant.room and entrant.is_in:
         match = cup.matches[entrant.room]
         if match.is_on and (match.ready is None or entrant.number in match.ready):
-            return match.room
-    return None
+            return match.room, match.ready is not None
+    return NO_CALL
 
 
 def shown_settings(cup: Tournament) -> TournamentSettings:
@@ -159,7 +161,7 @@ def _note(cup: Tournament, entrant: Entrant) -> str:
         return "out"
     if entrant.has_left or entrant.player is None:
         return "left"
-    return "racing" if room_of(cup, entrant) else ""
+    return "" if call_of(cup, entrant) == NO_CALL else "racing"
 
 
 def _patience(cup: Tournament) -> str:

@@ -109,7 +109,7 @@ class ResultsScene(Scene):
     def note(self) -> list[Span]:
         view, me = self.view, self.me
         if cup := self.cup:
-            state = words.tournament_state(cup.view.text, cup.view.until_at_ms, cup.now_ms)
+            state = words.tournament_state(cup.view, cup.now_ms)
             return [(f"{state}  ", "accent"), *self.fresh_chat()]
         if reason := self.stage.player.error or self.room.removed:
             return [(reason.message, "dim")]

@@ -8,7 +8,10 @@ from impatience_client.terminal.ui.page import Shell
 from impatience_protocol.errors import Code
 
 LINGER_S = 5.0  # on a result, before a spectator is taken on
+CALLED = "Your race is ready. You will be taken to it as soon as you have finished here."
+
 _RETRY_S = 3.0
+_TYPING_S = 0.1
 
 
 class AutoJoin:
@@ -28,7 +31,7 @@ class AutoJoin:
         while not (cup.removed or self._player.error):  # then the page says why
             try:
                 await cup.until(lambda: not cup.you.done)
-                room = await cup.next_race()
+                room = await cup.next_race(self._finish_typing)
             except Refused as refusal:
                 if not (cup.removed or self._player.error):
                     self._app.complain(refusal.message)
@@ -53,9 +56,18 @@ class AutoJoin:
         if self._watched and self._watched.removed and self._watched.removed.code == Code.OUT_OF_TURN:
             self.stop_following()
 
+    async def _finish_typing(self) -> None:
+        if self._app.go.is_typing:
+            self._app.tell(CALLED, "accent")
+            self._app.bell()
+        while self._app.go.is_typing:
+            await asyncio.sleep(_TYPING_S)
+
     async def _follow(self) -> None:
         cup = self._cup
         while not cup.is_over:
+            while self._app.go.is_typing:
+                await asyncio.sleep(_TYPING_S)
             code = cup.view.best_race
             self._watched = None
             if code is None:

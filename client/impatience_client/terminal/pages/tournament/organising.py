@@ -1,43 +1,77 @@
-"""What a tournament's organiser can do, as items of a menu. The server says which of them would work."""
+"""What can be done to a tournament, as items of a menu. The server says which of them would work."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from impatience_client import Tournament
-from impatience_client.terminal.ui.dialogs import Confirm, Item, Menu
-from impatience_client.terminal.ui.page import Action, Shell
+from impatience_client.terminal.ui.dialogs import Confirm, Item, Menu, Prompt
+from impatience_client.terminal.ui.page import Shell
+from impatience_client.terminal.ui.text_field import TextField
+from impatience_protocol.moderation import NOTE_LENGTH
 from impatience_protocol.views import Named
 
 
-def controls_of(app: Shell, cup: Tournament) -> list[Item]:
-    def ask(heading: str, text: str, yes: tuple[str, Action]) -> None:
-        question, asked_in = Confirm(app, heading, text, yes), (cup.view.round, cup.view.status)
-        question.holds = lambda: (cup.view.round, cup.view.status) == asked_in
-        app.open_page(question)
+def is_organiser(cup: Tournament, player: str) -> bool:
+    return cup.view.organiser is not None and cup.view.organiser.player == player
 
+
+def controls_of(app: Shell, cup: Tournament, me: str) -> list[Item]:
     def choose_whom_to_readmit() -> None:
         removed: list[Item] = [(who.name, partial(cup.readmit, who.player)) for who in cup.view.removed[::-1]]
         app.open_page(Menu(app, "Let back into the tournament", removed))
 
+    async def report(text: str) -> None:
+        await cup.report(text)
+        app.tell("The moderators have your report.")
+
+    ask = partial(_ask, app, cup, me)
     ending = "End the arena now" if cup.view.settings.format == "arena" else "End this round now"
     as_they_stand = "The races that are on count as they stand."
     for_good = "It ends with no winner, and cannot be taken up again."
+    unlisted = "It loses its title and is unlisted, and is cancelled unless it is over."
     items: dict[str, Item] = {
         "start": ("Start now", cup.start),
         "pause": ("Pause: start no more races", cup.pause),
         "resume": ("Resume", cup.resume),
-        "end_round": (ending, partial(ask, f"{ending}?", as_they_stand, ("end it", cup.end_round))),
+        "end_round": (ending, partial(ask, f"{ending}?", as_they_stand, "end it", cup.end_round)),
         "readmit": ("Let a removed player back", choose_whom_to_readmit),
-        "cancel": ("Cancel the tournament", partial(ask, "Cancel it?", for_good, ("cancel it", cup.cancel))),
+        "cancel": ("Cancel the tournament", partial(ask, "Cancel it?", for_good, "cancel it", cup.cancel)),
+        "take_down": ("Take it down", partial(_prompt, app, "Take it down?", unlisted, cup.take_down)),
     }
-    return [item for action, item in items.items() if action in cup.you.can]
+    offered = [item for action, item in items.items() if action in cup.you.can]
+    if cup.view.organiser and not is_organiser(cup, me):
+        reporting = partial(_prompt, app, "Report this tournament", "Only moderators read it.", report)
+        offered.append(("Report it to the moderators", reporting))
+    return offered
 
 
-def controls_over(app: Shell, cup: Tournament, who: Named) -> list[Item]:
-    text = "They are called to no more races, unless you let them back."
-    question = Confirm(app, f"Remove {who.name}?", text, ("remove", partial(cup.remove, who.player)))
+def controls_over(app: Shell, cup: Tournament, me: str, who: Named) -> list[Item]:
     is_removed = any(named.player == who.player for named in cup.view.removed)
     if is_removed and "readmit" in cup.you.can:
         return [("Let them back into the tournament", partial(cup.readmit, who.player))]
     if not is_removed and "remove" in cup.you.can:
-        return [("Remove them from the tournament", partial(app.open_page, question))]
+        text = "They leave the table, and their runs count for nothing, unless you let them back."
+        question = partial(_ask, app, cup, me, f"Remove {who.name}?", text, "remove")
+        return [("Remove them from the tournament", partial(question, partial(cup.remove, who.player)))]
     return []
+
+
+def _ask(
+    app: Shell,
+    cup: Tournament,
+    me: str,
+    heading: str,
+    text: str,
+    yes: str,
+    act: Callable[..., Awaitable[None]],
+) -> None:
+    """The organiser agrees, and a moderator says why."""
+    if not is_organiser(cup, me):
+        return _prompt(app, heading, text, act)
+    question, asked_in = Confirm(app, heading, text, (yes, act)), (cup.view.round, cup.view.status)
+    question.holds = lambda: yes == "remove" or (cup.view.round, cup.view.status) == asked_in
+    app.open_page(question)
+
+
+def _prompt(app: Shell, heading: str, text: str, act: Callable[[str], Awaitable[None]]) -> None:
+    app.open_page(Prompt(app, heading, f"{text} Say why.", TextField(limit=NOTE_LENGTH), act))

@@ -6,7 +6,7 @@ from functools import partial
 from impatience_client import Player, Refused, Tournament
 from impatience_client.terminal.pages.tournament.auto_join import AutoJoin
 from impatience_client.terminal.pages.tournament.bracket import Bracket
-from impatience_client.terminal.pages.tournament.organising import controls_of, controls_over
+from impatience_client.terminal.pages.tournament.organising import controls_of, controls_over, is_organiser
 from impatience_client.terminal.pages.tournament.standings import draw_standings
 from impatience_client.terminal.saving import save
 from impatience_client.terminal.ui import words
@@ -14,10 +14,10 @@ from impatience_client.terminal.ui.canvas import Canvas, Rect, Span
 from impatience_client.terminal.ui.dialogs import Confirm, Dialog, Item, Menu
 from impatience_client.terminal.ui.page import Cursor, Key, Page, Shell
 from impatience_protocol.text import plain
-from impatience_protocol.tournaments import Placed, TournamentView
+from impatience_protocol.tournaments import Placed
 from impatience_protocol.views import Named
 
-_STILL_ENTERED = "You stay entered, but miss your races until you open the tournament's link again."
+_STILL_ENTERED = "You stay entered in the tournament, but miss your races until you are back."
 
 
 class TournamentPage(Page):
@@ -30,11 +30,14 @@ class TournamentPage(Page):
         self._pointed: str | None = None
         self._bracket = Bracket(player.id)
         self._prefers_table = False
-        self._whole: TournamentView | None = None  # as it was when asked for, since news has only the head
 
     @property
     def _link(self) -> str:
-        return f"{self.login.site}/t/{self.cup.code}"
+        return f"{self.login.site}/t/{self.cup.you.invite or self.cup.code}"
+
+    @property
+    def _watch_link(self) -> str:
+        return f"{self.login.site}/t/{self.cup.view.watch_code}"
 
     @property
     def _way_back(self) -> str:
@@ -43,8 +46,12 @@ class TournamentPage(Page):
 
     @property
     def _lines(self) -> list[Placed]:
-        lines, own = (self._whole or self.cup.view).standings, self.cup.you.standing
+        lines, own = self.cup.view.standings, self.cup.you.standing
         return [*lines, own] if own and all(line.player != own.player for line in lines) else lines
+
+    @property
+    def _is_organiser(self) -> bool:
+        return is_organiser(self.cup, self._player.id)
 
     @property
     def _shows_bracket(self) -> bool:
@@ -67,8 +74,6 @@ class TournamentPage(Page):
             return
         self.auto_join.notice_leaving()
         self.login.has_guests = self.login.is_hosting and bool(view.entrants) and not self.cup.is_over
-        if self._whole and (self._whole.round, self._whole.status) != (view.round, view.status):
-            self._whole = None
         if self._pointed:  # the cursor stays on its player, however the table shifts
             places = (at for at, line in enumerate(self._lines) if line.player == self._pointed)
             self._cursor.at = next(places, self._cursor.at)
@@ -79,7 +84,7 @@ class TournamentPage(Page):
     def quit_warning(self) -> str | None:
         if not self.cup.you.done:
             return _STILL_ENTERED
-        if "cancel" in self.cup.you.can and self.cup.view.entrants:
+        if self._is_organiser and self.cup.view.entrants and not self.cup.is_over:
             return f"To organise it again, run: impatience tournament {self._way_back}"
         return None
 
@@ -91,23 +96,22 @@ class TournamentPage(Page):
     def draw(self, canvas: Canvas, area: Rect) -> None:
         view = self.cup.view
         area = area.centred(min(area.width, 130), 45)
-        state = words.tournament_state(view.text, view.until_at_ms, self.cup.now_ms)
+        state = words.tournament_state(view, self.cup.now_ms)
         y = canvas.paragraph(area.inset(1), state, "accent")
         if view.status == "open":
             return self._draw_entrants(canvas, area.below(y))
         canvas.line(area.inset(1).below(y), [(self._link, "dim")])
-        shown, lines = self._whole or view, self._lines
         heading = "Bracket" if self._shows_bracket else "Table"
-        cut = ", as it was when you asked" if self._whole else "" if view.whole else ", in part"
-        inside = canvas.box(area.below(y + 1), heading + cut).inset(-1)
+        inside = canvas.box(area.below(y + 1), heading if view.whole else f"{heading}, in part").inset(-1)
         if self._shows_bracket:
-            self._bracket.draw(canvas, inside.inset(1), shown.bracket)
-        elif lines:
-            draw_standings(canvas, inside, lines, self._player.id, self._cursor, self._choose_player)
+            self._bracket.draw(canvas, inside.inset(1), view.bracket)
+        elif lines := self._lines:
+            label = plain(view.scores_label)
+            draw_standings(canvas, inside, lines, label, self._player.id, self._cursor, self._choose_player)
 
     def note(self) -> list[Span]:
         you = self.cup.you
-        is_only_organiser = "cancel" in you.can and you.standing is None
+        is_only_organiser = self._is_organiser and you.standing is None and not self.cup.is_over
         told = "You organise it, and do not race." if is_only_organiser else plain(you.text)
         following = " You will be taken to the best race." * self.auto_join.is_following
         return [(told, ""), (following, "dim")]
@@ -120,19 +124,23 @@ class TournamentPage(Page):
             keys.append(Key("enter", "take part", cup.join))
         if "start" in can:
             keys.append(Key("s", "start", cup.start))
-        if items := controls_of(self.app, cup):
-            keys.append(Key("o", "organise", partial(self.app.open_page, Menu(self.app, "Organise", items))))
+        if items := controls_of(self.app, cup, self._player.id):
+            verb = "organise" if self._is_organiser else "moderate" if self._player.moderator else "report"
+            keys.append(Key("o", verb, partial(self.app.open_page, Menu(self.app, verb.capitalize(), items))))
         if view.bracket:
             keys.append(Key("tab", "table" if self._shows_bracket else "bracket", self._turn))
         if self.auto_join.is_following:
             keys.append(Key("w", "stop following", self.auto_join.stop_following))
         elif view.heats and not cup.you.room:
             keys.append(Key("w", "watch", self._choose_race))
-        if not view.whole:
-            keys.append(Key("a", "live" if self._whole else "all of it", self._show_whole))
+        if cup.shows_everyone or not view.whole:
+            label = "only the top" if cup.shows_everyone else "all of it"
+            keys.append(Key("a", label, partial(cup.show_everyone, not cup.shows_everyone)))
         if view.share and view.status != "open":
             keys += [Key("y", "copy results", self._copy_results), Key("e", "save", self._save_results)]
         keys.append(Key("c", "copy link", partial(self.app.copy, self._link)))
+        if cup.you.invite and not cup.is_over:
+            keys.append(Key("v", "watch link", partial(self.app.copy, self._watch_link)))
         if self._lines and not self._shows_bracket:
             keys.append(Key("p", "player", self._choose_player))
         if "leave" in can:
@@ -148,10 +156,13 @@ class TournamentPage(Page):
 
     def _draw_entrants(self, canvas: Canvas, area: Rect) -> None:
         view = self.cup.view
-        invite = canvas.box(area._replace(height=4), "Invite")
-        canvas.line(invite, [("To enter  ", "dim"), (f"impatience join {self._link}", "strong")])
-        canvas.line(invite.below(invite.y + 1), [("Browser   ", "dim"), (self._link, "")])
-        entrants, rules = area.below(area.y + 4).split(24)
+        links = [("To watch  ", self._watch_link)]
+        if self.cup.you.invite:
+            links[:0] = [("To enter  ", f"impatience join {self._link}"), ("Browser   ", self._link)]
+        invite = canvas.box(area._replace(height=len(links) + 2), "Invite")
+        for y, (label, link) in enumerate(links, invite.y):
+            canvas.line(invite.below(y), [(label, "dim"), (link, "strong" if y == invite.y else "")])
+        entrants, rules = area.below(invite.bottom + 1).split(24)
         rows = [
             [(words.shortened(line.name, 19), "accent" * (line.player == self._player.id))]
             for line in self._lines
@@ -171,9 +182,6 @@ class TournamentPage(Page):
     def _show_rules(self) -> None:
         self.app.open_page(Dialog(self.app, "How it is decided", "\n".join(map(plain, self.cup.view.rules))))
 
-    async def _show_whole(self) -> None:
-        self._whole = None if self._whole else await self.cup.table()
-
     def _choose_race(self) -> None:
         heats: list[Item] = [
             (", ".join(heat.names), partial(self.app.go.follow_invite, heat.room, watching=True))
@@ -190,12 +198,11 @@ class TournamentPage(Page):
             self.app.go.profile()
         elif line.player:
             who = Named(line.player, line.name)
-            self.app.go.person(who, None, controls_over(self.app, self.cup, who))
+            self.app.go.person(who, None, controls_over(self.app, self.cup, self._player.id, who))
 
     async def _results(self) -> str:
         text = "\n".join(map(_printable, ((await self.cup.table()).share or "").splitlines()))
-        path = f"/t/{self.cup.view.watch_code}"
-        return text if path in text else f"{text}\n{self.login.site}{path}"
+        return text if f"/t/{self.cup.view.watch_code}" in text else f"{text}\n{self._watch_link}"
 
     async def _copy_results(self) -> None:
         self.app.copy(await self._results())
@@ -209,14 +216,16 @@ class TournamentPage(Page):
         self.app.open_page(Confirm(self.app, "Withdraw?", text, ("withdraw", self.cup.leave)))
 
     def _leave(self) -> None:
-        if warning := self.quit_warning():
+        if self.cup.you.done and (warning := self.quit_warning()):
             self.app.open_page(Confirm(self.app, "Leave this page?", warning, ("leave", self.close)))
         else:
             self.close()
+            if not self.cup.you.done:
+                self.app.tell("You stay entered, and will be called to your next race.", "accent")
 
     async def _unwatch(self) -> None:
         with suppress(Refused):
-            await self.cup.unwatch()
+            await self.cup.unwatch(calls=True)
 
 
 def _printable(line: str) -> str:

@@ -13,18 +13,21 @@ _FIXED_WIDTH = 56  # of all but the scores
 
 
 def draw_standings(
-    canvas: Canvas, area: Rect, lines: Sequence[Placed], me: str, cursor: Cursor, choose: Action
+    canvas: Canvas, area: Rect, lines: Sequence[Placed], label: str, me: str, cursor: Cursor, choose: Action
 ) -> None:
-    """As many of the latest scores as fit stand beside each total."""
+    """As many of the latest scores as fit stand beside each total, under their `label`."""
     longest = max(len(line.scores) for line in lines)
     step = 1 + max((len(str(score or 0)) for line in lines for score in line.scores), default=1)
-    kept = min(longest, (area.width - _FIXED_WIDTH) // step)
-    scores_width = max(7, kept * step) + 1
+    kept = min(longest, (area.width - _FIXED_WIDTH) // step) if label else 0
+    label = label.lower() if kept == longest else f"last {kept}"
+    scores_width = max(8, kept * step) + 1
 
     def row(line: Placed) -> list[Span]:
-        scores = "".join(f"{'–' if score is None else score:>{step}}" for score in line.scores[-kept:])
+        scores = "".join(
+            f"{'–' if score is None else score:>{step}}" for score in line.scores[-kept:] if kept
+        )
         return [
-            (f"{line.place:4} ", "dim"),
+            (f"{line.place or '–':>4} ", "dim"),
             (pad(words.shortened(line.name, _NAME_WIDTH), _NAME_WIDTH), "accent" * (line.player == me)),
             (f"{line.points:6} ", "strong"),
             (pad(scores, scores_width), ""),
@@ -32,7 +35,7 @@ def draw_standings(
             (plain(line.note), "good" if line.note == "racing" else "dim"),
         ]
 
-    heads = f"{'':{_NAME_WIDTH + 7}}points {' scores' * bool(kept):{scores_width}}home{'time':>7}"
+    heads = f"{'':{_NAME_WIDTH + 7}}points {f' {label}' if kept else '':{scores_width}}home{'time':>7}"
     canvas.put(area.x, area.y, heads, "dim")
     near = range(cursor.at - area.height, cursor.at + area.height)
     rows = [row(line) if at in near else [] for at, line in enumerate(lines)]

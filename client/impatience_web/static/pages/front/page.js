@@ -3,6 +3,7 @@
 /** @import { RoomOptions, Strength, VariantId } from "wire" */
 
 import { goTo } from "../../lib/addresses.js";
+import { autoJoin } from "../../lib/autojoin.js";
 import { once, showConnection } from "../../lib/banner.js";
 import { cardFace } from "../../lib/board.js";
 import { button, el, field, fill, fillPage, form, panel, redraw, select } from "../../lib/dom.js";
@@ -21,6 +22,7 @@ const REFRESH_MS = 5000;
 export async function open() {
 	const player = new Player();
 	showConnection(player);
+	autoJoin(player);
 	new FrontPage(player).open();
 }
 

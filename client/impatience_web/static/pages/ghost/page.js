@@ -1,5 +1,6 @@
 /** A "beat my time" invite. */
 
+import { autoJoin } from "../../lib/autojoin.js";
 import { once, showConnection, showProblem } from "../../lib/banner.js";
 import { el, field, fillPage, form } from "../../lib/dom.js";
 import { nameBox } from "../../lib/options.js";
@@ -11,6 +12,7 @@ import { counted, fineClock, gameName, nameplate } from "../../lib/words.js";
 export async function open(race, seat) {
 	const player = new Player();
 	showConnection(player);
+	autoJoin(player);
 	const { replay } = await player.insist({ type: "get_replay", race }, "replay");
 	if (replay.lead_in) return showProblem("This game has no ghost", "It began part-way through the deal.");
 	const run = replay.standings.find((placing) => String(placing.seat) === seat) ?? replay.standings[0];

@@ -23,6 +23,7 @@ export function paceText({ commands, elapsed_ms }) {
 /** @param {Report} filed @param {Measures} measures */
 export function reportRow(filed, measures) {
 	const { id: report, at_ms, reason, player, by, text, race, pace, chat, open } = filed;
+	const tournament = text.match(/^Tournament (\/t\/\w+)/)?.[1];
 	const lines = chat.map((line) => el("p", "", el("bdi", "who", line.name), " ", el("bdi", "", line.text)));
 	const choices = () => [
 		measures.button("dismiss", { player, report }),
@@ -37,6 +38,7 @@ export function reportRow(filed, measures) {
 		filed.banned && el("span", "tag", `banned ${filed.banned}`),
 		el("small", "quiet", dateTime(at_ms), " · by ", by ? suspect(by) : "the server"),
 		text && el("p", "", el("bdi", "", text)),
+		tournament && el("a", { href: tournament, target: "_blank" }, "Open the tournament"),
 		race && el("div", "row", pace && paceText(pace), el("a", { href: `/replay/${race}`, target: "_blank" }, "Replay")),
 		lines.length > 0 && el("div", "note", ...lines),
 		open && el("div", "row", ...choices()),
@@ -51,7 +53,7 @@ export function actionRow({ at_ms, measure, by, why, player, race, for_s, name }
 	return el(
 		"li",
 		"",
-		el("div", "row", el("b", "", measure), player && suspect(player), ...terms),
+		el("div", "row", el("b", "", measure.replace("_", " ")), player && suspect(player), ...terms),
 		el("p", "", el("bdi", "", why)),
 		el("small", "quiet", dateTime(at_ms), " · by ", by ? suspect(by) : "the operator"),
 	);

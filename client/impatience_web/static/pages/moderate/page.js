@@ -3,6 +3,7 @@
 /** @import { Child } from "../../lib/dom.js" */
 
 import { goTo } from "../../lib/addresses.js";
+import { autoJoin } from "../../lib/autojoin.js";
 import { action, sentence, showConnection } from "../../lib/banner.js";
 import { el, field, fill, fillPage, form, panel } from "../../lib/dom.js";
 import { Player } from "../../lib/player.js";
@@ -27,6 +28,7 @@ async function paged(heading, none, fetchPage) {
 export async function open() {
 	const player = new Player();
 	showConnection(player);
+	autoJoin(player);
 	const measures = new Measures(player, show);
 	const content = el("div", "stack");
 	const who = el("input", { required: true, maxlength: 128, autocomplete: "off" });

@@ -38,7 +38,7 @@ export async function open(code) {
 			countdown: `Starts in ${Math.max(1, Math.ceil(-room.elapsedMs / 1000))}`,
 			racing: clock(room.elapsedMs),
 		};
-		const states = { ...time, lobby: "Waiting", dealing: "Dealing", finished: "Final", closed: "Closed" };
+		const states = { ...time, lobby: "Waiting", dealing: "Dealing", finished: "Result", closed: "Closed" };
 		write(title, gameName(result?.variant ?? settings.variant));
 		const waiting = /** @type {const} */ ({ place: 1, home: 0, status: "playing" });
 		write(state, player.trouble ? "Offline" : states[phase]);

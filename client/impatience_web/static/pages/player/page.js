@@ -2,6 +2,7 @@
 
 /** @import { Profile, RaceSummary, VariantId } from "wire" */
 
+import { autoJoin } from "../../lib/autojoin.js";
 import { action, sentence, showConnection } from "../../lib/banner.js";
 import { el, fill, fillPage, panel, redraw, select, table } from "../../lib/dom.js";
 import { raceRow } from "../../lib/history.js";
@@ -20,6 +21,7 @@ const AGAINST = "against";
 export async function open(idOrName) {
 	const viewer = new Player();
 	showConnection(viewer);
+	autoJoin(viewer);
 	const { profile } = await viewer.insist({ type: "get_profile", player: idOrName }, "profile");
 	const { id, name, kind } = profile.player;
 	const isOwn = id === viewer.id;

@@ -2,6 +2,7 @@
 
 /** @import { BoardView, Placing, Review } from "wire" */
 
+import { autoJoin } from "../../lib/autojoin.js";
 import { sentence, showConnection, toast } from "../../lib/banner.js";
 import { cardsHome } from "../../lib/board.js";
 import { button, el, fill, fillPage, isSpokenFor, panel, redraw, select, write } from "../../lib/dom.js";
@@ -21,6 +22,7 @@ const LINE_STEP_MS = 600;
 export async function open(race) {
 	const player = new Player();
 	showConnection(player);
+	autoJoin(player);
 	const { replay } = await player.insist({ type: "get_replay", race }, "replay");
 	const recording = new Recording(player, replay);
 	const asked = /^#\d+$/.test(location.hash) ? Number(location.hash.slice(1)) : -1;

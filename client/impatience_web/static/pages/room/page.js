@@ -4,6 +4,7 @@
 /** @import { Room } from "../../lib/room.js" */
 
 import { goTo, roomCode } from "../../lib/addresses.js";
+import { autoJoin } from "../../lib/autojoin.js";
 import { showConnection, showProblem, toast } from "../../lib/banner.js";
 import { button, el, fillPage, isTyping, panel, redraw, write } from "../../lib/dom.js";
 import { Gallery } from "../../lib/gallery.js";
@@ -39,6 +40,7 @@ export async function open(typed) {
 	history.replaceState(history.state, "", `/r/${code}${location.search}`);
 	const player = new Player();
 	showConnection(player);
+	autoJoin(player);
 	/** @param {"join" | "watch"} type */
 	const enter = (type) => player.insist({ type, room: code }, "entered");
 	const watch = async () => {

@@ -3,7 +3,6 @@
 /** @import { Player } from "../../lib/player.js" */
 /** @import { Room } from "../../lib/room.js" */
 
-import { autoJoin } from "../../lib/autojoin.js";
 import { action, toast } from "../../lib/banner.js";
 import { el, redraw, write } from "../../lib/dom.js";
 import { progress, titleOf } from "../../lib/tournaments.js";
@@ -28,7 +27,6 @@ export class Strip {
 		this.#room = room;
 		const { tournament } = room.view;
 		if (!tournament) return;
-		autoJoin(player);
 		player.insist({ type: "watch_tournament", tournament }, "tournament").catch(toast);
 	}
 

@@ -15,6 +15,7 @@ export class Follower {
 	#player;
 	/** The room that was asked for last, and when it was last the best. */
 	#followed = { code: /** @type {string | null} */ (null), atMs: 0 };
+	#heading = el("span");
 	#state = el("span");
 	#bars = new Bars();
 	#feed = new Feed();
@@ -25,7 +26,7 @@ export class Follower {
 	/** @param {Player} player @param {boolean} hasBoards */
 	constructor(player, hasBoards) {
 		this.#player = player;
-		const heading = el("h2", "", el("span", "", "Best race"), this.#state);
+		const heading = el("h2", "", this.#heading, this.#state);
 		const facts = el("div", "facts", this.#bars.element, this.#feed.element);
 		const more = hasBoards ? [this.#note, this.#gallery.element] : [];
 		this.element = el("section", { class: "panel follower", "aria-label": "Best race" }, heading, facts, ...more);
@@ -37,7 +38,7 @@ export class Follower {
 		const race = room?.code === this.#followed.code && !room.removed && room.view.race;
 		this.element.hidden = !race;
 		if (!race) return;
-		write(this.#state, room.view.result ? "Final" : clock(room.elapsedMs));
+		write(this.#state, room.view.result ? "Result" : clock(room.elapsedMs));
 		this.#bars.show(runners(room));
 		this.#feed.show(room);
 		write(this.#note, room.view.result ? "" : unseen(room));
@@ -53,6 +54,7 @@ export class Follower {
 		if (best !== code && code && nowMs - atMs < LINGER_MS) return;
 		this.#followed = { code: best, atMs: nowMs };
 		if (best === code) return;
+		write(this.#heading, view?.heats[0]?.round_name || "Best race");
 		if (player.room?.code === code) player.room = null;
 		// A race that cannot be had leaves the table to look at, and the banner tells of a lost connection.
 		if (code) player.ask({ type: "leave", room: code }, "done").catch(() => {});

@@ -10,6 +10,7 @@ import { bracket, pointsTable } from "./tables.js";
 
 const LINES = 10;
 const STAGES = 3;
+const TIES = 8; // a round with more is too tall, and the table shows in its place
 
 /** Returns what draws it. @param {Player} player @param {string} part `table`, `race`, `boards`, or else what suits */
 export function overlay(player, part) {
@@ -27,9 +28,10 @@ export function overlay(player, part) {
 		write(title, titleOf(view.settings));
 		write(state, player.trouble ? "Offline" : progress(player.tournament));
 		const standings = view.standings.slice(0, LINES);
-		const stages = view.bracket.slice(-STAGES);
-		// A big bracket's last stages are empty until late.
-		const isDrawn = part !== "table" && stages[0]?.ties.some(({ sides }) => sides.some(Boolean));
+		// From the round that is being raced, or near the end from a little before it.
+		const first = view.bracket.length - Math.max(view.rounds - view.round + 1, Math.min(STAGES, view.bracket.length));
+		const stages = first < 0 ? [] : view.bracket.slice(first, first + STAGES);
+		const isDrawn = part !== "table" && stages[0]?.ties.length <= TIES;
 		redraw(body, [standings, stages, view.status], () => [
 			isDrawn ? bracket(stages, undefined) : pointsTable({ ...view, standings, you: null }),
 		]);

@@ -25,6 +25,7 @@ export async function open(typed) {
 	const player = new Player();
 	if (part === null) showConnection(player);
 	const { view } = await player.insist({ type: "watch_tournament", tournament: roomCode(typed) }, "tournament");
+	if (part === null) autoJoin(player);
 	const page = part === null && new TournamentPage(player, view);
 	const draw = page ? () => page.draw() : overlay(player, part ?? "");
 	let frame = 0;
@@ -49,37 +50,24 @@ class TournamentPage {
 	#heatsPanel = panel("Races", this.#heats);
 	#results = el("div", "stack");
 	#resultsPanel = panel("Results", this.#results);
-	/** The whole of a big tournament as it was when asked for, shown in place of its live head.
-	 * @type {TournamentView | null} */
-	#whole = null;
+	#invite = el("div", "stack");
+	#showsEveryone = false;
 
 	/** @param {Player} player @param {TournamentView} view */
-	constructor(player, { code, settings, rules }) {
+	constructor(player, { code, rules }) {
 		this.#player = player;
 		this.#controls = new Controls(player, code);
 		this.#follower = new Follower(player, true);
-		document.title = `${titleOf(settings)} · Impatience`;
-		const link = `${player.site}/t/${code}`;
-		const overlays = el(
-			"details",
-			"",
-			el("summary", "", "Overlays for a stream"),
-			settings.format === "knockout" && shareBox("The bracket", `${link}?overlay`),
-			shareBox("The table", `${link}?overlay=table`),
-			shareBox("The best race", `${link}?overlay=race`),
-			shareBox("The best race, with boards", `${link}?overlay=boards`),
-		);
 		const part = el("section", { class: "panel", "aria-label": "Your part" }, this.#progress, ...this.#controls.parts);
 		const stage = [part, this.#follower.element, this.#bracketPanel, panel("Table", this.#table)];
 		const side = [
 			this.#resultsPanel,
 			this.#heatsPanel,
-			panel("Invite", shareBox("To enter or to follow", link), overlays),
+			panel("Invite", this.#invite),
 			panel("Rules", ...rules.map((rule) => el("p", "", rule))),
 		];
 		const head = el("header", "room-head", this.#heading);
 		fillPage(el("div", "room tournament", head, el("div", "stage", ...stage), el("aside", "side", ...side)));
-		autoJoin(player);
 	}
 
 	draw() {
@@ -87,7 +75,8 @@ class TournamentPage {
 		if (!tournament) return;
 		const { view } = tournament;
 		const { settings, organiser, entrants, status, heats, share } = view;
-		redraw(this.#heading, [organiser, entrants, status], () => {
+		const isOver = status === "finished" || status === "cancelled";
+		redraw(this.#heading, [organiser, entrants, status, settings], () => {
 			const facts = [
 				gameName(settings.variant),
 				formatOf(settings),
@@ -99,6 +88,7 @@ class TournamentPage {
 			const terms = facts.map((fact) => fact && el("span", "", fact));
 			return [el("h1", "", el("bdi", "", titleOf(settings))), el("p", "terms", ...terms, by)];
 		});
+		redraw(this.#invite, [view.you?.invite, isOver], () => this.#linksOf(view, isOver));
 		write(this.#progress, progress(tournament));
 		this.#controls.draw(view);
 		this.#follower.draw();
@@ -115,31 +105,50 @@ class TournamentPage {
 		redraw(this.#results, share, () => this.#resultsOf(view));
 	}
 
-	/** @param {TournamentView} live */
-	#drawTables(live) {
-		const view = this.#whole ?? live;
+	/** @param {TournamentView} view */
+	#drawTables(view) {
 		const own = view.you?.standing;
-		const mayRemove = live.you?.can.includes("remove") ?? false;
+		const mayRemove = view.you?.can.includes("remove") ?? false;
 		this.#bracketPanel.hidden = view.bracket.length === 0;
 		redraw(this.#bracket, [view.bracket, own?.player], () => [bracket(view.bracket, own?.player ?? undefined)]);
+		const whole = !this.#showsEveryone;
 		const toggle = async () => {
-			const request = /** @type {const} */ ({ type: "get_tournament", tournament: live.code });
-			this.#whole = this.#whole ? null : (await this.#player.ask(request, "tournament")).view;
+			await this.#player.ask({ type: "watch_tournament", tournament: view.code, whole }, "tournament");
+			this.#showsEveryone = whole;
 			this.draw();
 		};
-		redraw(this.#table, [view.standings, own, view.status, view.whole, mayRemove, live.whole], () => [
-			this.#whole && el("p", "note", `As it stood at ${new Date(view.now_ms).toLocaleTimeString()}.`),
+		redraw(this.#table, [view.standings, own, view.status, view.whole, mayRemove, whole], () => [
 			pointsTable(view, (line) => mayRemove && this.#controls.remover(line)),
-			(this.#whole || !live.whole) && action(this.#whole ? "Show only the top, live" : "Show everyone", toggle),
+			!(whole && view.whole) && action(whole ? "Show everyone" : "Show only the top", toggle),
 		]);
 	}
 
+	/** @param {TournamentView} view @param {boolean} isOver */
+	#linksOf({ you, watch_code, settings }, isOver) {
+		const link = `${this.#player.site}/t/${watch_code}`;
+		const overlays = el(
+			"details",
+			"",
+			el("summary", "", "Overlays for a stream"),
+			settings.format === "knockout" && shareBox("The bracket", `${link}?overlay`),
+			shareBox("The table", `${link}?overlay=table`),
+			shareBox("The best race", `${link}?overlay=race`),
+			shareBox("The best race, with boards", `${link}?overlay=boards`),
+		);
+		const invite = you?.invite && !isOver && shareBox("To enter", `${this.#player.site}/t/${you.invite}`);
+		return [invite, shareBox("To watch only", link), overlays];
+	}
+
 	/** @param {TournamentView} view */
-	#resultsOf({ code, watch_code, share }) {
+	#resultsOf({ watch_code, share }) {
 		if (!share) return [];
 		const path = `/t/${watch_code}`;
 		const text = share.includes(path) ? share : `${share.trimEnd()}\n${this.#player.site}${path}`;
-		const csv = el("a", { class: "button", href: `/api/tournament/${code}.csv`, download: true }, "Download as CSV");
+		const csv = el(
+			"a",
+			{ class: "button", href: `/api/tournament/${watch_code}.csv`, download: true },
+			"Download as CSV",
+		);
 		return [shareText("Text to paste", text), csv];
 	}
 }

@@ -8,19 +8,19 @@ import { clock, nameplate } from "../../lib/words.js";
 
 /** The viewer's own line follows if it is further down.
  * @param {TournamentView} view @param {(line: Placed) => Child} [control] for each line */
-export function pointsTable({ standings, you, status, settings }, control) {
+export function pointsTable({ standings, you, status, scores_label }, control) {
 	const own = you?.standing;
 	const lines = own && !standings.some(({ player }) => player === own.player) ? [...standings, own] : standings;
 	if (!lines.length) return el("p", "nothing", "Nobody has entered yet.");
 	const hasBegun = status !== "open";
 	const rows = lines.map((line) => {
 		const { place, player, points, home, time_ms, scores, note } = line;
-		const name = nameplate({ ...line, kind: "person" }, player === own?.player && "you", note);
-		const rounds =
-			settings.format !== "knockout" && scores.length > 1 && scores.map((score) => score ?? "–").join(" · ");
+		const name = nameplate(line, player === own?.player && "you", note);
+		const each = scores.map((score) => score ?? "–").join(" · ");
+		const rounds = scores_label && scores.length > 1 && `${scores_label}: ${each}`;
 		const figures = hasBegun ? [el("b", "", String(points)), String(home), clock(time_ms)] : [];
 		const who = el("div", "entrant", el("div", "about", name, rounds && el("small", "quiet", rounds)), control?.(line));
-		return [hasBegun ? String(place) : "", who, ...figures];
+		return [hasBegun ? String(place || "–") : "", who, ...figures];
 	});
 	const element = table(["#", "Player", ...(hasBegun ? ["Points", "Home", "Time"] : [])], rows);
 	element.className = "points";
