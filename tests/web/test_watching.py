@@ -83,5 +83,5 @@ async def test_the_result_stays_on_an_overlay_when_a_racer_leaves_and_the_next_g
     await expect(page.get_by_text("The next game is Aunt Mary.")).to_be_visible()
     await room.leave()
     await expect(page.get_by_role("region", name="Seats")).not_to_contain_text("Ann")
-    await expect(overlay.get_by_role("heading")).to_have_text("MungerFinal")
+    await expect(overlay.get_by_role("heading")).to_have_text("MungerResult")
     await expect(overlay.get_by_role("listitem")).to_contain_text(["1Annstopped1 home", "2Beastopped0 home"])
