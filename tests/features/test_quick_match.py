@@ -126,7 +126,7 @@ async def test_the_ghost_that_is_offered_is_another_persons_solve(clocked):
         connect(clocked.url, name="bob") as bob,
         connect(clocked.url) as cy,
     ):
-        await record_win(clocked.data, bob, cy, rated=True, ms=90_000)
+        await record_win(clocked.data, bob, cy, rated=True, ms=90_000, credit_ms=6800)
         await record_win(clocked.data, ann, cy, rated=True, ms=60_000)
         await record_win(clocked.data, cy, bob, rated=True, ms=60)
         waiting = asyncio.create_task(ann.quick_match())
@@ -134,4 +134,4 @@ async def test_the_ghost_that_is_offered_is_another_persons_solve(clocked):
         await clocked.skip(15)
         offer = await ann.until(lambda: ann.offer)
         waiting.cancel()
-        assert (offer.ghost_name, offer.ghost_ms, offer.ghost_seat) == ("bob", 90_000, 0)
+        assert (offer.ghost_name, offer.ghost_ms, offer.ghost_seat) == ("bob", 83_200, 0)  # as the ghost runs

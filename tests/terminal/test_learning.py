@@ -158,7 +158,7 @@ async def test_one_key_finishes_when_only_sending_cards_home_is_left(path, url, 
         await ann.room.play(MOVES[at - 1])
         await ann.sees("Press s to finish")
         ann.type("s")
-        await ann.sees("Every card is home")
+        await ann.sees("Solved in")
         await theirs.resign()
         await ann.sees("This game was won")
         assert json.loads(path.read_text())["players"][0]["new"] is False

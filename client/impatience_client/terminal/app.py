@@ -21,6 +21,7 @@ from impatience_client import Refused
 from impatience_client.terminal.login import Login
 from impatience_client.terminal.settings import SettingsFile, Theme
 from impatience_client.terminal.start import Start
+from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, width_of, wrap
 from impatience_client.terminal.ui.dialogs import Busy, Confirm, Dialog
 from impatience_client.terminal.ui.display import Display
@@ -62,7 +63,7 @@ class Terminal(App[None], inherit_bindings=False):
     ) -> None:
         super().__init__(ansi_color=True)
         self.burst = Burst()
-        self.login = Login(settings, self.redraw, self._signed_out)
+        self.login = Login(settings, self._login_changed, self._signed_out)
         self.go = UseCases(self)
         self.pages: list[Page] = []
         self.failure: str | None = None
@@ -202,6 +203,11 @@ class Terminal(App[None], inherit_bindings=False):
         if not self._redraw_due:
             self._redraw_due = True
             asyncio.get_running_loop().call_soon(self._draw)
+
+    def _login_changed(self) -> None:
+        if self.login.player:
+            words.GAMES = self.login.player.games
+        self.redraw()
 
     def _signed_out(self) -> None:
         """Closes all that was the old player's, so that nothing meant for them is done as a new guest."""

@@ -9,7 +9,6 @@ from impatience_client import Player, Refused, connect
 from impatience_client.connection import SignedOut
 from impatience_client.terminal.hosting import LOCAL, PRIVATE, Hosting, child_server
 from impatience_client.terminal.settings import SettingsFile
-from impatience_client.terminal.ui import words
 from impatience_protocol.errors import Code
 from impatience_protocol.invites import socket_url
 from impatience_protocol.text import plain
@@ -142,7 +141,6 @@ class Login:
                 self.has_guests = False
             connection.push_async_exit(old_connection)
             self.server, self.player, self._url = server, player, url
-            words.GAMES = player.games
             self._site = server.site(url) if isinstance(server, Hosting) else None
             self._follow(player, _issuer(server))
             if token or code:

@@ -45,6 +45,7 @@ class Reviews:
         rival = (
             next((placing for placing in replay.standings if placing.seat != seat), None) if is_open else None
         )
+        against: Yardstick | None
         if best.earlier and not replay.lead_in and not (rival and rival.place == 1):
             against = Yardstick("your best", await self._run_of(*best.earlier))
         else:
