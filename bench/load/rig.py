@@ -30,7 +30,10 @@ def flags_for(places):
 
 
 class Rig(ExitStack):
-    """`kind` is floor, colyseus, redis (with PostgreSQL), or sqlite. `python` may be another checkout's."""
+    """`kind` is floor, colyseus, redis (with PostgreSQL), workers (Redis, and one SQLite file), or sqlite.
+
+    `python` may be another checkout's.
+    """
 
     def __init__(self, kind, nodes=1, cores=(SERVER_CORE,), python=sys.executable):
         super().__init__()
@@ -43,9 +46,11 @@ class Rig(ExitStack):
 
     def __enter__(self):
         try:
-            if self.kind == "redis":
+            if self.kind in ("redis", "workers"):
                 self.redis = RedisServer(self.folder, "--appendonly", "yes")
                 self.callback(self.redis.kill)
+                self.places = Locations(self.redis.url, data_dir=self.folder)
+            if self.kind == "redis":
                 postgres = self.postgres = PostgresServer("fsync=on")
                 self.callback(postgres.remove)
                 self.places = Locations(self.redis.url, database=postgres.url())

@@ -179,11 +179,11 @@ async def table_from_replays(player, races):
     return totals
 
 
-async def measure(size):
-    with Rig("redis", nodes=2) as rig:
+async def measure(size, kind):
+    with Rig(kind, nodes=2) as rig:
         async with asyncio.timeout(_WITHIN_S), connect(rig.url, name="organiser") as organiser:
             cup, times = await organiser.create_tournament(rounds=ROUNDS, countdown_s=3, break_s=4), Times()
-            await organiser.profile()  # so that loading the archive's code is not counted
+            await organiser.profile()  # so that the first query's setting up is not counted
             before_s = rig.cpu_s() + rig.redis_cpu_s()
             entrants = [Entrant(number, rig.ports, cup.code, times) for number in range(size)]
             for start in range(0, size, 50):
@@ -197,7 +197,7 @@ async def measure(size):
             killed_s = both_s - rig.cpu_s()
             await playing
             table = (await cup.finished()).standings
-            await asyncio.sleep(3)  # for the last races to be recorded and archived
+            await asyncio.sleep(3)  # for the last rooms to show their results
             cost_s = rig.cpu_s() + killed_s + rig.redis_cpu_s() - before_s
             expected = await table_from_replays(organiser, times.races)
             for entrant in entrants:
@@ -219,12 +219,14 @@ async def measure(size):
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench.load.tournament", description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[100, 1000], help="players, smallest first")
+    parser.add_argument("--sqlite", action="store_true", help="one SQLite file in place of PostgreSQL")
+    arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     os.sched_setaffinity(0, {GENERATOR_CORE})
     gc.disable()
     costs, has_passed = [], True
-    for size in parser.parse_args().sizes:
-        figures = uvloop.run(measure(size))
+    for size in arguments.sizes:
+        figures = uvloop.run(measure(size, "workers" if arguments.sqlite else "redis"))
         print(
             f"{size:,} players",
             *(f"{name}: {value}" for name, value in figures.items()),

@@ -13,6 +13,7 @@ from impatience_server.features.players import visits
 from impatience_server.features.players.feature import Accounts
 from impatience_server.features.players.online import OnlineAccounts
 from impatience_server.features.rooms.feature import Rooms
+from impatience_server.features.tournaments.feature import Tournaments
 from impatience_server.jobs.pool import Pool
 from impatience_server.live import room_jobs, sessions
 from impatience_server.live.leases import Leases
@@ -100,11 +101,15 @@ BUGS = {
         "still connected",
     ),
     "a ban stops no hello": (visits.admit, "account.banned_until_ms", "0", "barred was let in|did not stand"),
+    "a shared deal is shown while other rooms race it": (
+        Tournaments.ended, "race.deal.shared", "False", "while other rooms raced|that others race"
+    ),
     "a room stays open": (OpenRooms.close, "del self.by_code[room.log.code]", "return", "still holds"),
 }  # fmt: skip
 # For bugs that few seeds catch, one to try first. Once a change makes it stale, the test only takes longer.
 LAST_CAUGHT_BY = {
     "a resent move is played again": 115,
+    "a shared deal is shown while other rooms race it": 192,
     "a rollback goes unnoticed": 350,
     "a match is forgotten on reconnecting": 63,
 }

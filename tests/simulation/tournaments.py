@@ -115,7 +115,8 @@ class Cups:
                 for placing in record.replay.standings:
                     player = record.players[placing.seat]
                     totals.update({(player, "races"): 1, (player, "home"): placing.home})
-            for entrant in cup.table():
+            banned_in_a_race = {number for match in matches for number in match.forfeits}
+            for entrant in [e for e in cup.table() if e.player and e.number not in banned_in_a_race]:
                 if (entrant.races, entrant.home) != (
                     totals[entrant.player, "races"],
                     totals[entrant.player, "home"],

@@ -39,7 +39,7 @@ class OpenTournament:
         self.viewers: dict[tuple[int, str], Viewer] = {}  # by connection and code
         self.away: set[int] = set()  # the connections of entrants who have asked to hear no more
         self.is_stale = False
-        self.newest = cup.version  # that any node has told of
+        self.newest = self.newest_urgent = cup.version  # of the changes that any node has told of
         self.failed_at_ms = 0.0  # when the database last failed it
         self.used_at_ms = node.store.now_ms()
         self._node = node
@@ -53,7 +53,7 @@ class OpenTournament:
 
     async def refresh(self) -> None:
         """Reads all that has been written so far, on any node."""
-        self.is_stale, self.newest = False, 0
+        self.is_stale, self.newest, self.newest_urgent = False, 0, 0
         try:
             self.adopt(await self._reads.submit(self.cup.code))
         except Outage:

@@ -22,6 +22,7 @@ SWEEP_S = 2
 _SOON_MS = 3 * SWEEP_S * 1000  # one that is due so soon is opened
 _STEP_S = 0.02  # at least, between a director's steps
 _LOOK_S = 0.5  # at most, while it is live
+_MS_AN_ENTRANT = 1  # between reads, which then take about a fiftieth of the time
 _RELOAD_MS = 30_000  # so that a ban that has run out is seen, and a notice that died with its node
 
 
@@ -63,6 +64,7 @@ class OpenTournaments:
     def _hear(self, notice: storage.TournamentChanged) -> None:
         if here := self.by_code.get(notice.code):
             here.newest = max(here.newest, notice.version)
+            here.newest_urgent = max(here.newest_urgent, notice.version if notice.is_urgent else 0)
             here.wake()
         elif notice.is_live:
             self._node.tasks.start(self._open_to_direct(notice))
@@ -94,7 +96,7 @@ class OpenTournaments:
             while not self._may_close(here):
                 try:
                     with suppress(Outage):
-                        if self._is_behind(here) and not self._node.database.is_down:
+                        if self._reload_in_ms(here) == 0 and not self._node.database.is_down:
                             await here.refresh()
                         await director.step()
                 except Refused as refusal:
@@ -103,24 +105,25 @@ class OpenTournaments:
                 except Exception:
                     log.exception("A tournament could not be directed")
                     await asyncio.sleep(SWEEP_S)
-                if (
-                    not self._is_behind(here)
-                    or now_ms() < here.failed_at_ms + 1000
-                    or self._node.database.is_down
-                ):
-                    await here.change(_LOOK_S if self._is_due(here) else SWEEP_S)
+                is_failing = self._node.database.is_down or now_ms() < here.failed_at_ms + 1000
+                wait_s = _LOOK_S if self._is_due(here) else SWEEP_S
+                await here.change(wait_s if is_failing else min(wait_s, self._reload_in_ms(here) / 1000))
                 await asyncio.sleep(_STEP_S)
         finally:
             here.close()
             del self.by_code[here.cup.code], self.by_code[here.cup.watch_code]
 
-    def _is_behind(self, here: OpenTournament) -> bool:
-        cup, now_ms = here.cup, self._node.store.now_ms()
-        is_old = (
-            now_ms > cup.loaded_at_ms + _RELOAD_MS
-            or cup.loaded_at_ms < (cup.settings.starts_at_ms or 0) <= now_ms
+    def _reload_in_ms(self, here: OpenTournament) -> float:
+        """How soon it is to be read again. The larger the field, the longer a change that can wait does."""
+        cup, starts_at_ms = here.cup, here.cup.settings.starts_at_ms or 0
+        if here.is_stale or here.newest_urgent > cup.version:
+            return 0
+        at_ms = cup.loaded_at_ms + (
+            len(cup.entrants) * _MS_AN_ENTRANT if here.newest > cup.version else _RELOAD_MS
         )
-        return here.is_stale or here.newest > cup.version or is_old
+        if cup.loaded_at_ms < starts_at_ms:
+            at_ms = min(at_ms, starts_at_ms)
+        return max(at_ms - self._node.store.now_ms(), 0)
 
     def _is_due(self, here: OpenTournament) -> bool:
         due_at_ms = life.due_at_ms(here.cup)

@@ -90,7 +90,8 @@ async def deal(node: Node, here: OpenTournament, lobby: Lobby, race: str, fresh_
 
 async def hold_result(here: OpenTournament, race: Race) -> None:
     """Returns once the round of a race on a shared deal is over."""
-    await here.refresh()
+    if race.room not in here.cup.matches:  # which may be only that this node has yet to read of it
+        await here.refresh()
     while (match := here.cup.matches.get(race.room)) and not match.is_off:
         await here.change()
 

@@ -25,11 +25,12 @@ NO_TOURNAMENT = "No tournament has that code."
 
 
 class TournamentChanged(Notice):
-    """While it `is_live`, every node keeps it open."""
+    """While it `is_live`, every node keeps it open. Unless it `is_urgent`, it may be read later."""
 
     code: str
     version: int
     is_live: bool
+    is_urgent: bool = False
 
 
 class Command(NamedTuple):
@@ -128,6 +129,7 @@ def _change(tx: Transaction, cup: Tournament, commands: dict[int, Command]) -> d
     """Runs the commands, saves what has changed, and returns the refusals."""
     row, deal, was_over, refusals = CUPS.values(cup), cup.deal, cup.is_over, {}
     entered, called = _ENTRANTS.snapshot(cup.entrants.values()), _MATCHES.snapshot(cup.matches.values())
+    step = _step(cup)
     known = accounts(tx, cup, [command.player for command in commands.values()])
     life.advance(cup, tx.now_ms)
     for index, (_, act, player) in commands.items():
@@ -156,8 +158,14 @@ def _change(tx: Transaction, cup: Tournament, commands: dict[int, Command]) -> d
     if has_changed or row != CUPS.values(cup):
         cup.version += 1
         tx.execute(_UPDATE, _row(cup) | {"which": cup.code})
-        tx.notify(TournamentChanged(cup.code, cup.version, life.due_at_ms(cup) == 0))
+        tx.notify(TournamentChanged(cup.code, cup.version, life.due_at_ms(cup) == 0, step != _step(cup)))
     return refusals
+
+
+def _step(cup: Tournament) -> object:
+    """What racers wait for: a start, a call, a deal, or the end of a round."""
+    dealt = sum(match.starts_at_ms is not None for match in cup.matches.values()) if cup.deal else 0
+    return cup.status, cup.round, cup.next_at_ms, cup.called, dealt
 
 
 def _row(cup: Tournament) -> dict[str, Any]:
