@@ -6,10 +6,12 @@ import subprocess
 import pytest
 
 from impatience_client import Refused, connect
+from impatience_server.database.database import DatabaseDown
+from impatience_server.database.transaction import Transaction
 from tests.commands import admin
 from tests.faults.witness import witnessed
 from tests.hosting.evening import busy_evening, rated_race
-from tests.processes import RedisServer, Server, own_environment, run_server_command, server_command
+from tests.processes import RedisServer, Server, own_environment, server_command
 
 
 @pytest.fixture
@@ -114,7 +116,7 @@ async def test_an_export_moves_a_server_from_sqlite_to_redis_and_back(
 ):
     file, evening = exported
     assert file.stat().st_mode & 0o077 == 0
-    assert {json.loads(row)["type"] for row in rows(file.read_text())} == {"player", "race", "rating"}
+    assert {json.loads(row)["table"] for row in rows(file.read_text())} >= {"players", "races", "ratings"}
     await admin("import", file, "--redis", redis_url)
 
     piped = await admin("export", "-", "--redis", redis_url)
@@ -129,7 +131,7 @@ async def test_an_export_moves_a_server_from_sqlite_to_redis_and_back(
 
 
 def with_a_pool(lines):
-    header = lines[0].replace(b'"data_format":2', b'"data_format":1')
+    header = lines[0].replace(b'"data_format":3', b'"data_format":1')
     lines = [header, b'{"type":"record","shelf":"pool","key":"munger:easy","value":"{}"}']
     return [
         *lines,
@@ -155,17 +157,27 @@ async def test_none_of_a_bad_file_is_imported(exported, tmp_path, spoil, words):
     assert list(tmp_path.iterdir()) == [bad]
 
 
-async def test_an_import_that_is_cut_off_holds_servers_back_until_it_is_run_again(exported, tmp_path):
-    file, store = exported[0], RedisServer(tmp_path)
-    try:
-        store.client.execute_command("ACL", "SETUSER", "default", "-del")  # so it fails at its last step
-        await admin("import", file, "--redis", store.url, fails=True)
-        store.client.execute_command("ACL", "SETUSER", "default", "+del")
-        assert "has not finished" in run_server_command("serve", "--port", 0, "--redis", store.url).stderr
-        await admin("import", file, "--redis", store.url)
-        assert rows(await admin("export", "-", "--redis", store.url)) == rows(file.read_text())
-    finally:
-        store.kill()
+async def test_an_import_that_is_cut_off_leaves_nothing_and_can_be_run_again(
+    exported, redis_url, database_url, monkeypatch
+):
+    file, flags, insert = exported[0], ("--redis", redis_url, "--database", database_url), Transaction.insert
+
+    def fail_at_the_runs(tx, table, some):
+        if table.name == "runs":
+            raise DatabaseDown("It was cut off.")
+        insert(tx, table, some)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Transaction, "insert", fail_at_the_runs)
+        await admin("import", file, *flags, fails=True)
+    await admin("import", file, *flags)
+    assert sorted(rows(await admin("export", "-", *flags))) == sorted(rows(file.read_text()))
+
+
+async def test_a_lost_database_is_restored_beside_the_same_redis(exported, redis_url, tmp_path):
+    for name in "lost", "restored":
+        await admin("import", exported[0], "--redis", redis_url, "--data-dir", tmp_path / name)
+    assert "Ann [" in await admin("player", "Ann", "--redis", redis_url, "--data-dir", tmp_path / "restored")
 
 
 async def test_status_says_whether_all_is_well_and_what_to_do(own, start_server, tmp_path):

@@ -119,7 +119,7 @@ def test_a_sqlite_file_of_a_newer_format_is_left_untouched(tmp_path):
     file = tmp_path / "impatience.sqlite3"
     with closing(sqlite3.connect(file)) as newer, newer:
         newer.execute("CREATE TABLE records (shelf, key, value, expires_at_ms)")
-        newer.execute("INSERT INTO records VALUES ('format', 'version', '3', NULL)")
+        newer.execute("INSERT INTO records VALUES ('format', 'version', '99', NULL)")
     before = file.read_bytes()
     assert "written by a newer Impatience" in refusal("--data-dir", tmp_path)
     assert file.read_bytes() == before and list(tmp_path.iterdir()) == [file]
@@ -127,6 +127,6 @@ def test_a_sqlite_file_of_a_newer_format_is_left_untouched(tmp_path):
 
 def test_a_redis_of_a_newer_format_is_left_untouched(redis_url):
     client = redis.Redis.from_url(redis_url)
-    client.set("impatience:{format}:version", 3)
+    client.set("impatience:{format}:version", 99)
     assert "written by a newer Impatience" in refusal("--redis", redis_url)
-    assert client.mget(client.keys()) == [b"3"]
+    assert client.mget(client.keys()) == [b"99"]

@@ -65,7 +65,7 @@ async def test_a_race_with_nobody_left_ends_and_is_recorded_once(site):
             replay = await player.replay(race.id)
             assert [run.moves for run in replay.racers] == [MOVES[:1]] * 2
             assert [placing.status for placing in replay.standings] == ["timed-out"] * 2
-            assert [record.races for record in (await player.profile()).records] == [1]
+            assert len((await player.history()).races) == 1
 
 
 async def test_a_frozen_node_writes_nothing_stale_when_it_wakes(site):

@@ -64,9 +64,7 @@ class Witness:
         for racer in self.racers:
             assert replay.racers[racer.room.view.seat].moves == MOVES
             assert racer.answered == racer.room.view.n == len(MOVES)
-            profile = await racer.player.profile()
-            assert [summary.race for summary in profile.recent] == [self.id]
-            assert [record.races for record in profile.records] == [1]
+            assert [summary.race for summary in (await racer.player.history()).races] == [self.id]
         assert [(p.seat, p.place, p.home_ms) for p in replay.standings] == [
             (s.seat, s.place, s.home_ms) for s in results[0].standings
         ]

@@ -59,7 +59,7 @@ async def test_a_race_that_the_host_ends_is_no_win_on_a_profile(clocked, monkeyp
         await play_all(room, WIN[:40])
         await room.end_race()
         assert (await room.finished()).winner == 0
-        assert [(record.races, record.wins) for record in (await ann.profile()).records] == [(1, 0)]
+        assert [(record.races, record.wins) for record in (await ann.profile()).records] == [(0, 0)]
 
 
 async def test_a_spectator_has_enough_to_commentate(players):

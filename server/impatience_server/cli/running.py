@@ -80,9 +80,10 @@ async def _serve(plan: Plan, shared_metrics: SharedMetrics | None) -> None:
     except Outage:
         await data.close()  # and no more: a store that was refused must not be written to
         raise
-    log.info("The database is %s", data.database.shown)
     try:
-        say_listening(plan.host, await listener.open(plan.host, plan.port, shared=shared_metrics is not None))
+        port = await listener.open(plan.host, plan.port, shared=shared_metrics is not None)
+        log.info("The database is %s", data.database.shown)
+        say_listening(plan.host, port)
         await stop.wait()
         await listener.drain()
     finally:
