@@ -49,3 +49,14 @@ async def score_one(room, until=1):
     """Plays an easy deal until a card is home."""
     while sum(room.board.home.values()) < until:
         await room.play(next_move(VARIANTS[room.view.race.variant], room.board, "sharp", "salt"))
+
+
+async def quit_recorded_match(player, variant="munger"):
+    """Resigns a recorded match in its countdown, and returns the result."""
+    room = await player.quick_match(variant, wait_s=0)
+    await room.ready()
+    await room.until(lambda: room.view.race)
+    await room.resign()
+    result = await room.finished()
+    await room.leave()
+    return result

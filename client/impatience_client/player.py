@@ -88,7 +88,10 @@ async def connect(
 
 
 class Player(Observable):
-    """`racing` is the code of a race that was in progress on connecting. `notices` are for showing."""
+    """`racing` is the code of a race that was in progress on connecting. `notices` are for showing.
+
+    `results` are of quick matches that were decided while the player was elsewhere, oldest first.
+    """
 
     def __init__(
         self, urls: Sequence[str], hello: requests.Hello, retry_s: float, on_wait: Callable[[str], object]
@@ -104,6 +107,8 @@ class Player(Observable):
         self.offer: messages.Offer | None = None
         self.notices: deque[str] = deque(maxlen=20)
         self.requeue: messages.Requeue | None = None
+        self.results: list[messages.MatchResult] = []
+        self._seen_results: deque[str] = deque(maxlen=50)
         self._hello = hello
         self._retry_s, self._on_wait = retry_s, on_wait
         self._retrying: set[object] = set()
@@ -114,7 +119,7 @@ class Player(Observable):
         self._tournaments: dict[str, Tournament] = {}
         self._public_url: str | None = None
         self._server_waits = False
-        self._queued_for: VariantId | None = None
+        self._queued_for: requests.Queue | None = None
         self._matched: str | Refused | None = None
 
     @property
@@ -193,14 +198,17 @@ class Player(Observable):
     async def lesson(self, variant: Literal["munger", "aunt-mary"] = "munger") -> Lesson:
         return (await self._ask(requests.GetLesson(0, variant), messages.LessonAnswer)).lesson
 
-    async def quick_match(self, variant: VariantId = "munger") -> Room:
-        """Waits for a rival. Cancel the call to leave the queue. `offer` is set if the wait grows long."""
+    async def quick_match(self, variant: VariantId = "munger", wait_s: float | None = None) -> Room:
+        """Waits for a rival. Cancel the call to leave the queue. `offer` is set if the wait grows long.
+
+        After `wait_s` with nobody live, it gives the room of a recorded match.
+        """
         if self._queued_for:
             raise Refused(Code.OUT_OF_TURN, "You are already waiting for a quick match.")
-        self._matched, self._queued_for, self.requeue = None, variant, None
+        self._matched, self._queued_for, self.requeue = None, requests.Queue(0, variant, wait_s), None
         try:
             while True:
-                await self._retry(partial(self._connection.send, requests.Queue(0, variant)))
+                await self._retry(self._queue)
                 code = await self.until(lambda: self._matched)
                 if not (isinstance(code, Refused) and code.code == Code.UNAVAILABLE):
                     break
@@ -215,6 +223,23 @@ class Player(Observable):
         if isinstance(code, Refused):
             raise code
         return await self.join(code)
+
+    async def race_now(self) -> None:
+        """Ends the wait of a `quick_match` that is under way, with a recorded match if nobody is live."""
+        if self._queued_for:
+            self._queued_for = replace(self._queued_for, wait_s=0)
+            await self._queue()
+
+    async def next_result(self) -> messages.MatchResult:
+        """Waits for the oldest of `results`, and takes it. The server does not send it again."""
+        await self.until(lambda: self.results)
+        result = self.results.pop(0)
+        self._seen_results.append(result.race.race)
+        with suppress(Refused):  # it is then told once more, on a later visit
+            self._connection.send(requests.SawResult(0, result.race.race)).add_done_callback(
+                lambda done: done.exception()
+            )
+        return result
 
     async def rooms(self) -> list[Listing]:
         return (await self._ask(requests.GetRooms(0), messages.RoomsAnswer)).rooms
@@ -365,11 +390,15 @@ class Player(Observable):
                     self._rewatching[cup.code] = asyncio.create_task(self._rewatch(cup))
         if self._queued_for and not self._matched:
             try:
-                await ask(requests.Queue(0, self._queued_for))
+                await ask(replace(self._queued_for))
             except Refused as refusal:
                 if refusal.code not in (Code.NOT_ALLOWED, Code.UNAVAILABLE):
                     raise
                 self._matched = refusal
+
+    async def _queue(self) -> None:
+        if self._queued_for and not self._matched:
+            await self._connection.send(replace(self._queued_for))
 
     async def _rewatch(self, cup: Tournament) -> None:
         """Follows a tournament again once the server can. A race does not wait for that."""
@@ -447,6 +476,9 @@ class Player(Observable):
                     self.called = message if message.room else None
             case messages.Requeue():
                 self.requeue = message
+            case messages.MatchResult(race=run):
+                if run.race not in (*self._seen_results, *(known.race.race for known in self.results)):
+                    self.results.append(message)
             case messages.Offer() if self._queued_for:
                 self.offer = message
             case messages.Notice():

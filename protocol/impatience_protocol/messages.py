@@ -13,6 +13,7 @@ from impatience_protocol.players import (
     LinkCode,
     PlayerView,
     Profile,
+    RaceSummary,
 )
 from impatience_protocol.replay import Replay
 from impatience_protocol.tournaments import TournamentListing, TournamentView
@@ -234,12 +235,23 @@ class Matched(Message, tag="matched"):
 
 
 class Offer(Message, tag="offer"):
-    """Nobody has come yet, so a bot or this ghost may be more fun. The player is still in the queue."""
+    """Nobody has come yet, so a bot or this ghost may be more fun. The player is still in the queue.
+
+    `why` says why there is no recorded match, if one was asked for.
+    """
 
     ghost_race: str | None
     ghost_seat: int | None
     ghost_name: str | None = None
     ghost_ms: int | None = None
+    why: str | None = None
+
+
+class MatchResult(Message, tag="match_result"):
+    """A quick match was decided while the player was elsewhere. Show `text`, and then send `saw_result`."""
+
+    race: RaceSummary
+    text: str
 
 
 class Requeue(Message, tag="requeue"):
@@ -270,7 +282,7 @@ class Notice(Message, tag="notice"):
 AnyMessage = (
     Done | Refusal | Welcome | Entered | Played | HintAnswer | RoomsAnswer | ReplayAnswer | PositionsAnswer
     | ReviewAnswer | You | TokenAnswer | ProfileAnswer | HistoryAnswer | LeaderboardAnswer | DailyAnswer
-    | LessonAnswer | LinkCodeAnswer | DevicesAnswer | Requeue | Unqueued
+    | LessonAnswer | LinkCodeAnswer | DevicesAnswer | Requeue | Unqueued | MatchResult
     | BlockedAnswer | ReportsAnswer | DossierAnswer | ActionsAnswer
     | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Notice
     | YouChanged | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged | TournamentCall

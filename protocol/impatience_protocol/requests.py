@@ -210,13 +210,23 @@ class GetOwnReview(RoomRequest, tag="get_own_review"):
 
 
 class Queue(Request, tag="queue"):
-    """Waits for a quick match, until `matched`, `unqueue` or the end of the connection."""
+    """Waits for a quick match, until `matched`, `unqueue` or the end of the connection.
+
+    After `wait_s` with no live rival, it is a recorded match. Send it again with 0 to race now.
+    """
 
     variant: VariantId = "munger"
+    wait_s: Annotated[float, Meta(ge=0, le=3600)] | None = None
 
 
 class Unqueue(Request, tag="unqueue"):
     """Stops waiting for a quick match."""
+
+
+class SawResult(Request, tag="saw_result"):
+    """The player has been shown this race's `match_result`, so it need not be sent again."""
+
+    race: Word
 
 
 class GetRooms(Request, tag="get_rooms"):
@@ -398,7 +408,7 @@ class Moderate(Request, tag="moderate"):
 AnyRequest = (
     Hello | Create | RaceGhost | PlayDaily | Join | Watch | Leave | Ready | Start | Configure | AddBot | Kick
     | Say | Play | Resign | GetHint | Queue | Unqueue | GetRooms | GetReplay | GetPositions | GetReview
-    | GetOwnReview
+    | GetOwnReview | SawResult
     | ClaimName | NewToken | DeleteMe | GetProfile | GetHistory | GetLeaderboard | GetDaily
     | Practise | GetLesson | Readmit | NewRecoveryKey | NewLinkCode | GetDevices | SignOut
     | Silence | FileReport | Block | GetBlocked | GetReports | GetDossier | GetActions | Moderate

@@ -5,12 +5,12 @@ import asyncio
 from impatience_client import connect
 from tests.commands import admin
 from tests.hosting.evening import rated_race
-from tests.racing import begin
+from tests.racing import begin, quit_recorded_match
 
 
 async def fill(url, flags, name):
     """Returns the player of that name, who has had a part in all of it."""
-    async with connect(url) as ann, connect(url, name="bob") as bob:
+    async with connect(url) as ann, connect(url, name="bob") as bob, connect(url, name="cy") as cy:
         await ann.claim(name)
         await ann.link_code()
         race, _ = await asyncio.gather(rated_race(ann, bob), admin("moderator", ann.id, *flags))
@@ -21,6 +21,9 @@ async def fill(url, flags, name):
         for one, other in (ann, bob), (bob, ann):
             await one.block(other.id)
             await one.report(other.id, "other", text=f"I am {one.name}")
+        await quit_recorded_match(ann)  # it waits, with whom she has blocked
+        for player in bob, cy:  # and bob does not see this result
+            await quit_recorded_match(player, "aunt-mary")
         await ann.moderation.act("mute", "noise", player=bob.id, for_s=1)
         await admin("rename", ann.id, name, *flags)
     return ann

@@ -16,7 +16,7 @@ from impatience_client import connect
 from tests.commands import admin
 from tests.features.test_fair_play import WIN, race, trio  # noqa: F401 (a fixture)
 from tests.features.test_quick_match import rated_start
-from tests.racing import begin, play_all, refused
+from tests.racing import begin, play_all, quit_recorded_match, refused
 
 
 class Row(NamedTuple):
@@ -152,9 +152,16 @@ async def a_replay(scene, row):
     assert ghost.view.members[1].name == f"{row.name} (ghost)"
 
 
+async def her_recording(scene, row):
+    result = await quit_recorded_match(scene.cy)
+    is_met = row.is_listed and row.counts
+    assert [line.name for line in result.standings] == ["cy", row.name][: 1 + is_met]
+    assert result.rated == is_met
+
+
 COLUMNS = (
     a_room, the_public_list, a_quick_matchs_result, the_daily_table, the_leaderboards, her_profile,
-    her_rivals_profile, a_replay,
+    her_rivals_profile, a_replay, her_recording,
 )  # fmt: skip
 
 
@@ -178,6 +185,7 @@ async def test_what_happens_to_a_player_reaches_everywhere(what, clocked, trio, 
         await play_all(room, moves)
         await room.resign()
         await room.finished()
+    await quit_recorded_match(ann)
     winning, rated = await rated_start(clocked, ann, bob)
     for room in winning, rated:
         await room.play(WIN[0])

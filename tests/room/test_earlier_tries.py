@@ -1,7 +1,7 @@
 """Earlier tries at a sealed deal, which run beside a racer as progress."""
 
 from impatience_server.records.race_record import RaceRecord
-from impatience_server.room import events
+from impatience_server.room import events, views
 from impatience_server.room.due import due_events
 from impatience_server.room.rerun import faults
 from impatience_server.room.state import RoomState
@@ -16,7 +16,8 @@ def beside(*earlier):
 
 
 def shown(room):
-    return [(one.member.name, one.seat, one.status, [*one.timeline]) for one in room.race.field]
+    view = views.room_view(room, None, "ann", room.lobby.code, 0, views.Attendance([], 0, {}))
+    return [(one.name, one.recorded, one.status, one.timeline, one.place) for one in view.race.racers]
 
 
 def test_the_clock_brings_an_earlier_try_on_and_shows_nothing_ahead_of_it():
@@ -31,7 +32,7 @@ def test_the_clock_brings_an_earlier_try_on_and_shows_nothing_ahead_of_it():
         (9000, "playing", BOB.timeline),
         (12_000, "resigned", BOB.timeline),
     ]
-    assert shown(room) == [("ann", 0, "playing", []), ("bob", 1, "resigned", BOB.timeline)]
+    assert shown(room) == [("ann", False, "playing", [], 2), ("bob", True, "resigned", BOB.timeline, 1)]
 
 
 def test_nobody_waits_for_an_earlier_try_which_is_in_the_result_and_not_in_the_replay():

@@ -173,7 +173,8 @@ class Auditor:
         self._world.trace(wire.host.name, wire.session.actor.name, "is told", message)
         self.digest.update(data)
         for seed in _SEED.findall(data):
-            assert seed.decode() in self._revealed, "a seed was sent before its race was over"
+            is_open = seed.decode() in self._revealed or self._world.records.has_opened(seed.decode())
+            assert is_open, "a seed was sent before its race was over"
             assert not self._world.cups.seals(seed.decode()), "a seed was sent while other rooms raced it"
         request = None
         if isinstance(message, messages.Answer):
@@ -224,7 +225,7 @@ class Auditor:
         race = told.race
         for shown in boards:
             assert not _is_racing(told, player), "a racer was shown other boards"
-            assert race.deal.shared or not race.deal.contest, "a daily deal's board was shown"
+            assert race.deal.shared or not race.deal.contest, "a sealed deal's board was shown"
             assert not self._world.cups.seals(race.deal.seed), "a board was shown of a deal that others race"
             watching = "live" if told.is_over else race.settings.watching
             assert watching != "progress", "a board was shown in a room that shows only progress"

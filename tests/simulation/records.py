@@ -23,6 +23,7 @@ class Records:
         self.recorded = {}  # each race as it was first written, in that order
         self.damaged = set()  # races whose logs have lost events
         self.forgotten = set()  # races of which the store lost all, before they were recorded
+        self._met_seeds = set()  # of recorded matches that have had both their runs
         self._world = world
         self._seen = world.auditor.seen
         self._endings = defaultdict(list)  # every replay that a race's log has come to
@@ -77,11 +78,33 @@ class Records:
             record = self._world.disk.transact(lambda tx, race=race: races.find(tx, race))
             self._world.trace("RECORDED", race, record.outcome())
             self.recorded[race] = record
-            assert _copy(record.replay) in self._endings[race], "a race is not on record as it was raced"
+            if record.earlier:
+                self._check_recorded_match(record)
+            else:
+                assert _copy(record.replay) in self._endings[race], "a race is not on record as it was raced"
             assert race in self.damaged or not record.was_lost, "a race that lost nothing was called off"
             self._seen["called off as lost"] += record.was_lost
             if race in self._short and _copy(record.replay) not in self._short[race]:
                 self._seen["loss noticed" if record.was_lost else "loss unnoticed"] += 1
+
+    def _check_recorded_match(self, match):
+        first, (seed, runs, _) = self.recorded[match.earlier[1]], _copy(match.replay)
+        as_raced = [[*own, *_copy(first.replay)[1]] for _, own, _ in self._endings[match.id]]
+        assert runs in as_raced, "a recorded match is not on record as it was raced"
+        assert seed not in self._met_seeds, "a recording was raced twice"
+        assert match.players[0] not in filter(None, first.players), "a player met their own recording"
+        self._met_seeds.add(seed)
+        self._seen["recorded match"] += 1
+
+    def has_opened(self, seed):
+        """Whether the seed is a recording's that has been met or withdrawn, and that nobody is racing."""
+        gone = "SELECT 1 FROM sealed_deals WHERE seed = ? AND id LIKE 'match:%'"
+        gone += " AND id NOT IN (SELECT deal FROM recordings)"
+        live = [room.live_race for room in self._world.auditor.rooms.values() if room.live_race]
+        is_raced = any(
+            race.deal.seed == seed and not race.over and race.id not in self.recorded for race in live
+        )
+        return not is_raced and bool(self._world.disk.raw.execute(gone, [seed]).fetchall())
 
     # The wires
 
@@ -146,7 +169,7 @@ class Records:
                 yield f"race {race} was called off, and counts for something"
             self._seen["lag credit"] += any(placing.credit_ms for placing in record.replay.standings)
             for seat, player in enumerate(record.players):
-                if player:
+                if player and not record.superseded_by:
                     raced[player, variant].append(race)
                 if player and seat in record.shares:
                     rated[player, variant].append(record.shares[seat].change)
@@ -184,6 +207,7 @@ def _copy(replay):
 
 
 def _shows(result, record):
-    shown = result.called_off, [(s.seat, s.home, s.home_ms, s.status) for s in result.standings]
+    counted = [s for s in result.standings if s.seat < len(record.players)]  # a recording may be withdrawn
+    shown = result.called_off, [(s.seat, s.home, s.home_ms, s.status) for s in counted]
     ratings = {s.seat: s.rating for s in result.standings if s.rating}
     return shown == record.outcome() and ratings == {seat: s.change for seat, s in record.shares.items()}

@@ -4,6 +4,7 @@ import asyncio
 
 from impatience_client import connect
 from impatience_client.terminal.ui.lookups import once_available
+from tests.racing import quit_recorded_match
 from tests.terminal.driving import driven
 
 
@@ -40,12 +41,32 @@ async def test_a_quick_match_is_rated_and_shows_in_leaderboard_and_profile(path,
         await ann.sees("replay of")
 
 
-async def test_a_long_wait_for_a_match_offers_a_bot(path, clocked):
+async def test_with_nobody_there_a_match_is_recorded_and_its_result_is_told_later(path, clocked):
+    async with driven(path, clocked.url) as ann, connect(clocked.url, name="bob") as bob:
+        await ann.press("m")
+        await ann.sees("race now")
+        await ann.press("r")
+        await ann.sees("this is a recorded match")
+        await ann.press("enter")
+        await ann.room.until(lambda: ann.room.view.race)
+        await ann.room.resign()
+        await ann.sees("Your run is recorded")
+        await quit_recorded_match(bob)
+        await ann.sees("You tied with bob")
+        await ann.press("q")
+        await ann.sees("Your match is decided")
+        await ann.press("v")
+        await ann.sees("replay of")
+
+
+async def test_a_player_with_three_recordings_waiting_is_offered_a_bot(path, clocked):
     async with driven(path, clocked.url) as ann:
+        for _ in range(3):
+            await quit_recorded_match(await ann.app.login.ready())
         await ann.press("m")
         await ann.sees("Looking for a rival")
         async with asyncio.timeout(60):
-            while "Nobody has come yet" not in ann.text:
+            while "3 recordings waiting" not in ann.text:
                 await clocked.skip(5)
                 await ann.pilot.pause(0.2)
         await ann.press("b")

@@ -1,12 +1,17 @@
 """What each kind of viewer was sent, frame by frame."""
 
+import asyncio
 import json
 import re
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
+from http.client import HTTPConnection
+from itertools import product
 
 import pytest
 
+from impatience_server.features.moderation.actions import appoint
 from impatience_server.room.rerun import positions
+from tests.features.test_fair_play import trio  # noqa: F401 (a fixture)
 from tests.racing import game
 from tests.wires import wire
 
@@ -109,3 +114,60 @@ async def hear_board(viewer, step):
             )
         )
     )
+
+
+async def test_nothing_of_a_recorded_match_comes_before_its_rival_has_ended(clocked, trio):  # noqa: F811
+    async def begin_match(racer):
+        await racer.ask("queue", wait_s=0)
+        code = (await racer.hear(lambda m: m["type"] == "matched"))["room"]
+        await racer.ask("join", room=code)
+        await eve.ask("watch", room=code)
+        await racer.ask("ready", room=code)
+        race = (await racer.view("countdown"))["race"]["id"]
+        await clocked.skip(3)
+        await racer.view("racing")
+        return {"room": code, "race": race}
+
+    async def pry(*races):
+        for race, viewer in product(races, (ann, bob, eve)):
+            for kind in "get_replay", "race_ghost":
+                assert (await viewer.ask(kind, race=race["race"]))["code"] in ("sealed", "not_found")
+            await viewer.ask("watch", room=race["room"])
+            assert (await viewer.ask("get_hint", room=race["room"]))["type"] == "refused"
+            await viewer.ask("report", player=first_racer, reason="cheating", race=race["race"])
+            for kind in "get_profile", "get_history", "get_dossier":
+                await viewer.ask(kind, player=first_racer)
+            for kind in "get_featured", "get_rooms", "get_reports", "get_leaderboard":
+                await viewer.ask(kind)
+        for race, path in product(races, ("/replay/{}.json", "/replay/{}", "/ghost/{}")):
+            assert SEED not in await asyncio.to_thread(page, clocked.url, path.format(race["race"]))
+        for viewer, steps in (ann, 40), (bob, 0):
+            assert cards_in(viewer.heard) <= seen_by(steps)
+        assert cards_in(eve.heard) == set()
+        assert SEED not in json.dumps([viewer.heard for viewer in (ann, bob, eve)])
+
+    async with wire(clocked.url) as ann, wire(clocked.url) as bob, wire(clocked.url) as eve:
+        first_racer = ann.welcome["player"]["id"]
+        await clocked.node.database.write(lambda tx: appoint(tx, eve.welcome["player"]["id"], True, ""))
+        first = await begin_match(ann)
+        await clocked.skip(30)
+        await lead({"leader": ann}, first, 0, 40)
+        await ann.ask("resign", **first)
+        await ann.view("finished")
+        assert (await ann.ask("get_own_review", **first))["type"] == "review"
+        await pry(first)
+        second = await begin_match(bob)
+        await clocked.skip(60)
+        await hear_progress(bob, 40)
+        await pry(first, second)
+        log = "".join(entry.data for entry in (await clocked.node.store.read(second["room"])).entries)
+        assert json.dumps(WIN[:3], separators=",:")[1:-1] not in log
+        await bob.ask("resign", **second)
+        await bob.hear(lambda m: SEED in json.dumps(m), since=len(bob.heard) - 1)
+        assert (await eve.ask("get_replay", race=second["race"]))["replay"]["racers"][1]["moves"] == WIN[:40]
+
+
+def page(url, path):
+    with closing(HTTPConnection(url.removeprefix("ws://"))) as connection:
+        connection.request("GET", path)
+        return connection.getresponse().read().decode()

@@ -27,6 +27,7 @@ from impatience_client.terminal.ui.dialogs import Busy, Confirm, Dialog
 from impatience_client.terminal.ui.display import Display
 from impatience_client.terminal.ui.keyboard import Burst, key_names
 from impatience_client.terminal.ui.looks import Looks, locale_is_utf8
+from impatience_client.terminal.ui.match_result import MatchResultPage
 from impatience_client.terminal.ui.page import Action, Key, Page, draw_keys
 from impatience_client.terminal.use_cases import UseCases
 from impatience_protocol.text import plain
@@ -78,6 +79,7 @@ class Terminal(App[None], inherit_bindings=False):
         self._quit_question: Page | None = None
         self._leaving = False
         self._warned_of_settings = False
+        self._mentioned_race = ""
 
     @property
     def page(self) -> Page:
@@ -263,6 +265,7 @@ class Terminal(App[None], inherit_bindings=False):
         if self._leaving or not self.pages:
             return
         try:
+            self._pass_on_results()
             self._pass_on_notices()
             self.go.answer_call()
             self._update_pages()
@@ -274,6 +277,18 @@ class Terminal(App[None], inherit_bindings=False):
             self._screen_area.show(canvas)
         except Exception as error:
             self._handle_exception(error)
+
+    def _pass_on_results(self) -> None:
+        """A match that was decided elsewhere is mentioned on any page but a race, and shown at home."""
+        player = self.login.player
+        if not (player and player.results) or self._racing:
+            return
+        newest = player.results[-1]
+        if len(self.pages) == 1:
+            self.open_page(MatchResultPage(self, player))
+        elif self._mentioned_race != newest.race.race and not isinstance(self.page, MatchResultPage):
+            self._mentioned_race = newest.race.race
+            self.tell(plain(newest.text), "accent")
 
     def _pass_on_notices(self) -> None:
         player, warning = self.login.player, self.login.settings.warning

@@ -7,7 +7,7 @@ from impatience_server.records.race_record import RaceRecord
 
 
 class RacesEnding(NamedTuple):
-    """These races are about to go on record. A listener may complete one, with a run that was made earlier."""
+    """These races are about to go on record. A listener may add to one a run that was made earlier."""
 
     races: list[RaceRecord]
 

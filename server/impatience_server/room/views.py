@@ -160,9 +160,16 @@ def _is_kept(room: RoomState, line: ChatLine) -> bool:
 def _race_view(race: Race) -> RaceView:
     racers = [
         RacerView(
-            r.member.player, r.member.name, r.member.kind, r.status, len(r.timeline), place, [*r.timeline]
+            r.member.player,
+            r.member.name,
+            r.member.kind,
+            r.status,
+            len(r.timeline),
+            place,
+            [*r.timeline],
+            r in race.earlier,
         )
-        for r, place in zip(race.racers, places(race.timelines), strict=True)
+        for r, place in zip(race.field, places(race.timelines), strict=True)
     ]
     return RaceView(
         race.id,

@@ -11,6 +11,8 @@ from impatience_client.terminal.ui.page import Key, Shell
 from impatience_protocol.boards import VariantId
 from impatience_protocol.text import plain
 
+_WAIT_S = 10  # for a live rival
+
 
 class QuickMatchPage(Dialog):
     def __init__(self, app: Shell, variant: VariantId, why: str = "") -> None:
@@ -31,9 +33,11 @@ class QuickMatchPage(Dialog):
                 "\n\nOnly this machine can reach this server. Choose another in Settings to meet people."
             )
         if player and (offer := player.offer):
-            self.text += "\n\nNobody has come yet. Wait on, or have an unrated race."
+            self.text += f"\n\n{plain(offer.why or 'Nobody has come yet.')} Wait on, or have an unrated race."
             if offer.ghost_name:
                 self.text += f" The ghost is {plain(offer.ghost_name)}'s win in {words.time(offer.ghost_ms)}."
+        else:
+            self.text += f"\n\nIf nobody comes in {_WAIT_S} s, you have a recorded match, which is rated too."
         super().draw(canvas, area)
 
     def controls(self) -> list[Key]:
@@ -43,12 +47,14 @@ class QuickMatchPage(Dialog):
             if offer.ghost_race:
                 ghost = partial(go.ghost, offer.ghost_race, offer.ghost_seat)
                 keys.append(Key("g", "race a ghost", self.then(ghost)))
+        elif player := self.login.player:
+            keys.append(Key("r", "race now", player.race_now))
         return [*keys, self.back_key("stop looking")]
 
     async def _wait(self) -> None:
         try:
             player = await self.login.ready()
-            room = await player.quick_match(self._variant)
+            room = await player.quick_match(self._variant, _WAIT_S)
             self.app.go.enter(player, room)
             self.app.bell()
         finally:

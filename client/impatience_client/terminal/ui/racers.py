@@ -41,7 +41,9 @@ def racers_in(view: RoomView, elapsed_ms: int = 0) -> list[RacerRow]:
     for seat, racer in enumerate(view.race.racers if view.race else []):
         link = racer.player in view.away, view.pings_ms.get(racer.player)
         row = RacerRow(seat, racer.name, racer.kind, racer.home, racer.place, racer.status, *link)
-        if seen := boards.get(seat):
+        if racer.recorded:
+            row = row._replace(cards="recorded earlier")
+        elif seen := boards.get(seat):
             cards = f"{seen.face_down} down, {seen.board.stock} stock"
             row = row._replace(cards=cards, lag=lag_of(seen, racer.status, elapsed_ms))
         rows.append(row)

@@ -3,6 +3,7 @@
 /** @import { Attributes, Child } from "./dom.js" */
 /** @import { Player } from "./player.js" */
 
+import { showDecided } from "./decided.js";
 import { button, dialog, el, fillPage, form, redraw } from "./dom.js";
 
 const TOAST_MS = 6000;
@@ -76,6 +77,7 @@ export function showProblem(heading, problem, remedy) {
 export function showConnection(player) {
 	const banner = el("div", { class: "banner", role: "alert" });
 	document.querySelector(".masthead")?.after(banner);
+	showDecided(player);
 	player.isAttended = true;
 	let { signedOutOf } = player.identity.kept;
 	const dismiss = () => {

@@ -43,7 +43,7 @@ export function sha256(text) {
 
 /** @param {string | null} seed @param {string} commitment */
 export function seedCheck(seed, commitment) {
-	if (seed === null) return el("p", "quiet", "The daily deal's seed stays secret until the day is over.");
+	if (seed === null) return el("p", "quiet", "The seed stays secret while others may yet play this deal.");
 	const matches = sha256(`${seed}:commit`) === commitment;
 	const verdict = matches ? "✓ The seed matches the commitment" : "✗ The seed does not match the commitment";
 	return el(

@@ -1,6 +1,6 @@
 /** A connected player: who they are, their room, their tournament and the queue they wait in. Fires `change`. */
 
-/** @import { AnyMessage, Offer, PlayerView, Requeue, TournamentCall, TournamentView, Unsent, VariantId, Welcome } from "wire" */
+/** @import { AnyMessage, MatchResult, Offer, PlayerView, Requeue, TournamentCall, TournamentView, Unsent, VariantId, Welcome } from "wire" */
 /** @import { Ask } from "./connection.js" */
 /** @typedef {{view: TournamentView, clockOffsetMs: number}} Followed */
 
@@ -65,8 +65,10 @@ export class Player extends EventTarget {
 	called = null;
 	/** Whether the tournament's news is to have every line of its table. */
 	#wantsWhole = false;
-	/** @type {{variant: VariantId, offer?: Offer, matched?: string, isLost?: boolean} | null} */
+	/** @type {{variant: VariantId, wait_s: number, offer?: Offer, matched?: string, isLost?: boolean} | null} */
 	queue = null;
+	/** Quick matches that were decided elsewhere, by race, until dismissed. @type {Map<string, MatchResult>} */
+	results = new Map();
 	/** For showing. @type {string[]} */
 	notices = [];
 	/** The server's advice to queue again, until a page takes it. @type {Requeue | null} */
@@ -259,7 +261,7 @@ export class Player extends EventTarget {
 			});
 		}
 		if (this.queue && !this.queue.matched && !this.queue.isLost)
-			await ask({ type: "queue", variant: this.queue.variant });
+			await ask({ type: "queue", variant: this.queue.variant, wait_s: this.queue.wait_s });
 	}
 
 	/** Shows the refusal of a request that nothing waits for. @param {Promise<unknown>} answer */
@@ -360,6 +362,7 @@ export class Player extends EventTarget {
 			if (message.room || message.tournament === this.called?.tournament) this.called = message.room ? message : null;
 		} else if (message.type === "matched" && this.queue) this.queue.matched = message.room;
 		else if (message.type === "offer" && this.queue) this.queue.offer = message;
+		else if (message.type === "match_result") this.results.set(message.race.race, message);
 		else if (message.type === "requeue") this.requeue = message;
 		else if (message.type === "unqueued" && this.queue) {
 			this.queue.isLost = true;

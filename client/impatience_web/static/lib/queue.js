@@ -11,20 +11,27 @@ import { enter, raceBot } from "./starting.js";
 import { clock, fineClock, gameName } from "./words.js";
 
 const CHIME_MS = 700; // leaving the page would cut the call short
+const WAIT_S = 10; // for a live rival
 
-/** @param {Player} player @param {VariantId} variant @param {string} [why] the player is queued unasked */
-export function queueUp(player, variant, why) {
+/** With `why`, the player is queued unasked. `cancelled` is called if the wait ends with no race.
+ * @param {Player} player @param {VariantId} variant @param {{why?: string, cancelled?: () => void}} options */
+export function queueUp(player, variant, { why, cancelled } = {}) {
 	const since = performance.now();
 	const [waited, offers] = [el("p", "waited", clock(0)), el("div", { class: "stack", role: "status" })];
 	const about = el("p", "", `Looking for a rival of about your strength at ${gameName(variant)}.`);
 	const cancel = button("Cancel", () => box.close());
-	const box = dialog("Quick match", why && el("p", "note", why), about, waited, offers, el("div", "row end", cancel));
+	const now = button("Race now", () => queue(0), { class: "primary" });
+	const choices = el("div", "row end", cancel, now);
+	const box = dialog("Quick match", why && el("p", "note", why), about, waited, offers, choices);
+	offers.append(el("p", "quiet", `If nobody comes in ${WAIT_S} s, you have a recorded match, which is rated too.`));
+	let isGoingOn = false;
 	box.classList.add("lasting");
 	const ticker = setInterval(() => write(waited, clock(performance.now() - since)), 250);
 
 	/** @param {string} label @param {() => Promise<unknown>} act */
 	const instead = (label, act) =>
 		button(label, () => {
+			isGoingOn = true;
 			box.close();
 			act().catch(toast);
 		});
@@ -32,11 +39,21 @@ export function queueUp(player, variant, why) {
 	/** @param {string} room */
 	async function join(room) {
 		player.removeEventListener("change", follow);
-		cancel.hidden = offers.hidden = true;
-		write(about, "A rival is found.");
+		choices.hidden = offers.hidden = true;
+		write(about, "A match is found.");
 		call("Match found");
 		if (document.hidden) await new Promise((resume) => setTimeout(resume, CHIME_MS));
 		await enter(player, { type: "join", room }).catch((refusal) => {
+			box.close();
+			toast(refusal);
+		});
+	}
+
+	/** @param {number} wait_s */
+	function queue(wait_s) {
+		if (player.queue) player.queue.wait_s = wait_s;
+		player.ask({ type: "queue", variant, wait_s }, "done").catch((refusal) => {
+			isGoingOn = true; // so that the page stays, to say why
 			box.close();
 			toast(refusal);
 		});
@@ -51,8 +68,9 @@ export function queueUp(player, variant, why) {
 			const bot = () => raceBot(player, variant, /** @type {Strength} */ (preferences.strength));
 			const run = ghost_name && ghost_ms ? `Race the ghost of ${ghost_name}, ${fineClock(ghost_ms)}` : "Race a ghost";
 			const ghost = race && instead(run, () => enter(player, { type: "race_ghost", race, seat }, "#go"));
+			now.hidden = true;
 			redraw(offers, offer, () => [
-				el("p", "", "Nobody has come yet. Keep waiting, or have an unrated race now."),
+				el("p", "", `${offer.why ?? "Nobody has come yet."} Keep waiting, or have an unrated race now.`),
 				el("div", "row", instead("Race a bot", bot), ghost),
 			]);
 		}
@@ -63,11 +81,9 @@ export function queueUp(player, variant, why) {
 		player.removeEventListener("change", follow);
 		if (!player.queue?.matched && !player.queue?.isLost) player.ask({ type: "unqueue" }, "done").catch(toast);
 		player.queue = null;
+		if (!isGoingOn) cancelled?.();
 	});
 	player.addEventListener("change", follow);
-	player.queue = { variant };
-	player.ask({ type: "queue", variant }, "done").catch((refusal) => {
-		box.close();
-		toast(refusal);
-	});
+	player.queue = { variant, wait_s: WAIT_S };
+	queue(WAIT_S);
 }

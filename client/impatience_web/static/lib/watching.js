@@ -19,8 +19,8 @@ function lag({ behind_since_ms = null }, elapsedMs) {
 export function runners({ view, elapsedMs }) {
 	const { race, boards, away, pings_ms, phase } = view;
 	return (race?.racers ?? []).map((racer, seat) => {
-		const tags =
-			racer.status === "playing" ? [away.includes(racer.player) ? "away" : ping(pings_ms[racer.player])] : [];
+		const link = away.includes(racer.player) ? "away" : ping(pings_ms[racer.player]);
+		const tags = racer.recorded ? ["recorded"] : racer.status === "playing" ? [link] : [];
 		const seen = boards.find((one) => one.seat === seat);
 		const behind = seen ? lag(seen, elapsedMs) : "";
 		if (!seen || phase !== "racing" || (racer.status !== "playing" && !behind)) return { ...racer, tags };

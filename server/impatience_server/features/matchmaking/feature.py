@@ -1,3 +1,5 @@
+from functools import partial
+
 from impatience_protocol import messages, requests
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.players import Leaderboard
@@ -5,10 +7,11 @@ from impatience_server.caller import Caller
 from impatience_server.connections import Online
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
-from impatience_server.features.matchmaking import meetings
+from impatience_server.features.matchmaking import meetings, recordings
 from impatience_server.features.matchmaking.leaderboard import leaderboard
 from impatience_server.features.matchmaking.matchmaker import LOOK_S, Matchmaker
-from impatience_server.features.matchmaking.no_shows import add_no_show, was_let_down
+from impatience_server.features.matchmaking.no_shows import add_no_show, is_recorded, was_let_down
+from impatience_server.features.matchmaking.results import Due, Results
 from impatience_server.features.routes import Fetch, Routes
 from impatience_server.features.seating import race_to_finish_first
 from impatience_server.live.owner import FreshSeed
@@ -16,6 +19,7 @@ from impatience_server.live.store.buckets import DAY_MS
 from impatience_server.node import Node
 from impatience_server.notices import Notice
 from impatience_server.records.players import Account
+from impatience_server.records.races import RACE_ID
 from impatience_server.room.decide import Actor
 from impatience_server.room.events import Deal, Lobby
 from impatience_server.room.race import Race
@@ -36,11 +40,13 @@ class Matchmaking(Feature):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         self.matchmaker = Matchmaker(node)
+        self._results = Results(node)
 
     def handlers(self) -> Handlers:
         return {
             requests.Queue: Handler(Turn.ALONE, self.queue),
             requests.Unqueue: Handler(Turn.ALONE, self.unqueue),
+            requests.SawResult: Handler(Turn.LOOKUP, self.saw_result),
             requests.GetLeaderboard: Handler(Turn.LOOKUP, self.leaderboard),
         }
 
@@ -50,6 +56,13 @@ class Matchmaking(Feature):
     def start(self) -> None:
         self.node.tasks.repeat(LOOK_S, self.matchmaker.look)
         self.node.notices.on(LetDown, self._let_down)
+        self._results.start()
+
+    def welcome(self, caller: Online) -> None:
+        self.node.tasks.start(self._results.tell([caller]))
+
+    def missed_notices(self) -> None:
+        self.node.tasks.start(self._results.tell(self.node.connections))
 
     def farewell(self, actor: Actor) -> None:
         if actor.player in self.matchmaker.waiters:
@@ -63,9 +76,11 @@ class Matchmaking(Feature):
             caller.send(messages.Requeue(room.lobby.settings.variant, room.closed or ""))
 
     def account_changed(self, account: Account) -> None:
-        self.node.tasks.start(self.matchmaker.set_blocked(account.id, account.blocked))
+        self.node.tasks.start(self.matchmaker.update(account.id, account.name, account.blocked))
 
     async def deal(self, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
+        if is_recorded(lobby):
+            return await self._deal_recorded(lobby, race, fresh_seed)
         if lobby.policy.rated:
             pair = meetings.pair_of(member.player for member in lobby.members)
             await self.matchmaker.meet.submit((pair, lobby.code, DAY_MS))
@@ -86,13 +101,20 @@ class Matchmaking(Feature):
         if code := await race_to_finish_first(caller):
             caller.send(messages.Matched(code))
             return messages.Done(request.id)
-        await self.matchmaker.enter(caller.actor, request.variant, caller.send)
+        if request.wait_s is not None:
+            caller.spend(self.node.rate_limits.new_rooms)
+        await self.matchmaker.enter(caller.actor, request.variant, request.wait_s, caller.send)
         if caller.has_ended:
             await self.matchmaker.leave(caller.actor)
         return messages.Done(request.id)
 
     async def unqueue(self, caller: Caller, request: requests.Unqueue) -> messages.Done:
         await self.matchmaker.leave(caller.actor)
+        return messages.Done(request.id)
+
+    async def saw_result(self, caller: Caller, request: requests.SawResult) -> messages.Done:
+        if RACE_ID.fullmatch(request.race):
+            await self._results.mark_seen(Due(caller.actor.player, request.race))
         return messages.Done(request.id)
 
     async def leaderboard(
@@ -112,6 +134,15 @@ class Matchmaking(Feature):
         return await self.node.database.read(
             lambda tx: leaderboard(tx, asked["variant"], by, asked.get("after"))
         )
+
+    async def _deal_recorded(self, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
+        node, terms = self.node, (lobby.settings.variant, lobby.policy.rated)
+        seeker = recordings.Seeker(lobby.members[0].player, *terms, node.limits.rated_per_pair)
+        epoch, draw, seed = await node.store.epoch(), node.random.random(), None
+        begin = partial(recordings.begin, seeker=seeker, lobby=lobby, race=race, epoch=epoch, draw=draw)
+        while (dealt := await node.database.write(partial(begin, seed=seed))) is None:
+            seed = await fresh_seed()
+        return dealt
 
     def _let_down(self, notice: LetDown) -> None:
         for caller in self.node.connections.of(notice.player):

@@ -1,6 +1,7 @@
 """Quick match. A queue is a bucket of tickets; each node looks for partners for the players that it holds."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from impatience_protocol import messages
 from impatience_protocol.views import Kind, Settings
 from impatience_server.database.batch import Batch
 from impatience_server.database.transaction import Transaction
+from impatience_server.features.matchmaking import recordings
 from impatience_server.features.matchmaking.leaderboard import leaderboard
 from impatience_server.features.matchmaking.meetings import add_meetings, count_meetings, pair_of
 from impatience_server.features.matchmaking.no_shows import (
@@ -23,6 +25,7 @@ from impatience_server.features.matchmaking.no_shows import (
     was_let_down,
 )
 from impatience_server.features.matchmaking.pairing import Ticket, pairs
+from impatience_server.features.seating import unfinished_races
 from impatience_server.live.store.buckets import Read, attempts, put, read, read_many
 from impatience_server.live.store.contract import Change, Delete, Expect, Rank, Unrank
 from impatience_server.node import Node
@@ -43,12 +46,15 @@ UNRATED = Policy("matchmaking", fixed=True, confirm_ms=CONFIRM_MS)
 RATED = replace(UNRATED, first_move_ms=FIRST_MOVE_MS, rated=True, labels=("rated",))
 
 SET_APART = "Several of your runs were held, so your quick matches are unrated and against programs."
+RECORDED = "Nobody is free just now, so this is a recorded match. It counts once the countdown begins."
 
 LOOK_S = 0.25
 OFFER_MS = 15_000
 QUICKEST_GHOST_MS = 20_000  # a faster solve was no person's, and is no fun to race
 
 _FRESH_MS = 1000  # a ticket that its node has not touched for so long is not matched
+_BUSY_MS = 2000  # for which someone who was found in another race is passed over
+_AGAIN_MS = 5000  # between looks for a recording, for someone who may make no more
 _LET_DOWN_MS = 120_000  # from a match, for going back to the head of the queue
 _TTL_MS = 3_600_000
 _CONSIDERED = 500  # of this node's players in one look, oldest first, and as many of the others'
@@ -71,7 +77,15 @@ class Waiter:
     tell: Callable[[messages.Message], None]
     ticket: Ticket
     queue: Kind
+    recorded_at_ms: float = math.inf  # when to stop waiting for a live rival
     offered: bool = False
+
+    @property
+    def offer_at_ms(self) -> float:
+        """When a bot is offered, to someone who wants no recorded match or has not had it."""
+        if math.isinf(self.recorded_at_ms):
+            return self.ticket.since_ms + OFFER_MS
+        return self.recorded_at_ms + _AGAIN_MS
 
     @property
     def bucket(self) -> str:
@@ -86,8 +100,11 @@ class Matchmaker:
         self.meet = Batch(node.database.write, add_meetings)
         self._met = Batch(node.database.read, count_meetings)
         self._forms = Batch(node.database.read, _forms)
+        self._can_race = Batch(node.database.read, _can_race)
 
-    async def enter(self, actor: Actor, variant: str, tell: Callable[[messages.Message], None]) -> None:
+    async def enter(
+        self, actor: Actor, variant: str, wait_s: float | None, tell: Callable[[messages.Message], None]
+    ) -> None:
         self._node.database.check_up()
         if (other := self.waiters.get(actor.player)) and other.actor.client != actor.client:
             other.tell(messages.Unqueued("You are now waiting in another tab, or on another device."))
@@ -98,6 +115,8 @@ class Matchmaker:
         member = Member(actor.player, actor.name, actor.kind)
         ticket = Ticket(member, form.rating, int(self._store.now_ms()), blocked=form.blocked)
         waiter = Waiter(actor, variant, tell, ticket, actor.kind)
+        if wait_s is not None:
+            waiter.recorded_at_ms = ticket.since_ms + wait_s * 1000
         if form.held_runs >= self._node.limits.held_runs:
             waiter.queue = "program"
             tell(messages.Notice(SET_APART))
@@ -117,7 +136,7 @@ class Matchmaker:
         # The player's next connection may have overtaken this one, while it waited for the store.
         if not self.waiters.get(actor.player, waiter).actor.replaces(actor):
             self.waiters[actor.player] = waiter
-            self._node.tasks.start(self._reread_blocks(waiter))
+            self._node.tasks.start(self._reread_account(waiter))
 
     async def leave(self, actor: Actor) -> None:
         waiter = self.waiters.get(actor.player)
@@ -125,10 +144,14 @@ class Matchmaker:
             del self.waiters[actor.player]
             await self._store.commit(waiter.bucket, _take_down(waiter))
 
-    async def set_blocked(self, player: str, blocked: tuple[str, ...]) -> None:
-        if (waiter := self.waiters.get(player)) and waiter.ticket.blocked != blocked:
+    async def update(self, player: str, name: str, blocked: tuple[str, ...]) -> None:
+        """Keeps a waiting player's ticket true to their account."""
+        waiter = self.waiters.get(player)
+        if waiter and (waiter.ticket.member.name, waiter.ticket.blocked) != (name, blocked):
             old = Expect(player, put(player, waiter.ticket).value)
-            waiter.ticket = replace(waiter.ticket, blocked=blocked)
+            waiter.ticket = replace(
+                waiter.ticket, member=replace(waiter.ticket.member, name=name), blocked=blocked
+            )
             await self._store.commit(waiter.bucket, [old, put(player, waiter.ticket, _TTL_MS)])
 
     async def look(self) -> None:
@@ -138,10 +161,10 @@ class Matchmaker:
         for bucket, waiters in queues.items():
             await self._look_at(bucket, waiters[:_CONSIDERED])
 
-    async def _reread_blocks(self, waiter: Waiter) -> None:
-        """A block that was made elsewhere while the player entered found no waiter to tell."""
+    async def _reread_account(self, waiter: Waiter) -> None:
+        """A change that was made elsewhere while the player entered found no waiter to tell."""
         form = await self._forms.submit((waiter.actor.player, waiter.variant))
-        await self.set_blocked(waiter.actor.player, form.blocked)
+        await self.update(waiter.actor.player, waiter.actor.name, form.blocked)
 
     def _is_owed(self, room: RoomState, player: str) -> bool:
         """Whether the room still waits for the player, who may never have heard of the match."""
@@ -153,21 +176,26 @@ class Matchmaker:
     async def _look_at(self, bucket: str, waiters: list[Waiter]) -> None:
         now_ms = int(self._store.now_ms())
         await self._store.commit(bucket, [Rank("seen", w.actor.player, -now_ms) for w in waiters])
-        seen = await self._store.ranked(bucket, "seen", _CONSIDERED)
-        await self._store.commit(
-            bucket, [Unrank("seen", p) for p, at in seen if now_ms + at > 60 * _FRESH_MS]
+        seen, found_busy = await asyncio.gather(
+            *(self._store.ranked(bucket, ranking, _CONSIDERED) for ranking in ("seen", "busy"))
         )
+        busy = {player for player, at in found_busy if now_ms + at <= _BUSY_MS}
+        stale = [Unrank("seen", player) for player, at in seen if now_ms + at > 60 * _FRESH_MS]
+        await self._store.commit(bucket, stale + [Unrank("busy", p) for p, _ in found_busy if p not in busy])
         ids = [w.actor.player for w in waiters] + [p for p, at in seen if now_ms + at <= _FRESH_MS]
         ids = list(dict.fromkeys(ids))
         tickets = dict(zip(ids, await read_many(self._store, bucket, ids, Ticket), strict=True))
         # Only the node of the later of two players proposes them.
-        free = [ticket for ticket, _ in tickets.values() if ticket and ticket.room is None]
+        free = [t for player, (t, _) in tickets.items() if t and t.room is None and player not in busy]
         ours = {waiter.actor.player: waiter for waiter in waiters}
         proposed = [(a, b) for a, b in pairs(free, now_ms) if b.member.player in ours]
         for start in range(0, len(proposed), _AT_ONCE):
             some = proposed[start : start + _AT_ONCE]
             await asyncio.gather(*(self._pair(ours[b.member.player], a, b, tickets) for a, b in some))
             await self._tell_matched(bucket, [ticket for pair in some for ticket in pair], ours)
+        alone = [t for t in free if t.room is None and t.member.player in ours]
+        overdue = [t for t in alone if ours[t.member.player].recorded_at_ms <= now_ms][:_AT_ONCE]
+        await asyncio.gather(*(self._race_recorded(ours[t.member.player], t, tickets) for t in overdue))
         await self._tell_matched(bucket, [ticket for ticket, _ in tickets.values() if ticket], ours)
         for player, waiter in ours.items():
             ticket, unchanged = tickets[player]
@@ -175,7 +203,7 @@ class Matchmaker:
                 continue
             if ticket is None:  # it expired, or the store was rolled back
                 await self._store.commit(bucket, [unchanged, put(player, waiter.ticket, _TTL_MS)])
-            elif not waiter.offered and now_ms - ticket.since_ms >= OFFER_MS:
+            elif not waiter.offered and now_ms >= waiter.offer_at_ms:
                 self._node.tasks.start(self._offer(waiter))
                 waiter.offered = True
 
@@ -192,28 +220,80 @@ class Matchmaker:
     async def _pair(
         self, waiter: Waiter, rival: Ticket, own: Ticket, tickets: dict[str, Read[Ticket]]
     ) -> None:
-        if self.waiters.get(own.member.player) is not waiter:
+        if self.waiters.get(own.member.player) is not waiter or await self._any_busy(
+            waiter.bucket, rival, own
+        ):
             return
         second = replace(own.member, name=unused_name(own.member.name, [rival.member.name]))
         pair = pair_of([own.member.player, rival.member.player])
         settings = Settings(waiter.variant, public=True, watching="progress", locked=True)
         with suppress(Outage):
             policy = await self._policy(pair) if waiter.queue == "person" else UNRATED
-            # The room comes first: one that nobody is sent to does no harm, unlike a match without a room.
             room = (await self._node.directory.open(settings, policy, [rival.member, second])).code
-            changes: list[Change] = []
-            for ticket in own, rival:
-                player = ticket.member.player
-                changes += [tickets[player].unchanged, put(player, replace(ticket, room=room), _TTL_MS)]
-            if await self._store.commit(waiter.bucket, changes):
-                own.room = rival.room = room
-                if policy.rated:  # it counts for a day once it is dealt
-                    await self.meet.submit((pair, room, CONFIRM_MS))
+            if await self._send_to(room, waiter.bucket, [own, rival], tickets) and policy.rated:
+                await self.meet.submit((pair, room, CONFIRM_MS))  # it counts for a day once it is dealt
+
+    async def _race_recorded(self, waiter: Waiter, own: Ticket, tickets: dict[str, Read[Ticket]]) -> None:
+        """Opens a room for one. Whether they meet a recording, and whose, is settled only as it deals."""
+        if self.waiters.get(own.member.player) is not waiter or await self._any_busy(waiter.bucket, own):
+            return
+        is_rated = waiter.queue == "person"
+        seeker = recordings.Seeker(
+            own.member.player, waiter.variant, is_rated, self._node.limits.rated_per_pair
+        )
+        with suppress(Outage):
+            if await self._can_race.submit(seeker):
+                settings = Settings(waiter.variant, seats=1, watching="progress", locked=True)
+                terms = self._rated() if is_rated else replace(UNRATED, mode="friendly")
+                policy = replace(terms, first_move_ms=0, note=RECORDED)
+                room = (await self._node.directory.open(settings, policy, [own.member])).code
+                await self._send_to(room, waiter.bucket, [own], tickets)
+                return
+            waiter.recorded_at_ms = self._store.now_ms() + _AGAIN_MS
+            if not waiter.offered:
+                waiter.offered = True
+                await self._offer(waiter, recordings.FULL)
+
+    async def _send_to(
+        self, room: str, bucket: str, some: list[Ticket], tickets: dict[str, Read[Ticket]]
+    ) -> bool:
+        """Puts the room on all these tickets, unless any has changed.
+
+        The room is opened first: one that nobody is sent to does no harm, unlike a match without a room.
+        """
+        changes: list[Change] = []
+        for ticket in some:
+            player = ticket.member.player
+            changes += [tickets[player].unchanged, put(player, replace(ticket, room=room), _TTL_MS)]
+        if not await self._store.commit(bucket, changes):
+            return False
+        for ticket in some:
+            ticket.room = room
+        return True
+
+    async def _any_busy(self, bucket: str, *tickets: Ticket) -> bool:
+        """Whether any of these players is in a race that they began while waiting. All nodes are told who."""
+        answers = await asyncio.gather(*map(self._is_busy, tickets))
+        busy = [ticket.member.player for ticket, is_busy in zip(tickets, answers, strict=True) if is_busy]
+        if busy:
+            await self._store.commit(bucket, [Rank("busy", p, -int(self._store.now_ms())) for p in busy])
+        return bool(busy)
+
+    async def _is_busy(self, ticket: Ticket) -> bool:
+        """Playing alone to pass the time is no race, and a program may run several."""
+        if ticket.member.kind == "program":
+            return False
+        rooms = await unfinished_races(self._node, ticket.member.player)
+        begun = [room.race for room in rooms if room.race and room.opened_at_ms >= ticket.since_ms]
+        return any(len(race.racers) > 1 or race.policy.owner for race in begun)
 
     async def _policy(self, pair: str) -> Policy:
-        limits = self._node.limits
-        if (met := await self._met.submit(pair)) >= limits.rated_per_pair:
+        if (met := await self._met.submit(pair)) >= self._node.limits.rated_per_pair:
             return replace(UNRATED, note=f"Unrated: you two have had {met} rated races in the last 24 hours.")
+        return self._rated()
+
+    def _rated(self) -> Policy:
+        limits = self._node.limits
         return replace(
             RATED,
             least_pace_ms=limits.least_pace_ms,
@@ -221,12 +301,12 @@ class Matchmaker:
             least_rivals=limits.least_rivals,
         )
 
-    async def _offer(self, waiter: Waiter) -> None:
+    async def _offer(self, waiter: Waiter, why: str | None = None) -> None:
         offer = messages.Offer(None, None)
         with suppress(Outage):  # a bot can still be offered
             offer = await self._node.database.read(partial(_offer_for, waiter=waiter))
         if self.waiters.get(waiter.actor.player) is waiter:
-            waiter.tell(offer)
+            waiter.tell(replace(offer, why=why))
 
 
 def _forms(tx: Transaction, asked: list[tuple[str, str]]) -> list[_Form]:
@@ -236,7 +316,7 @@ def _forms(tx: Transaction, asked: list[tuple[str, str]]) -> list[_Form]:
     lately = runs.c.player.in_(ids), runs.c.ended_at_ms > tx.now_ms - _HELD_MS
     # A run that was only practice is nobody's concern.
     is_judged = runs.c.is_try | (runs.c.mode != "daily")
-    held = tx.scalars(select(runs.c.player).where(*lately, runs.c.held, is_judged)).all()
+    held = tx.scalars(select(runs.c.player).where(*lately, runs.c.held, ~runs.c.superseded, is_judged)).all()
     return [
         _Form(
             ratings.of(player, variant).points,
@@ -245,6 +325,10 @@ def _forms(tx: Transaction, asked: list[tuple[str, str]]) -> list[_Form]:
         )
         for player, variant in asked
     ]
+
+
+def _can_race(tx: Transaction, seekers: list[recordings.Seeker]) -> list[bool]:
+    return [recordings.can_race(tx, seeker) for seeker in seekers]
 
 
 def _offer_for(tx: Transaction, waiter: Waiter) -> messages.Offer:

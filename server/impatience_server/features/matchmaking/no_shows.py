@@ -5,10 +5,16 @@ import math
 from impatience_protocol.errors import Code, Refused
 from impatience_server.live.store.buckets import attempts, player_bucket, put, read
 from impatience_server.live.store.contract import Store
+from impatience_server.room.events import Lobby
 from impatience_server.room.state import RoomState
 
 MEMORY_MS = 3_600_000
 QUEUE_BAN_MS = 5 * 60_000  # for a second no-show within that memory
+
+
+def is_recorded(lobby: Lobby) -> bool:
+    """Whether a quick match's room is for a recorded match."""
+    return lobby.settings.seats == 1
 
 
 def was_let_down(room: RoomState, player: str) -> bool:
@@ -16,14 +22,14 @@ def was_let_down(room: RoomState, player: str) -> bool:
     if room.race:
         racer = room.race.by_player.get(player)
         return bool(room.race.called_off and racer and racer.steps)
-    member, rival_left = room.member(player), len(room.lobby.members) < 2
+    member, rival_left = room.member(player), len(room.lobby.members) < room.lobby.settings.seats
     return bool(room.closed and room.lobby.policy.confirm_ms and member and (member.ready or rival_left))
 
 
 def failed_to_confirm(room: RoomState, player: str, now_ms: float) -> bool:
     """Whether the player left this room's match, or let its deadline pass without saying ready."""
     policy, members = room.lobby.policy, room.lobby.members
-    if room.race or not policy.confirm_ms:
+    if room.race or not policy.confirm_ms or is_recorded(room.lobby):  # which keeps nobody waiting
         return False
     if (member := room.member(player)) is None:
         return True

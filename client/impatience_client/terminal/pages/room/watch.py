@@ -1,7 +1,7 @@
 """A spectator's view: the standings, the boards side by side or one racer's, and a feed of what happens."""
 
 from functools import partial
-from typing import Literal
+from typing import Literal, cast
 
 from impatience_client.terminal.pages.room.chat import draw_log, said
 from impatience_client.terminal.pages.room.countdown import draw_countdown
@@ -12,6 +12,7 @@ from impatience_client.terminal.ui.canvas import Canvas, Rect, Span
 from impatience_client.terminal.ui.chart import Climb, draw_chart, ink_of
 from impatience_client.terminal.ui.page import Key
 from impatience_client.terminal.ui.racers import draw_racers, racers_in, split_off_panel, with_side_panel
+from impatience_protocol.boards import VariantId
 from impatience_protocol.notation import FACE_DOWN
 from impatience_protocol.text import plain
 from impatience_protocol.views import RaceView, SeatBoard
@@ -83,6 +84,8 @@ class WatchScene(Scene):
         wait = partial(self.stage.player.join, self.view.code, wait=True)
         return [
             *[Key("enter", "take a seat", wait)] * ("wait" in self.room.can),
+            *[Key("m", "next match", self._next_match)]
+            * (self.view.mode == "rated" and self.view.seat is not None),
             Key("c", "coach" if self.view.n else "", partial(self.app.go.own_review, self.room)),
             # A racer's sweep, typed ahead, may land here, where it does no harm.
             Key("s", "standings", partial(self._follow, "standings")),
@@ -95,6 +98,10 @@ class WatchScene(Scene):
             self.audience_key(),
             self.leave_key(),
         ]
+
+    def _next_match(self) -> None:
+        self.app.act(self.stage.depart)
+        self.app.go.quick_match(cast(VariantId, self.variant()))
 
     def _feed(self) -> list[list[Span]]:
         return [

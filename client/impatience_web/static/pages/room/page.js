@@ -22,6 +22,7 @@ import { Coach } from "./coach.js";
 import { Cues } from "./cues.js";
 import { Extras } from "./extras.js";
 import { Lobby } from "./lobby.js";
+import { NextMatch } from "./next.js";
 import { People } from "./people.js";
 import { Results } from "./results.js";
 import { OwnReview } from "./review.js";
@@ -61,7 +62,7 @@ export async function open(typed) {
 		cues.follow();
 		const { requeue } = player;
 		player.requeue = null;
-		if (requeue) queueUp(player, /** @type {VariantId} */ (requeue.variant), requeue.message);
+		if (requeue) queueUp(player, /** @type {VariantId} */ (requeue.variant), { why: requeue.message });
 		// A racer's move shows at once. A crowd's are drawn once a frame, so that a slow device does not fall behind.
 		cancelAnimationFrame(frame);
 		if (room.isPlaying) page.draw();
@@ -107,6 +108,7 @@ class RoomPage {
 	#table;
 	#lobby;
 	#results;
+	#next;
 	#review;
 	#strip;
 	#people;
@@ -123,11 +125,14 @@ class RoomPage {
 		this.#people = new People(player, room);
 		this.#lobby = new Lobby(player, room, this.#people, () => this.#showRules(), this.#deadlines[0]);
 		this.#results = new Results(player, room);
+		this.#next = new NextMatch(player, room);
 		this.#review = new OwnReview(player, room);
 		this.#chat = new Chat(player, room, this.#people);
 		this.#extras = new Extras(player, room, this.#people);
 		this.#strip = new Strip(player, room);
-		const stage = [coach, this.#strip, this.#results, this.#lobby, this.#table].map((part) => part?.element);
+		const stage = [coach, this.#strip, this.#results, this.#next, this.#lobby, this.#table].map(
+			(part) => part?.element,
+		);
 		const more = coach ? [] : [this.#chartPanel, this.#chat.element, this.#extras.element];
 		this.#layout = el(
 			"div",
@@ -172,6 +177,7 @@ class RoomPage {
 		if (room.isPlaying) this.#table.draw();
 		this.#interlude.hidden = between || racing;
 		this.#standings.hidden = !race || between || phase === "dealing";
+		this.#next.draw();
 		this.#review.draw();
 		this.#feed.show(room);
 		this.#chartPanel.hidden = !racing && !(between && result);
