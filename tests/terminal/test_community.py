@@ -71,3 +71,20 @@ async def test_a_player_with_three_recordings_waiting_is_offered_a_bot(path, clo
                 await ann.pilot.pause(0.2)
         await ann.press("b")
         await ann.sees(r"Tortoise \[bot\]")
+
+
+async def test_whoever_ends_early_is_offered_the_next_match_and_told_of_the_last(path, clocked):
+    async with driven(path, clocked.url) as ann, connect(clocked.url, name="bob") as bob:
+        await ann.press("m")
+        theirs = await once_available(bob.quick_match, print)
+        await ann.sees("when you are ready")
+        for room in theirs, ann.room:
+            await room.ready()
+        await ann.room.until(lambda: ann.room.view.race)
+        await ann.room.resign()
+        await ann.sees("m next match")
+        await ann.press("m")
+        await ann.sees("Looking for a rival")
+        await theirs.until(lambda: len(theirs.view.members) == 1)
+        await theirs.resign()
+        await ann.sees("You tied with bob")

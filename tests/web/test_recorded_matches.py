@@ -41,3 +41,19 @@ async def test_a_visitor_races_a_recording_leaves_one_and_is_told_of_its_result(
     await expect(decided.get_by_role("link")).to_have_attribute("href", f"/replay/{result.race}#1")
     await button(decided, "Dismiss").click()
     await expect(decided).to_be_hidden()
+
+
+async def test_whoever_ends_early_is_offered_the_next_match_and_told_of_the_last(visit, server):
+    page = await visit("/")
+    async with connect(server.url, name="Ann") as ann:
+        await page.get_by_role("button", name="Quick match").click()
+        room = await ann.quick_match()
+        await room.ready()
+        await button(page, "Ready").click()
+        await button(page, "Resign").click()
+        await button(page.get_by_role("dialog"), "Resign").click()
+        await button(page, "Next match").click()
+        await expect(page.get_by_role("dialog", name="Quick match")).to_be_visible()
+        await room.resign()
+        await button(page, "Cancel").click()
+        await expect(page.get_by_role("status", name="Decided matches")).to_contain_text("You tied with Ann")
