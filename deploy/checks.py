@@ -284,7 +284,7 @@ async def test_with_redis_full_the_proxy_still_serves_pages_and_says_what_is_wro
         assert get(site.port, "/")[0] == 200
         assert get(site.port, "/readyz") == (503, "The server is waiting for its store. It is full.\n")
         async with wire(url) as newcomer:
-            assert "waiting for its store" in newcomer.welcome["message"]
+            assert "waiting for its store" in (await newcomer.ask("create"))["message"]
     finally:
         site.redis.client.config_set("maxmemory", room_to_grow)
     wait_for(lambda: get(site.port, "/readyz")[0] == 200)

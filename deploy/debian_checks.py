@@ -110,7 +110,7 @@ async def test_a_race_outlives_a_restart_and_comes_back_from_a_backup(machine):
             node = await asyncio.to_thread(machine.serve, stack)
             replay, token = await race.finish(), race.racers[0].player.token
         assert machine.back_up().returncode == 0
-        assert machine.admin("status").startswith("Healthy")
+        assert "Backup: the last is 0.0 hours old" in machine.admin("status")
 
         node.terminate()
         node.wait()

@@ -1,7 +1,9 @@
 import asyncio
 import hashlib
 import json
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -189,7 +191,15 @@ async def test_status_says_whether_all_is_well_and_what_to_do(own, start_server,
         "Store: takes writes, and has no limit on its size.",
         "Nodes: 1 running.",
         f"Database: sqlite:///{tmp_path}/archive takes writes.",
+        "Backup: `admin export` has made none of this database.",
     ]
+    await admin("export", tmp_path / "no" / "folder", *flags, fails=True)
+    assert "has made none" in await admin("status", *flags)
+    await admin("export", tmp_path / "backup", *flags)
+    assert "Backup: the last is 0.0 hours old" in await admin("status", *flags)
+    with closing(sqlite3.connect(tmp_path / "archive", isolation_level=None)) as db:
+        db.execute("UPDATE impatience SET exported_at_ms = exported_at_ms - 3 * 86400000")
+    assert "Backup: the last is 3 days old" in await admin("status", *flags)
     server.stop()
     assert "Nodes: none is heard from.\n  To do: Start one" in await admin("status", *flags, exit_code=1)
     redis.kill()

@@ -17,6 +17,7 @@ identity = _OWN.table(
     Column("id", Text, primary_key=True),
     required("writes", BigInteger, 0),
     Column("went_back_at_ms", BigInteger),
+    Column("exported_at_ms", BigInteger),
 )
 versions = _OWN.table(
     "impatience_schemas", Column("name", Text, primary_key=True), required("version", Integer)

@@ -5,7 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Annotated
@@ -17,6 +17,7 @@ from impatience_protocol.text import plain
 from impatience_server.cli.admin.command import command, connected
 from impatience_server.data import Data, Locations
 from impatience_server.database import migrations
+from impatience_server.database.database import DatabaseDown
 from impatience_server.database.exports import Export, check_export, insert_rows, tables_of, write_export
 from impatience_server.database.transaction import Transaction
 from impatience_server.live.store.format import is_behind
@@ -32,12 +33,15 @@ async def export(
 ) -> None:
     """Write all lasting data to a file, as of one instant: every table of the database."""
     await data.recorder.flush()
+    noting = migrations.identity.update().values(exported_at_ms=int(data.store.now_ms()))
     try:
         with nullcontext(sys.stdout.buffer) if str(file) == "-" else _new_file(file) as stream:
             entries = await data.database.read(partial(write_export, file=stream))
             stream.flush()
     except OSError as error:
         raise Refused(Code.UNAVAILABLE, f"Cannot write {plain(str(file))}: {error.strerror}.") from None
+    with suppress(DatabaseDown):  # a database that takes no writes is the one that most needs a backup
+        await data.database.write(lambda tx: tx.execute(noting).close())
     typer.echo(f"Exported {entries} entries.", err=True)
 
 

@@ -110,3 +110,13 @@ async def _database(data: Data) -> AsyncIterator[Finding]:
         yield Finding(
             f"Database: by {utc(found.went_back_at_ms)} it {WENT_BACK}.", f"{REDO} This shows for a day."
         )
+    yield _backup(found.exported_at_ms, data.store.now_ms())
+
+
+def _backup(exported_at_ms: int | None, now_ms: float) -> Finding:
+    """It is never a fault, since the operator may make backups in another way."""
+    if exported_at_ms is None:
+        return Finding("Backup: `admin export` has made none of this database.")
+    hours = max(now_ms - exported_at_ms, 0) / 3_600_000
+    age = f"{hours:.1f} hours" if hours < 48 else f"{hours / 24:.0f} days"
+    return Finding(f"Backup: the last is {age} old, from {utc(exported_at_ms)}.")
