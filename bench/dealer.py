@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import impatience_seeds
-from impatience_protocol.boards import Strength, VariantId
+from impatience_protocol.boards import Grade, Strength, VariantId
 from impatience_server.engine import speedups
 from impatience_server.engine.bots.tempers import TEMPERS, next_move, pause_ms
 from impatience_server.engine.rules.board import Board, deal
@@ -21,6 +21,7 @@ from impatience_server.engine.rules.variants import MUNGER, VARIANTS, Variant
 from impatience_server.engine.solver.grading import check_proof, prove
 from impatience_server.engine.solver.review import hint, review_run
 from impatience_server.engine.solver.solver import solve
+from impatience_server.room.names import BOT_NAMES
 
 app = typer.Typer(add_completion=False)
 clock = time.process_time
@@ -71,19 +72,19 @@ def blind(deals: int = 2000) -> None:
 
 
 @app.command()
-def bots(deals: int = 200) -> None:
-    """Each strength's wins on the library's easy and medium deals, its pace, and its cost for a move."""
-    for strength in TEMPERS:
+def bots(deals: int = 200, grade: Grade = "easy") -> None:
+    """Each rung's wins on the library's deals of one grade, its pace, and its cost for a move."""
+    for rung, strength in enumerate(TEMPERS, 1):
         cells, minutes, played, started = [], [], 0, clock()
         for variant in MUNGER, VARIANTS["aunt-mary"]:
-            for grade in "easy", "medium":
-                seeds = list(islice((each.seed for each in library(variant) if each.grade == grade), deals))
-                games = {seed: bot_game(variant, seed, strength) for seed in seeds}
-                wins = {seed: len(moves) for seed, (moves, end) in games.items() if is_won(end)}
-                cells.append(share(len(wins), len(seeds)))
-                played += sum(len(moves) for moves, _ in games.values())
-                minutes += [sum(pause_ms(strength, s, i) for i in range(n)) / 60_000 for s, n in wins.items()]
-        row(strength, *cells, f"{median(minutes):.1f} min", f"{(clock() - started) / played * 1e6:.0f} µs")
+            seeds = list(islice((each.seed for each in library(variant) if each.grade == grade), deals))
+            games = {seed: bot_game(variant, seed, strength) for seed in seeds}
+            wins = {seed: len(moves) for seed, (moves, end) in games.items() if is_won(end)}
+            cells.append(share(len(wins), len(seeds)))
+            played += sum(len(moves) for moves, _ in games.values())
+            minutes += [sum(pause_ms(strength, s, i) for i in range(n)) / 60_000 for s, n in wins.items()]
+        cost = f"{(clock() - started) / played * 1e6:.0f} µs"
+        row(rung, f"`{strength}`", BOT_NAMES[strength], *cells, f"{median(minutes):.1f} min", cost)
 
 
 @app.command()
@@ -122,19 +123,18 @@ def survey(deals: int = 5000, seconds: float = 1, only: VariantId | None = None)
 
 @app.command()
 def reviews(games: int = 300, seconds: float = 2, only: VariantId | None = None) -> None:
-    """How often a review names the exact move and judges it, in the steady bot's losses on the library."""
+    """How often hindsight names the exact move that lost, in the steady bot's losses on the library."""
     for variant in [VARIANTS[only]] if only else VARIANTS.values():
         played = ((each.seed, *bot_game(variant, each.seed, "steady")) for each in library(variant))
-        exact, judged, times = 0, 0, []
+        exact, times = 0, []
         for seed, moves, _ in islice((game for game in played if not is_won(game[2])), games):
             started = clock()
             found = review_run(variant.id, seed, moves, seconds, clock)
             times.append(clock() - started)
             # A bot may give up a game that can still be won, and then to blame no move is exact.
             exact += found.losing_move is not None or found.winnable_after == len(moves)
-            judged += found.avoidable is not None or found.winnable_after == len(moves)
         pace = f"{median(times):.2f} s", f"{max(times):.1f} s"
-        row(variant.id, share(exact, len(times)), share(judged, len(times)), *pace)
+        row(variant.id, share(exact, len(times)), *pace)
 
 
 @app.command()

@@ -1,13 +1,17 @@
 """A board as a racer sees it, and what a solver can say about one."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct, field
 
 VariantId = Literal["munger", "aunt-mary", "munger-reserve", "aunt-mary-strict"]
 Grade = Literal["easy", "medium", "hard", "any"]
-Strength = Literal["gentle", "steady", "sharp"]
+Strength = Literal[
+    "sleepy", "gentle", "calm", "steady", "brisk", "sharp", "swift", "fierce", "blazing", "lightning"
+]
 Verdict = Literal["winnable", "lost", "unknown"]
+
+LADDER: tuple[Strength, ...] = get_args(Strength)  # from the lowest rung up
 
 
 class Game(Struct):

@@ -122,7 +122,10 @@ class Honour(Struct):
 
 
 class Profile(Struct):
-    """`streak` counts days in a row with a daily deal. `racing`, on one's own, is as in `welcome`."""
+    """`streak` counts days in a row with a daily deal. `racing`, on one's own, is as in `welcome`.
+
+    `rung` is their place on the ladder of bots, from 1, and `next_bot` the strength that stands on it.
+    """
 
     player: PlayerView
     records: list[VariantRecord]
@@ -131,6 +134,8 @@ class Profile(Struct):
     against_you: Score | None = None
     tournaments: list[Honour] = field(default_factory=list)
     racing: str | None = None
+    rung: int = 1
+    next_bot: str = "sleepy"
 
 
 class Leader(Struct):

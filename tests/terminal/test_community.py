@@ -70,7 +70,7 @@ async def test_a_player_with_three_recordings_waiting_is_offered_a_bot(path, clo
                 await clocked.skip(5)
                 await ann.pilot.pause(0.2)
         await ann.press("b")
-        await ann.sees(r"Tortoise \[bot\]")
+        await ann.sees(r"Snail \[bot\]")
 
 
 async def test_whoever_ends_early_is_offered_the_next_match_and_told_of_the_last(path, clocked):

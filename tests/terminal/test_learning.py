@@ -94,9 +94,9 @@ async def test_the_rules_are_on_the_front_page_in_the_lobby_and_under_the_countd
         await ann.sees(f"· {rule}")
 
 
-async def test_a_first_race_is_against_a_gentle_bot(path, url, bob):
+async def test_a_first_race_is_against_the_lowest_rung(path, url, bob):
     theirs = await bob.create()
-    await theirs.add_bot("gentle")
+    await theirs.add_bot("sleepy")
     async with driven(path, url) as ann:
         ann.type("b")
         await ann.sees("Press n to learn|New to this game")

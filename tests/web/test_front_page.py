@@ -23,9 +23,7 @@ async def test_a_visitor_races_a_bot_and_gets_a_review(visit, ann):
     await page.get_by_label("Your name").fill("Bea")
     await page.get_by_role("button", name="Race a bot").click()
     await expect(own(page)).to_be_visible()
-    await expect(page.get_by_role("list", name="Standings")).to_have_text(
-        re.compile("Bea.*Tortoise|Tortoise.*Bea")
-    )
+    await expect(page.get_by_role("list", name="Standings")).to_have_text(re.compile("Bea.*Snail|Snail.*Bea"))
     await page.keyboard.press("Space")
     await button(page, "Resign").click()
     await button(page.get_by_role("dialog"), "Resign").click()

@@ -48,7 +48,7 @@ class SavedSettings(Struct):
     server: str | None = None
     variant: VariantId = "munger"
     grade: Grade = "easy"
-    bot: Strength = "gentle"
+    bot: Literal["ladder", Strength] = "ladder"
     theme: Theme = "felt"
     glyphs: Glyphs = "auto"
     four_colours: bool = False

@@ -18,8 +18,8 @@ from impatience_client.terminal.router import Router
 from impatience_client.terminal.ui.dialogs import Item
 from impatience_client.terminal.ui.page import Shell
 from impatience_client.terminal.ui.racers import is_racing
-from impatience_client.terminal.ui.routes import Taught
-from impatience_protocol.boards import Lesson, Strength, VariantId
+from impatience_client.terminal.ui.routes import Bot, Taught
+from impatience_protocol.boards import LADDER, Lesson, Strength, VariantId
 from impatience_protocol.errors import Code
 from impatience_protocol.invites import WATCH_CODE_LENGTH, Invite, parse_invite
 from impatience_protocol.replay import Replay
@@ -47,11 +47,13 @@ class UseCases(Router):
         finally:
             self._commanded = False
 
-    def race_bots(self, options: RoomOptions, strength: Strength | None = None, bots: int = 1) -> None:
+    def race_bots(self, options: RoomOptions, strength: Bot | None = None, bots: int = 1) -> None:
         async def open_room(player: Player) -> Room:
+            chosen = strength or self._login.settings.values.bot
+            bot = await _bot_on_rung(player) if chosen == "ladder" else chosen
             room = await player.create(**self._usual(options | {"seats": 1 + bots}))
             for _ in range(bots):
-                await room.add_bot(strength or self._login.settings.values.bot)
+                await room.add_bot(bot)
             return room
 
         self._wait("Finding a deal…", self._race(open_room))
@@ -268,3 +270,13 @@ class UseCases(Router):
         self._app.open_page(
             ReplayPage(self._app, player, replay, seat, await load_track(player, replay, seat))
         )
+
+
+async def _bot_on_rung(player: Player) -> Strength:
+    """Racing a bot does not wait for the database: while that is down, it is the lowest rung."""
+    try:
+        return LADDER[min((await player.profile()).rung, len(LADDER)) - 1]
+    except Refused as refusal:
+        if refusal.code != Code.UNAVAILABLE:
+            raise
+        return LADDER[0]

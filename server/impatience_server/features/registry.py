@@ -16,6 +16,7 @@ FEATURES = (
     "replays",
     "advice",
     "practice",
+    "ladder",
     "moderation",
     "tournaments",
 )

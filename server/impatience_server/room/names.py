@@ -7,7 +7,18 @@ from collections.abc import Iterable
 from impatience_protocol.boards import Strength
 from impatience_protocol.text import INVISIBLE
 
-BOT_NAMES: dict[Strength, str] = {"gentle": "Tortoise", "steady": "Fox", "sharp": "Falcon"}
+BOT_NAMES: dict[Strength, str] = {
+    "sleepy": "Snail",
+    "gentle": "Tortoise",
+    "calm": "Badger",
+    "steady": "Fox",
+    "brisk": "Hare",
+    "sharp": "Falcon",
+    "swift": "Gazelle",
+    "fierce": "Greyhound",
+    "blazing": "Cheetah",
+    "lightning": "Comet",
+}
 
 
 def name_key(name: str) -> str:

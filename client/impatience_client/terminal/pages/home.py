@@ -148,15 +148,19 @@ class HomePage(Page):
 
     def _choices(self) -> list[tuple[str, str, str, str]]:
         values = self.login.settings.values
+        bot: str = values.bot
+        if bot == "ladder" and self._profile:
+            bot = f"ladder, rung {self._profile.rung}"
         return [
             ("g", "Game", "variant", words.game(values.variant).title),
             ("e", "Deals", "grade", values.grade),
-            ("o", "Bot", "bot", values.bot),
+            ("o", "Bot", "bot", bot),
         ]
 
     def _turn(self, setting: str) -> None:
         games = {variant: words.game(variant).groups for variant in get_args(VariantId)}
-        about = {"variant": games, "grade": words.GRADES, "bot": words.BOTS}[setting]
+        bots = {"ladder": words.LADDER, **words.BOTS}
+        about = {"variant": games, "grade": words.GRADES, "bot": bots}[setting]
         choices, settings = list(about), self.login.settings
         chosen = choices[(choices.index(getattr(settings.values, setting)) + 1) % len(choices)]
         settings.change(**{setting: chosen})

@@ -144,6 +144,8 @@ class ProfilePage(ListPage):
         who = profile.player
         heading = "".join(words.marked(who.name, who.kind)) + (" ✓ claimed" if who.claimed else " (a guest)")
         facts = [f"daily streak: {words.count(profile.streak, 'day')}"] * bool(profile.streak)
+        if profile.rung > 1:
+            facts.append(f"bot ladder: rung {profile.rung}")
         if profile.tournaments:
             facts.append(f"last tournament: {_placing(profile.tournaments[0])}")
         if (score := profile.against_you) and score.races:

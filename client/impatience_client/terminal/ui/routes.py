@@ -10,6 +10,7 @@ from impatience_protocol.replay import Replay
 from impatience_protocol.requests import RoomOptions
 from impatience_protocol.views import Named
 
+Bot = Literal["ladder", Strength]
 Taught = Literal["munger", "aunt-mary"]
 TAUGHT: tuple[Taught, ...] = get_args(Taught)
 
@@ -21,7 +22,7 @@ class Routes(Protocol):
     @property
     def is_typing(self) -> bool: ...
 
-    def race_bots(self, options: RoomOptions, strength: Strength | None = None, bots: int = 1) -> None: ...
+    def race_bots(self, options: RoomOptions, strength: Bot | None = None, bots: int = 1) -> None: ...
 
     def practise(self, options: RoomOptions) -> None: ...
 

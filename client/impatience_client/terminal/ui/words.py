@@ -31,10 +31,18 @@ GRADES = {
     "any": "a plain shuffle, which may be unwinnable",
 }
 BOTS = {
-    "gentle": "slow, and often careless",
-    "steady": "brisk, and sometimes careless",
-    "sharp": "fast and careful",
+    "sleepy": "rung 1: a solve in 8 minutes, and careless",
+    "gentle": "rung 2: 6.5 minutes, and often careless",
+    "calm": "rung 3: 5 minutes, and often careless",
+    "steady": "rung 4: 4 minutes, and sometimes careless",
+    "brisk": "rung 5: 3 minutes, and seldom careless",
+    "sharp": "rung 6: 2.5 minutes, and careful",
+    "swift": "rung 7: 2 minutes",
+    "fierce": "rung 8: 95 seconds",
+    "blazing": "rung 9: 75 seconds",
+    "lightning": "rung 10: one minute",
 }
+LADDER = "your rung of ten. Beating it opens the next"
 PEOPLE = ("person", "program")  # the kinds of racer that have a profile
 STUCK = "You are stuck: no move that is left leads anywhere."
 WATCHING = {

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { load, save } from "./storage.js";
 
 const KEY = "impatience.v1.preferences";
-const DEFAULTS = { sounds: true, fourColours: false, welcomed: false, variant: "munger", strength: "gentle" };
+const DEFAULTS = { sounds: true, fourColours: false, welcomed: false, variant: "munger", strength: "ladder" };
 
 export const preferences = { ...DEFAULTS };
 

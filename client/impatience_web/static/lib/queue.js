@@ -1,6 +1,6 @@
 /** Waiting for a quick match. */
 
-/** @import { Strength, VariantId } from "wire" */
+/** @import { VariantId } from "wire" */
 /** @import { Player } from "./player.js" */
 
 import { toast } from "./banner.js";
@@ -65,7 +65,7 @@ export function queueUp(player, variant, { why, cancelled } = {}) {
 		else if (matched) join(matched);
 		else if (offer) {
 			const { ghost_race: race, ghost_seat: seat, ghost_name, ghost_ms } = offer;
-			const bot = () => raceBot(player, variant, /** @type {Strength} */ (preferences.strength));
+			const bot = () => raceBot(player, variant, preferences.strength);
 			const run = ghost_name && ghost_ms ? `Race the ghost of ${ghost_name}, ${fineClock(ghost_ms)}` : "Race a ghost";
 			const ghost = race && instead(run, () => enter(player, { type: "race_ghost", race, seat }, "#go"));
 			now.hidden = true;

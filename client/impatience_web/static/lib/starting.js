@@ -16,10 +16,19 @@ export async function enter(player, request, ending = "") {
 	goTo(`/r/${view.code}${ending}`);
 }
 
-/** @param {Player} player @param {VariantId} variant @param {Strength} strength */
+/** Seats a bot of the chosen strength, or for "ladder" the one on the player's rung.
+ * @param {Player} player @param {string} room @param {string} chosen */
+export async function addBot(player, room, chosen) {
+	// Racing a bot does not wait for the database: while that is down, it is the lowest rung.
+	const onRung = () => player.ask({ type: "get_profile" }, "profile").then(({ profile }) => profile.next_bot, () => "sleepy");
+	const strength = /** @type {Strength} */ (chosen === "ladder" ? await onRung() : chosen);
+	await player.ask({ type: "add_bot", room, strength }, "done");
+}
+
+/** @param {Player} player @param {VariantId} variant @param {string} strength */
 export async function raceBot(player, variant, strength) {
 	const { view } = await player.ask({ type: "create", options: { variant } }, "entered");
-	await player.ask({ type: "add_bot", room: view.code, strength }, "done");
+	await addBot(player, view.code, strength);
 	goTo(`/r/${view.code}#go`);
 }
 

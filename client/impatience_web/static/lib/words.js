@@ -14,7 +14,7 @@ const described = JSON.parse(document.querySelector("meta[name=games]")?.getAttr
 /** Their titles, by id. */
 export const GAMES = Object.fromEntries(described.map((game) => [game.id, game.title]));
 export const GRADES = { easy: "Easy", medium: "Medium", hard: "Hard", any: "Any shuffle" };
-export const STRENGTHS = { gentle: "Gentle", steady: "Steady", sharp: "Sharp" };
+export const STRENGTHS = { ladder: "Your rung", sleepy: "1. Sleepy", gentle: "2. Gentle", calm: "3. Calm", steady: "4. Steady", brisk: "5. Brisk", sharp: "6. Sharp", swift: "7. Swift", fierce: "8. Fierce", blazing: "9. Blazing", lightning: "10. Lightning" };
 export const WATCHING = { delayed: "Boards without spoilers", live: "Boards live", progress: "Counts only" };
 export const STATUSES = { playing: "", won: "solved", stuck: "stuck", resigned: "resigned", "timed-out": "timed out" };
 export const PROVISIONAL = "A rating with ? is provisional: it needs more full races, against several rivals.";

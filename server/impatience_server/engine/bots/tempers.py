@@ -1,4 +1,4 @@
-"""Bots: blind play at a person's pace, in three strengths."""
+"""Bots: blind play at a person's pace, in ten strengths."""
 
 from typing import NamedTuple
 
@@ -13,9 +13,16 @@ class Temper(NamedTuple):
 
 
 TEMPERS: dict[Strength, Temper] = {
+    "sleepy": Temper(noise=320, mean_pause_ms=4300),
     "gentle": Temper(noise=240, mean_pause_ms=3500),
+    "calm": Temper(noise=170, mean_pause_ms=2800),
     "steady": Temper(noise=110, mean_pause_ms=2200),
+    "brisk": Temper(noise=60, mean_pause_ms=1720),
     "sharp": Temper(noise=10, mean_pause_ms=1350),
+    "swift": Temper(noise=10, mean_pause_ms=1080),
+    "fierce": Temper(noise=10, mean_pause_ms=860),
+    "blazing": Temper(noise=10, mean_pause_ms=680),
+    "lightning": Temper(noise=10, mean_pause_ms=540),
 }
 
 

@@ -1,8 +1,10 @@
 """Has each piece of analysis worked out once, in its queue, and keeps the answer."""
 
+import asyncio
 import hashlib
 from contextlib import suppress
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import msgspec
 from sqlalchemy import select
@@ -26,21 +28,26 @@ class Analyst:
     def __init__(self, node: Node, queue: FairQueue) -> None:
         self._node = node
         self._queue = queue
+        self._in_hand = WeakValueDictionary[str, asyncio.Lock]()
         self._finding = Batch(node.database.read, _find)
         self._keeping = Batch(node.database.write, _keep)
 
     async def answer(self, job: Job, kind: type[T], caller: Caller | None) -> T:
         """A job that has to be done is charged to the `caller`, and takes their turn in the queue."""
-        key, answer = hashlib.sha256(msgspec.json.encode(job)).hexdigest()[:32], None
+        key = hashlib.sha256(msgspec.json.encode(job)).hexdigest()[:32]
+        async with self._in_hand.setdefault(key, asyncio.Lock()):  # whoever asks meanwhile finds it kept
+            return msgspec.json.decode(await self._find_or_make(key, job, caller), type=kind)
+
+    async def _find_or_make(self, key: str, job: Job, caller: Caller | None) -> bytes:
         with suppress(DatabaseDown):
             self._node.database.check_up()
-            answer = await self._finding.submit(key)
-        if answer is None:
-            answer = await self._work_out(job, caller)
-            with suppress(DatabaseDown):
-                self._node.database.check_up()
-                await self._keeping.submit((key, answer))
-        return msgspec.json.decode(answer, type=kind)
+            if answer := await self._finding.submit(key):
+                return answer
+        answer = await self._work_out(job, caller)
+        with suppress(DatabaseDown):
+            self._node.database.check_up()
+            await self._keeping.submit((key, answer))
+        return answer
 
     async def _work_out(self, job: Job, caller: Caller | None) -> bytes:
         if caller:

@@ -191,7 +191,7 @@ class LobbyScene(Scene):
 
     def _choose_bot(self) -> None:
         items: list[Item] = [
-            (f"{strength:8}{about}", partial(self.room.add_bot, cast(Strength, strength)))
+            (f"{strength:11}{about}", partial(self.room.add_bot, cast(Strength, strength)))
             for strength, about in words.BOTS.items()
         ]
         self.app.open_page(Menu(self.app, "Add a bot", items))

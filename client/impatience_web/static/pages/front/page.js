@@ -1,6 +1,6 @@
 /** The front page: every way into a race, what is on, and who is best. */
 
-/** @import { RoomOptions, Strength, VariantId } from "wire" */
+/** @import { RoomOptions, VariantId } from "wire" */
 
 import { goTo } from "../../lib/addresses.js";
 import { autoJoin } from "../../lib/autojoin.js";
@@ -168,7 +168,7 @@ class FrontPage {
 			el("button", { type: "button", click: () => this.#once(act) }, el("b", "", title), el("small", "", detail));
 		/** @param {RoomOptions} options @param {string} [ending] */
 		const create = (options, ending) => enter(player, { type: "create", options }, ending);
-		const bot = () => raceBot(player, this.#variant, /** @type {Strength} */ (this.#strength.value));
+		const bot = () => raceBot(player, this.#variant, this.#strength.value);
 		const host = async () => askOptions("New room", "Open the room", { variant: this.#variant }, create);
 		const practice = { seats: 1, undo: true, retries: true, countdown_s: 0, time_limit_s: 3600 };
 		return el(

@@ -23,11 +23,11 @@ export class You {
 
 	/** @param {VariantId} variant */
 	async refresh(variant) {
-		const { player, records, recent, streak, racing } = (await this.#player.insist({ type: "get_profile" }, "profile"))
+		const { player, records, recent, streak, racing, rung } = (await this.#player.insist({ type: "get_profile" }, "profile"))
 			.profile;
 		const { rating, provisional } = records.find((record) => record.variant === variant) ?? {};
 		const rated = rating ? `Rated ${rating}${provisional ? "?" : ""}` : "Not rated yet";
-		const facts = `${rated} at ${gameName(variant)}.${streak ? ` Daily streak: ${counted(streak, "day")}.` : ""}`;
+		const facts = `${rated} at ${gameName(variant)}. Rung ${rung} of the bot ladder.${streak ? ` Daily streak: ${counted(streak, "day")}.` : ""}`;
 		const page = el("a", { href: `/player/${player.id}` }, "Your races, name and devices");
 		this.element.hidden = false;
 		fill(

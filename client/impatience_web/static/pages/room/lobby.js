@@ -1,6 +1,6 @@
 /** A room between races: who has a seat, who is ready, the invite, and what the host can do. */
 
-/** @import { MemberView, Named, Strength, Unsent, VariantId } from "wire" */
+/** @import { MemberView, Named, Unsent, VariantId } from "wire" */
 /** @import { Player } from "../../lib/player.js" */
 /** @import { Room } from "../../lib/room.js" */
 /** @import { People } from "./people.js" */
@@ -10,6 +10,7 @@ import { button, el, field, form, redraw, select, write } from "../../lib/dom.js
 import { askOptions, nameBox } from "../../lib/options.js";
 import { preferences } from "../../lib/preferences.js";
 import { shareBox } from "../../lib/share.js";
+import { addBot } from "../../lib/starting.js";
 import { counted, nameplate, ping, STRENGTHS } from "../../lib/words.js";
 
 /** The first click of two moves the buttons, so the second would press another. @param {MouseEvent} event */
@@ -31,10 +32,7 @@ export class Lobby {
 	#showRules;
 	#strength = select(STRENGTHS, preferences.strength, { "aria-label": "The bot's strength" });
 	// One button for good, since a new one would not know that this one has just been pressed.
-	#addBot = action("Add a bot", () => {
-		const strength = /** @type {Strength} */ (this.#strength.value);
-		return this.#player.ask({ type: "add_bot", room: this.#room.code, strength }, "done");
-	});
+	#addBot = action("Add a bot", () => addBot(this.#player, this.#room.code, this.#strength.value));
 	element = el("section", { class: "panel lobby", "aria-label": "Seats" }, this.#seats, this.#actions, this.#links);
 
 	/** @param {Player} player @param {Room} room @param {People} people

@@ -1,10 +1,10 @@
 /** A race that has just ended: the standings, the seed's check and the links onward. */
 
-/** @import { Result } from "wire" */
+/** @import { Result, VariantId } from "wire" */
 /** @import { Player } from "../../lib/player.js" */
 /** @import { Room } from "../../lib/room.js" */
 
-import { sentence } from "../../lib/banner.js";
+import { action, sentence } from "../../lib/banner.js";
 import { dailyStanding } from "../../lib/daily.js";
 import { button, el, fill } from "../../lib/dom.js";
 import { seedCheck } from "../../lib/fairness.js";
@@ -12,6 +12,7 @@ import { prefer } from "../../lib/preferences.js";
 import { askReport } from "../../lib/protection.js";
 import { shareBox } from "../../lib/share.js";
 import { finalTable } from "../../lib/standings.js";
+import { raceBot } from "../../lib/starting.js";
 import { gameName, isPlayer } from "../../lib/words.js";
 
 export class Results {
@@ -33,6 +34,7 @@ export class Results {
 		const open = result.seed !== null && !result.called_off;
 		if (own?.status === "won") prefer({ welcomed: true });
 		const replay = `/replay/${result.race}${own ? `#${own.seat}` : ""}`;
+		const hasClimbed = result.mode === "bot" && own?.seat === result.winner;
 		const others = result.standings.filter((standing) => standing !== own && isPlayer(standing));
 		const standings = result.standings.map((standing) => ({ ...standing, ending: verdict?.tags[standing.seat] }));
 		return [
@@ -48,6 +50,7 @@ export class Results {
 			el(
 				"div",
 				"row",
+				hasClimbed && action("Next rung", () => this.#climb(result), { class: "primary" }),
 				open && el("a", { class: "button", href: replay, target: "_blank" }, "Watch the replay"),
 				others.length > 0 &&
 					button("Report", () => askReport(this.#player, others, "cheating", result.race), { class: "plain" }),
@@ -57,6 +60,12 @@ export class Results {
 				own?.status === "won" &&
 				shareBox("Beat my time", `${this.#player.site}/ghost/${result.race}/${own.seat}`),
 		];
+	}
+
+	/** @param {Result} result */
+	async #climb({ variant }) {
+		await this.#room.leave();
+		await raceBot(this.#player, /** @type {VariantId} */ (variant), "ladder");
 	}
 
 	/** @param {string} race */
