@@ -49,7 +49,8 @@ class RaceSummary(Struct):
     """One player's part in a race. `rating` is what it did to theirs. Rivals run best first.
 
     `replay` and `ghost` say whether the race can be watched now, and whether this run is one to race.
-    Show `note` instead of the place: `void`, `called off`, `held` or `practice`.
+    Show `note` instead of the place: `void`, `called off`, `held` or `practice`, or for a recording `waiting`
+    or `unraced`.
     A `part_played` deal began some moves in, so it is no solve and its time means nothing.
     """
 
