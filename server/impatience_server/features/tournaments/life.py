@@ -132,8 +132,8 @@ def raced(cup: Tournament, now_ms: int, race: RaceRecord) -> None:
     if race.was_lost:
         lose(cup, now_ms, race.room)
     elif (match := cup.matches.get(race.room)) and match.is_on:
-        numbers = {e.player: e.number for e in cup.called_to(match) if e.player}
-        seats = {seat: numbers[player] for seat, player in enumerate(race.players) if player in numbers}
+        entered = cup.by_player
+        seats = {seat: entered[one].number for seat, one in enumerate(race.players) if one and one in entered}
         placings = [] if race.called_off else race.replay.standings
         match.race, match.ready = race.id, list(seats.values())
         match.runs = judged(

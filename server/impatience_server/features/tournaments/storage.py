@@ -18,6 +18,7 @@ from impatience_server.notices import Notice
 from impatience_server.records import sealed_deals
 from impatience_server.records.events import RaceAmended, RacesRecorded
 from impatience_server.records.players import keep
+from impatience_server.records.race_record import RaceRecord
 from impatience_server.records.ratings import Rating
 from impatience_server.records.tables import blocks, players, ratings
 
@@ -75,15 +76,15 @@ def insert(tx: Transaction, cup: Tournament, **origin: Any) -> None:
     _MATCHES.save(tx, cup.code, [*cup.just_scored, *cup.matches.values()], {})
 
 
-def load(tx: Transaction, code: str) -> Tournament:
-    """The tournament that has this code or watch-only code, with its players as they are now."""
+def load(tx: Transaction, code: str, only: list[str | None] | None = None) -> Tournament:
+    """The tournament with this code or watch-only code, with its entrants, or `only` these."""
     if (row := tx.execute(_tournament(), {"code": code}).first()) is None:
         raise Refused(Code.NOT_FOUND, NO_TOURNAMENT)
     cup, size = Tournament(*row, loaded_at_ms=tx.now_ms), len(_ENTRANTS.names)  # type: ignore[misc]
     terms = {"code": cup.code, "variant": cup.settings.variant, "now_ms": tx.now_ms}
     cup.seed = cup.deal and sealed_deals.seed_of(tx, cup.deal)
     cup.organiser_account = accounts(tx, cup, [cup.organiser]).get(cup.organiser or "")
-    for row in tx.execute(_entrants(), terms).all():
+    for row in tx.execute(_entrants(some=only is not None), terms | {"ids": only}).all():
         cup.add(Entrant(*row[:size], account=row[size] and Account(*row[size:])))  # type: ignore[misc]
     cup.matches = {row.room: Match(*row) for row in tx.execute(_matches(scored=False), terms).all()}
     if format_of(cup).is_continuous and not cup.is_over:
@@ -156,10 +157,14 @@ def _change(tx: Transaction, cup: Tournament, commands: dict[int, Command]) -> d
     if cup.status == "finished" and not was_over:
         keep(tx, [*cup.by_player, cup.organiser or ""])
     if has_changed or row != CUPS.values(cup):
-        cup.version += 1
-        tx.execute(_UPDATE, _row(cup) | {"which": cup.code})
-        tx.notify(TournamentChanged(cup.code, cup.version, life.due_at_ms(cup) == 0, step != _step(cup)))
+        _publish(tx, cup, is_urgent=step != _step(cup))
     return refusals
+
+
+def _publish(tx: Transaction, cup: Tournament, *, is_urgent: bool) -> None:
+    cup.version += 1
+    tx.execute(_UPDATE, _row(cup) | {"which": cup.code})
+    tx.notify(TournamentChanged(cup.code, cup.version, life.due_at_ms(cup) == 0, is_urgent))
 
 
 def _step(cup: Tournament) -> object:
@@ -176,7 +181,28 @@ def _row(cup: Tournament) -> dict[str, Any]:
 
 @SCHEMA.on(RacesRecorded)
 def _count_races(tx: Transaction, event: RacesRecorded) -> None:
-    execute(tx, [Command(r.part_of, partial(life.raced, race=r)) for r in event.races if r.part_of])
+    for code in dict.fromkeys(race.part_of for race in event.races if race.part_of):
+        races = [race for race in event.races if race.part_of == code]
+        if not _keep_for_the_round(tx, code, races):
+            execute(tx, [Command(code, partial(life.raced, race=race)) for race in races])
+
+
+def _keep_for_the_round(tx: Transaction, code: str, races: list[RaceRecord]) -> bool:
+    """Stores races of a shared deal unless they end its round, without loading the whole field."""
+    if (
+        not all(race.sealed_deal and not race.was_lost for race in races)
+        or tx.execute(_tournament(), {"code": code}).first() is None
+    ):
+        return False
+    cup = load(tx, code, only=[player for race in races for player in race.players])
+    called = _MATCHES.snapshot(cup.matches.values())
+    for race in races:
+        life.raced(cup, tx.now_ms, race)
+    if not any(match.is_on for match in cup.matches.values()):
+        return False
+    if _MATCHES.save(tx, cup.code, cup.matches.values(), called):
+        _publish(tx, cup, is_urgent=False)
+    return True
 
 
 @SCHEMA.on(RaceAmended)
@@ -220,8 +246,10 @@ def _accounts() -> Query:
 
 
 @statement
-def _entrants() -> Query:
+def _entrants(*, some: bool) -> Query:
     own = select(*_ENTRANTS.columns).outerjoin(players, players.c.id == entrants.c.player)
+    if some:
+        own = own.where(entrants.c.player.in_(bindparam("ids", expanding=True)))
     return _with_accounts(own).where(entrants.c.tournament == bindparam("code")).order_by(entrants.c.number)
 
 
