@@ -35,12 +35,12 @@ class Rig(ExitStack):
     `python` may be another checkout's.
     """
 
-    def __init__(self, kind, nodes=1, cores=(SERVER_CORE,), python=sys.executable):
+    def __init__(self, kind, nodes=1, cores=(SERVER_CORE,), python=sys.executable, module="impatience_server"):
         super().__init__()
         self.cores = ",".join(map(str, cores))
         self.kind, self.ports, self.processes = kind, [free_port() for _ in range(nodes)], []
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        self.python = python
+        self.python, self.module = python, module
         self.redis = self.postgres = None
         self.places = Locations(data_dir=self.folder)
 
@@ -88,7 +88,7 @@ class Rig(ExitStack):
         return sum(int(status.partition("VmRSS:")[2].split()[0]) for status in statuses)
 
     def _start(self, port):
-        serve = "-m", "impatience_server", "serve", "--port", port, "--limits", "off", "--exit-with-stdin"
+        serve = "-m", self.module, "serve", "--port", port, "--limits", "off", "--exit-with-stdin"
         command = {
             "floor": [sys.executable, Path(__file__).parent / "floor.py", port],
             "colyseus": ["node", _COLYSEUS / "room.js", port],
