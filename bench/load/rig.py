@@ -35,7 +35,9 @@ class Rig(ExitStack):
     `python` may be another checkout's.
     """
 
-    def __init__(self, kind, nodes=1, cores=(SERVER_CORE,), python=sys.executable, module="impatience_server"):
+    def __init__(
+        self, kind, nodes=1, cores=(SERVER_CORE,), python=sys.executable, module="impatience_server"
+    ):
         super().__init__()
         self.cores = ",".join(map(str, cores))
         self.kind, self.ports, self.processes = kind, [free_port() for _ in range(nodes)], []

@@ -15,7 +15,7 @@ from impatience_server.jobs.worker import Worker
 from impatience_server.limits import Limits, RateLimits
 from impatience_server.live.directory import NO_ROOM, Directory
 from impatience_server.live.heartbeat import BEAT_S, Heartbeat
-from impatience_server.live.leases import RaceLeases
+from impatience_server.live.leases import Leases
 from impatience_server.live.open_rooms import OpenRooms
 from impatience_server.live.owner import RoomOwner
 from impatience_server.live.services import Services
@@ -89,7 +89,7 @@ class Node:
         self.directory = Directory(store, data.random)
         self.pool = Pool(self._dealer, data.random)
         services = Services(
-            store, self.tasks, data.random, self.heartbeat, self.directory, RaceLeases(store), self.recorder,
+            store, self.tasks, data.random, self.heartbeat, self.directory, Leases(store), self.recorder,
             self.pool, self.features,
         )  # fmt: skip
         self.rooms = OpenRooms(services, limits.node_rooms)

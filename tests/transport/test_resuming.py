@@ -1,4 +1,7 @@
 import asyncio
+from contextlib import suppress
+
+from websockets.exceptions import ConnectionClosed
 
 from impatience_client import connect
 from tests.racing import game, play_all, refused, start_race
@@ -46,9 +49,11 @@ async def test_of_two_hellos_with_no_client_the_second_replaces_the_first(urls):
     async with wire(urls[0]) as first:
         race = await first.solo()
         async with wire(urls[1], token=first.welcome["token"]) as second:
+            await second.ask("join", room=race["room"])
+            with suppress(ConnectionClosed):  # on the same node it is closed already
+                await first.send("play", **race, n=1, move="d")
             await first.socket.wait_closed()
             assert first.socket.close_code == 4001
-            await second.ask("join", room=race["room"])
             assert (await second.ask("play", **race, n=1, move="d"))["moves"] == ["d"]
 
 

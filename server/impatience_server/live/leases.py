@@ -1,4 +1,4 @@
-"""Leases on work that must be finished, such as races. If a node dies, another takes its work over."""
+"""Each node renews a lease on its races. If it dies, another takes them over, and sees them to their end."""
 
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -13,42 +13,25 @@ _CHUNK = 200
 
 
 class Leases:
-    def __init__(self, store: Store, index: str) -> None:
-        self._store = store
-        self._index = index
-
-    async def renew(self, keys: Sequence[str], until_at_ms: int | None = None) -> None:
-        """Renews the leases on these, or says that they need no node until then."""
-        for start in range(0, len(keys), _CHUNK):
-            due_at_ms = until_at_ms or int(self._store.now_ms()) + LEASE_MS
-            await self._store.commit(
-                "due", [Rank(self._index, key, due_at_ms) for key in keys[start : start + _CHUNK]]
-            )
-
-    async def release(self, key: str) -> None:
-        await self._store.commit("due", [Unrank(self._index, key)])
-
-    async def expired(self) -> list[str]:
-        found = await self._store.ranked("due", self._index, _CHUNK)
-        now_ms = self._store.now_ms()
-        return [key for key, due in found if due <= now_ms]
-
-
-class RaceLeases:
-    """Each is given as its room and its id."""
+    """Each race is given as its room and its id."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._leases = Leases(store, "races")
 
     async def renew(self, races: Sequence[tuple[str, str]]) -> None:
-        await self._leases.renew([f"{code}:{race}" for code, race in races])
+        for start in range(0, len(races), _CHUNK):
+            due_at_ms, some = int(self._store.now_ms()) + LEASE_MS, races[start : start + _CHUNK]
+            await self._store.commit(
+                "due", [Rank("races", f"{code}:{race}", due_at_ms) for code, race in some]
+            )
 
     async def release(self, code: str, race: str) -> None:
-        await self._leases.release(f"{code}:{race}")
+        await self._store.commit("due", [Unrank("races", f"{code}:{race}")])
 
     async def expired(self) -> list[tuple[str, str]]:
-        return [(key[:ROOM_CODE_LENGTH], key[ROOM_CODE_LENGTH + 1 :]) for key in await self._leases.expired()]
+        found = await self._store.ranked("due", "races", _CHUNK)
+        now_ms = self._store.now_ms()
+        return [(key[:ROOM_CODE_LENGTH], key[ROOM_CODE_LENGTH + 1 :]) for key, due in found if due <= now_ms]
 
     async def reindex(self, found: Callable[[dict[str, str]], Awaitable[None]]) -> None:
         """After a rollback, has one node read every room, to find races that have no lease.

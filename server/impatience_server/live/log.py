@@ -1,4 +1,4 @@
-"""Keeps a fold, such as a room's, in step with its log, and appends to it.
+"""Keeps a room's fold in step with its log, and appends to it.
 
 Each lane has a queue of commands. The first is decided against the fold and appended; it is answered when its
 event is applied, however that arrives: as the store's reply, or by reading the log after a lost reply. A
@@ -10,7 +10,8 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from random import Random
-from typing import Generic, TypeVar
+
+from msgspec import Struct, field
 
 from impatience_protocol.errors import Code, Refused
 from impatience_server.live.store.contract import (
@@ -35,9 +36,7 @@ _RETRY_S = 0.2
 _EARLY_ENTRIES = 1000
 _TRIES = 300
 
-S = TypeVar("S")
-
-Decide = Callable[[S], Event | None]
+Decide = Callable[[RoomState], Event | None]
 Done = Callable[[Event | Refused | None], None]
 
 
@@ -57,21 +56,18 @@ class Follower:
         """A rollback has lost events of these lanes that this node answered for, or else the WHOLE_LOG."""
 
 
-class Command(Generic[S]):
-    __slots__ = ("decide", "done", "fresh_from", "ids", "is_writing", "resume_at", "tries")
-
-    def __init__(self, decide: Decide[S], done: Done, fresh_from: int) -> None:
-        self.decide = decide
-        self.done = done
-        self.fresh_from = fresh_from  # the first read that begins after this command was given
-        self.resume_at = 0  # the read that must have ended before it is decided again
-        self.ids: list[str] = []  # of its tries that may be in the log
-        self.is_writing = False
-        self.tries = 0
+class Command(Struct, eq=False):
+    decide: Decide
+    done: Done
+    fresh_from: int  # the first read that begins after this command was given
+    resume_at: int = 0  # the read that must have ended before it is decided again
+    ids: list[str] = field(default_factory=list)  # of its tries that may be in the log
+    is_writing: bool = False
+    tries: int = 0
 
 
-class Log(Generic[S]):
-    state: S  # once it is loaded, unless it is gone
+class RoomLog:
+    room: RoomState  # once it is loaded, unless it is gone
 
     def __init__(self, code: str, store: Store, tasks: Tasks, random: Random, follower: Follower) -> None:
         self.code = code
@@ -86,7 +82,7 @@ class Log(Generic[S]):
         self._first: Entry | None = None
         self._heads: dict[str, str] = {}
         self._answered: dict[str, str] = {}  # by lane: the last event that this node has answered for
-        self._lanes: dict[str, list[Command[S]]] = {}
+        self._lanes: dict[str, list[Command]] = {}
         self._early: dict[str, Entry] = {}  # entries that came before their turn, by the id that they follow
         self._reads_begun = self._reads_done = self._reads_wanted = 0
         self._is_reading = True  # until it is loaded, so that no second read starts meanwhile
@@ -106,7 +102,7 @@ class Log(Generic[S]):
     def has_commands(self, lane: str | None = None) -> bool:
         return bool(self._lanes) if lane is None else lane in self._lanes
 
-    def submit(self, lane: str, decide: Decide[S], done: Done) -> None:
+    def submit(self, lane: str, decide: Decide, done: Done) -> None:
         command = Command(decide, done, self._reads_begun + 1)
         if lane in self._lanes:
             self._lanes[lane].append(command)
@@ -114,7 +110,7 @@ class Log(Generic[S]):
             self._lanes[lane] = [command]
             self._drive(lane)
 
-    async def execute(self, lane: str, decide: Decide[S]) -> Event | None:
+    async def execute(self, lane: str, decide: Decide) -> Event | None:
         answer: asyncio.Future[Event | Refused | None] = asyncio.get_running_loop().create_future()
         self.submit(lane, decide, answer.set_result)
         outcome = await asyncio.shield(answer)
@@ -164,16 +160,16 @@ class Log(Generic[S]):
                 return
             self._answer(lane, outcome)
 
-    def _decide(self, command: Command[S]) -> Event | Refused | None:
+    def _decide(self, command: Command) -> Event | Refused | None:
         try:
-            return command.decide(self.state) if command.tries < _TRIES else BUG
+            return command.decide(self.room) if command.tries < _TRIES else BUG
         except Refused as refusal:
             return refusal.with_traceback(None)
         except Exception:
             log.exception("A command could not be decided")
             return BUG
 
-    def _write(self, lane: str, command: Command[S], event: Event) -> None:
+    def _write(self, lane: str, command: Command, event: Event) -> None:
         # Each try has its own id. Followers may have applied a try that was then rolled back, and they would
         # take another with the same id for it, though its time and what precedes it differ.
         self._ids_used += 1
@@ -183,7 +179,7 @@ class Log(Generic[S]):
         append = Append(self.code, lane, command.ids[-1], head, self._heads[ROOM_LANE], dump_event(event))
         self._store.append(append, partial(self._written, lane, command))
 
-    def _written(self, lane: str, command: Command[S], outcome: Outcome) -> None:
+    def _written(self, lane: str, command: Command, outcome: Outcome) -> None:
         command.is_writing = False
         if not command.ids or self.is_gone:  # a read found the event first
             return self._drive(lane)
@@ -214,7 +210,8 @@ class Log(Generic[S]):
         except Exception:
             log.exception("An event could not be told")
         self._settle(entry, outcome)
-        self._drive(entry.lane)
+        if entry.lane in self._lanes:
+            self._drive(entry.lane)
 
     def _fold(self, entry: Entry) -> Event | Refused | None:
         """The entry's event, if it took effect. One that the fold fails on is passed over."""
@@ -226,13 +223,14 @@ class Log(Generic[S]):
         else:
             self._heads[entry.lane] = entry.id
         try:
-            return self._advance(entry)
+            event = load_event(entry.data)
+            if isinstance(event, Opened):
+                self.room = RoomState(event, entry.at_ms)
+                return event
+            return event if self.room.apply(event, entry.at_ms, entry.outage_ms) else None
         except Exception:
             log.exception("An event could not be applied")
             return BUG
-
-    def _advance(self, entry: Entry) -> Event | None:
-        raise NotImplementedError
 
     def _settle(self, entry: Entry, outcome: Event | Refused | None) -> None:
         queue = self._lanes.get(entry.lane)
@@ -283,7 +281,7 @@ class Log(Generic[S]):
         self.is_gone = not entries
         lost = self._lost_from(entries) if entries and not follows_on else set()
         folded = [] if follows_on else [(entry, self._fold(entry)) for entry in entries]
-        self.is_gone |= not hasattr(self, "state")
+        self.is_gone |= not hasattr(self, "room")
         for entry in entries[1:] if follows_on else ():
             self._apply(entry)
         self._follower.caught_up(presence, refolded=not follows_on)
@@ -305,14 +303,3 @@ class Log(Generic[S]):
             )
         stored = {entry.id for entry in entries}
         return {lane for lane, answered in self._answered.items() if answered not in stored}
-
-
-class RoomLog(Log[RoomState]):
-    room: RoomState
-
-    def _advance(self, entry: Entry) -> Event | None:
-        event = load_event(entry.data)
-        if isinstance(event, Opened):
-            self.room = self.state = RoomState(event, entry.at_ms)
-            return event
-        return event if self.room.apply(event, entry.at_ms, entry.outage_ms) else None

@@ -109,7 +109,7 @@ class OpenRoom(Follower):
         room = self.log.room
         if self._waits_alone:
             self._tell_waiting(False)
-        if room.live_race and room.live_race.earlier:  # any event's time may have moved them on
+        if room.race and room.race.earlier:  # any event's time may have moved them on
             self._keeper.has_news(self)
         if self._told != (room, room.edition):
             self._tell_all()

@@ -7,7 +7,7 @@ from random import Random
 from impatience_server.jobs.pool import Pool
 from impatience_server.live.directory import Directory
 from impatience_server.live.heartbeat import Heartbeat
-from impatience_server.live.leases import RaceLeases
+from impatience_server.live.leases import Leases
 from impatience_server.live.owner import RoomOwner
 from impatience_server.live.recorder import Recorder
 from impatience_server.live.shares import Shares
@@ -22,7 +22,7 @@ class Services:
     random: Random
     heartbeat: Heartbeat
     directory: Directory
-    leases: RaceLeases
+    leases: Leases
     recorder: Recorder
     pool: Pool
     owners: Mapping[str, RoomOwner]

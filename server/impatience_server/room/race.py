@@ -166,7 +166,7 @@ class Race:
     def _deadline_at_ms(self) -> int:
         if not self.started:
             return self.starts_at_ms
-        return self.first_move_at_ms or self.starts_at_ms + self.limit_ms
+        return self.starts_at_ms + (self.policy.first_move_ms if self._checks_first_moves else self.limit_ms)
 
     def excuse(self, outage_ms: int) -> None:
         self.starts_at_ms += outage_ms

@@ -147,14 +147,15 @@ def deal(variant: Variant, seed: str) -> Board:
             if row < len(faces):
                 card = next(deck)
                 pile.append(card if faces[row] == "U" else TURNED_DOWN[card])
-    reserve = _top_up(tuple(TURNED_DOWN[next(deck)] for _ in range(variant.reserve)))
+    reserve = tuple(next(deck) for _ in range(variant.reserve))
+    reserve = *(TURNED_DOWN[card] for card in reserve[:-1]), *reserve[-1:]
     stock = tuple(TURNED_DOWN[card] for card in deck)
     return Board(variant, tuple(map(tuple, piles)), reserve, stock, (), (0, 0, 0, 0))
 
 
 def _lift(pile: Pile, count: int) -> tuple[Pile, Pile]:
-    return _top_up(pile[:-count]), pile[-count:]
-
-
-def _top_up(pile: Pile) -> Pile:
-    return (*pile[:-1], TURNED_UP[pile[-1]]) if pile and pile[-1] not in RANK else pile
+    """What is left of a pile, with its top card turned up, and the cards that were lifted off it."""
+    left = pile[:-count]
+    if left and left[-1] not in RANK:
+        left = *left[:-1], TURNED_UP[left[-1]]
+    return left, pile[-count:]

@@ -5,7 +5,7 @@ import logging
 from collections import deque
 from functools import partial
 from time import perf_counter
-from typing import Protocol, cast
+from typing import Protocol
 
 from impatience_protocol import messages, requests
 from impatience_protocol.codecs import BadRequest, Unreadable
@@ -127,7 +127,8 @@ class Session(Caller):
         if (handler := self._handlers.get(type(request))) is None:
             raise Refused(Code.UNKNOWN_REQUEST, "This server does not offer that.")
         if handler.answer is None:
-            return self._command(cast(requests.RoomRequest, request))
+            assert isinstance(request, requests.RoomRequest)
+            return self._command(request)
         if handler.turn is Turn.LOOKUP:
             self.spend(self.node.rate_limits.lookups)
         self._unanswered += 1
@@ -146,7 +147,7 @@ class Session(Caller):
         self._unanswered += 1
         room.log.submit(
             lane_of(self.actor, request),
-            lambda state: decide(state, self.actor, request, self.node.limits.moves_per_race),
+            partial(decide, actor=self.actor, command=request, max_steps=self.node.limits.moves_per_race),
             partial(self._commanded, room, request, perf_counter()),
         )
 
