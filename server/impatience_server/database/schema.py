@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import Column, Index, MetaData, Table, text
+from sqlalchemy import Column, Connection, Index, MetaData, Table, text
+from sqlalchemy.event import listen
 from sqlalchemy.schema import SchemaItem
 
 if TYPE_CHECKING:
@@ -41,6 +42,11 @@ def required(name: str, kind: Any, default: object = None) -> Column[Any]:
 
 
 def index_where(name: str, condition: str, *columns: str, unique: bool = False) -> Index:
-    return Index(
-        name, *columns, unique=unique, sqlite_where=text(condition), postgresql_where=text(condition)
-    )
+    """A partial index. Its condition is set as it is made, since `postgresql_where` loads that dialect."""
+
+    def set_condition(index: Index, connection: Connection, **_: object) -> None:
+        index.dialect_options[connection.dialect.name]["where"] = text(condition)
+
+    index = Index(name, *columns, unique=unique)
+    listen(index, "before_create", set_condition)
+    return index

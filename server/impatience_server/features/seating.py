@@ -69,7 +69,8 @@ async def take_seat(caller: Caller, room: OpenRoom, *, resume: bool = False, wai
     if before and rename(room.log.room, actor.player, actor.name):  # while no node had the room open
         await room.log.execute(ROOM_LANE, partial(rename, player=actor.player, name=actor.name))
     with suppress(StoreDown):  # the seat is taken, so a refusal would be untrue
-        await add_last_room(node.store, actor.player, code)
+        if not (resume and before):  # it is noted already, and a whole crowd may be resuming
+            await add_last_room(node.store, actor.player, code)
         if moves_seat:
             await node.notices.publish(SeatTaken(actor.player, code, actor.connection))
     return caller.enter(room, code, seated=room.log.room.member(actor.player) is not None)
