@@ -1,11 +1,13 @@
 """The `impatience` command."""
 
+import asyncio
 import gc
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -14,7 +16,7 @@ from typer import Argument, Option
 
 from impatience_client import Refused, load_replay
 from impatience_client.terminal.formats import ONLY_IN
-from impatience_client.terminal.hosting import PRIVATE, Hosting
+from impatience_client.terminal.hosting import PRIVATE, Hosting, launched_early
 from impatience_client.terminal.local_time import parse_moment
 from impatience_client.terminal.settings import SettingsFile, Theme, default_path
 from impatience_protocol.boards import Grade, Strength, VariantId
@@ -273,19 +275,21 @@ def _run(
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refused(Code.UNAVAILABLE, "Impatience needs a terminal. For a program, use the Python API.")
 
-    os.environ.setdefault("ESCDELAY", "25")  # Textual reads it on import, and would wait 100 ms on Escape
-    gc.disable()  # imports make no garbage, and looking for it would delay the first screen
-    from impatience_client.terminal.app import Terminal  # most of the start-up time, which --help can skip
-    from impatience_client.terminal.start import Start
+    async def run_terminal() -> str | None:
+        async with launched_early(server) if isinstance(server, Hosting) else nullcontext():
+            os.environ.setdefault("ESCDELAY", "25")  # Textual reads it on import, and else waits 100 ms
+            gc.disable()  # imports make no garbage, and looking for it would delay the first screen
+            from impatience_client.terminal.app import Terminal  # most of the start, which --help can skip
+            from impatience_client.terminal.start import Start
 
-    gc.freeze()
-    gc.enable()
+            gc.freeze()
+            gc.enable()
 
-    opening = Start(server, name, remember=bool(flagged and not linked), then=then, anywhere=anywhere)
-    settings = SettingsFile(default_path())
-    terminal = Terminal(
-        settings, opening, theme=_flag(context, "theme"), ascii_only=bool(_flag(context, "ascii_only"))
-    )
-    terminal.run()
-    if terminal.failure:
-        sys.exit(terminal.failure)
+            opening = Start(server, name, remember=bool(flagged and not linked), then=then, anywhere=anywhere)
+            theme, ascii_only = _flag(context, "theme"), bool(_flag(context, "ascii_only"))
+            terminal = Terminal(SettingsFile(default_path()), opening, theme=theme, ascii_only=ascii_only)
+            await terminal.run_async()
+            return terminal.failure
+
+    if failure := asyncio.run(run_terminal()):
+        sys.exit(failure)

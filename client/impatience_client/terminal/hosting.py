@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import DEFAULT_PORT
@@ -51,19 +52,37 @@ class Hosting:
 PRIVATE = Hosting("127.0.0.1", 0, private=True)
 
 
+class _Child(NamedTuple):
+    process: asyncio.subprocess.Process
+    log: IO[bytes]
+
+
+_launched: dict[Hosting, _Child] = {}
+
+
+@asynccontextmanager
+async def launched_early(hosting: Hosting) -> AsyncIterator[None]:
+    """Launches the server that `child_server` will take over, so that it loads while the terminal does."""
+    _launched[hosting] = await _launch(hosting)
+    try:
+        yield
+    finally:
+        if unused := _launched.pop(hosting, None):
+            with unused.log:
+                await _stop(unused.process)
+
+
 @asynccontextmanager
 async def child_server(hosting: Hosting) -> AsyncIterator[str]:
     """Runs a server for the length of the block, and gives its URL. One that dies is started again."""
-    if hosting.port is None:
-        hosting = replace(hosting, port=DEFAULT_PORT if _is_free(hosting.bind, DEFAULT_PORT) else 0)
-    process, port = await _start(hosting)
+    process, port = await _listening(_launched.pop(hosting, None) or await _launch(hosting))
 
     async def keep_alive() -> None:
         nonlocal process
         for _ in range(_RESTARTS):
             await process.wait()
             with suppress(Refused):
-                process, _ = await _start(replace(hosting, port=port))
+                process, _ = await _listening(await _launch(replace(hosting, port=port)))
 
     keeper = asyncio.create_task(keep_alive())
     host = _EVERY_ADDRESS.get(hosting.bind, hosting.bind)
@@ -75,7 +94,9 @@ async def child_server(hosting: Hosting) -> AsyncIterator[str]:
         await _stop(process)
 
 
-async def _start(hosting: Hosting) -> tuple[asyncio.subprocess.Process, int]:
+async def _launch(hosting: Hosting) -> _Child:
+    if hosting.port is None:
+        hosting = replace(hosting, port=DEFAULT_PORT if _is_free(hosting.bind, DEFAULT_PORT) else 0)
     flags = ["--host", hosting.bind, "--port", str(hosting.port), "--exit-with-stdin"]
     if hosting.private:
         flags += ["--limits", "off"]
@@ -83,15 +104,22 @@ async def _start(hosting: Hosting) -> tuple[asyncio.subprocess.Process, int]:
         flags += ["--public-url", hosting.public_url]
     # A Redis URL may hold a password, which every user of the machine could read on a command line.
     environment = os.environ | ({"IMPATIENCE_REDIS": hosting.redis} if hosting.redis else {})
-    with tempfile.TemporaryFile() as log:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "impatience_server", "serve", *flags),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=log,
-            env=environment,
-            start_new_session=True,
-        )
+    log = tempfile.TemporaryFile()  # noqa: SIM115 (closed once the server listens)
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "impatience_server", "serve", *flags),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=log,
+        env=environment,
+        start_new_session=True,
+    )
+    return _Child(process, log)
+
+
+async def _listening(child: _Child) -> tuple[asyncio.subprocess.Process, int]:
+    """Waits until the server listens, and gives its port. Refuses with its last words if it never does."""
+    process, log = child
+    with log:
         assert process.stdout
         line = b""
         try:
