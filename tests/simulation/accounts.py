@@ -110,6 +110,9 @@ class Accounts:
             is_due = request.code or self._is_in(self._at_risk, request.token)
             assert is_due, "a good token was refused"
 
+    def may_be_barred(self, player):
+        return (player, None) in self._at_risk
+
     def still_in(self, world):
         for wire in world.wires:
             actor = wire.session.actor

@@ -129,7 +129,7 @@ class Auditor:
             player = room.race.racers[event.seat].member.player
         else:
             return
-        wire = self._wire_of(room, player)
+        wire = not self._world.accounts.may_be_barred(player) and self._wire_of(room, player)
         if wire and not any(isinstance(request, requests.Leave) for request in wire.pending.values()):
             self.seen["dropped for being away"] += 1
             is_there = wire.socket.is_open and room.lobby.code in wire.session.rooms

@@ -173,14 +173,14 @@ class Records:
                     raced[player, variant].append(race)
                 if player and seat in record.shares:
                     rated[player, variant].append(record.shares[seat].change)
-                if player and seat in record.entered:
+                if player and seat in record.entered and seat not in record.voided:
                     entered.add((record.sealed_deal, player))
                     if not self._is_fresh[race]:
                         yield f"race {race} counts as a first try, though the cards had been shown"
         runs = tables.runs
         in_tables = tx.execute(runs.select().where(runs.c.entry_in.is_not(None), runs.c.player.is_not(None)))
-        if sorted((run.entry_in, run.player) for run in in_tables) != sorted(entered):
-            yield "a day's table does not have each first try once"
+        if (listed := sorted((run.entry_in, run.player) for run in in_tables)) != sorted(entered):
+            yield f"the tables have {listed}, and not each first try once: {sorted(entered)}"
         self._seen.update({"rated": sum(map(len, rated.values())), "daily try": len(entered)})
         for (player, variant), ids in raced.items():
             if sorted(ids) != sorted(listed := _history(tx, player, variant)):
