@@ -276,7 +276,9 @@ export class Player extends EventTarget {
 	 * @param {Ask} ask @param {Room} room @returns {Promise<void>} */
 	async #reenter(ask, room) {
 		try {
-			await ask(room.seated ? { type: "join", room: room.code, resume: true } : { type: "watch", room: room.code });
+			const { race, n } = room.view;
+			if (room.seated) await ask({ type: "join", room: room.code, resume: true, race: race?.id, n });
+			else await ask({ type: "watch", room: room.code });
 		} catch (refusal) {
 			if (!(refusal instanceof Refused) || refusal.isPassing) throw refusal;
 			if (!room.seated || refusal.code === "moved") return room.remove(refusal);
