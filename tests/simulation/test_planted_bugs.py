@@ -108,10 +108,17 @@ BUGS = {
 }  # fmt: skip
 # For bugs that few seeds catch, one to try first. Once a change makes it stale, the test only takes longer.
 LAST_CAUGHT_BY = {
-    "a resent move is played again": 115,
-    "a shared deal is shown while other rooms race it": 192,
-    "a rollback goes unnoticed": 350,
-    "a match is forgotten on reconnecting": 63,
+    "a resent move is played again": 50,
+    "a move that came too late is answered": 13,
+    "a race is dropped while the database is down": 59,
+    "a race is rated twice": 11,
+    "nobody takes up a dead node's race": 22,
+    "a match is forgotten on reconnecting": 154,
+    "a revived race shows its new ending": 11,
+    "a queued race's room is never told": 6,
+    "a race that lost moves goes on": 42,
+    "a second try counts": 6,
+    "a signed-out device stays": 41,
 }
 
 # Bugs that need a fault at just the wrong moment, each with the story that stages it.
