@@ -18,7 +18,8 @@ from impatience_server.records.race_record import RaceRecord
 
 IDLE_MS = 7 * DAY_MS
 
-_DEALING_MS = 10  # for each room that shares a deal, so that all are dealt before any starts
+# So that rooms that share a deal are all dealt before any starts: for every node to hear, and for each room.
+_HEARING_MS, _DEALING_MS = 1000, 10
 _STALE_CALL_MS = 3000  # at least. Rooms that opened longer ago have too little time left to say ready.
 
 
@@ -198,7 +199,8 @@ def _together(cup: Tournament, matches: Iterable[Match]) -> list[list[Match]]:
 
 
 def _let_start(cup: Tournament, matches: list[Match], now_ms: int) -> None:
-    wait_ms = max(round(cup.settings.countdown_s * 1000), _DEALING_MS * (len(matches) - 1))
+    least_ms = _HEARING_MS + _DEALING_MS * len(matches) if cup.deal else 0
+    wait_ms = max(round(cup.settings.countdown_s * 1000), least_ms)
     for match in matches:
         match.starts_at_ms = now_ms + wait_ms
 
