@@ -63,7 +63,11 @@ class Views:
             bracket=rules.bracket(names),
             whole=True,
             heats=[
-                Heat(match.watch_code, [names[n] for n in match.entrants], rules.round_name(match.round))
+                Heat(
+                    match.watch_code,
+                    [names[e.number] for e in cup.called_to(match) if e.is_listed],
+                    rules.round_name(match.round),
+                )
                 for match in matches[:_HEATS]
             ],
             best_race=matches[0].watch_code if matches else None,
