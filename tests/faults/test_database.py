@@ -221,7 +221,7 @@ async def test_losing_all_of_redis_keeps_tokens_names_ratings_and_the_days_deal(
     start_server, redis_url, database_url
 ):
     flags = "--redis", redis_url, "--database", database_url
-    server = start_server(*flags)
+    server = start_server(*flags, "--limits", "off")
 
     async def daily(player):
         return await end(await begin(await player.play_daily()))

@@ -74,7 +74,11 @@ async def test_a_result_says_which_attempt_stands_and_the_day_can_be_come_back_t
         assert table.standing == "This attempt stands: 0 home in 0:00.0, rank 1 of 1."
         assert table.share == f"Impatience daily deal, Aunt Mary, {table.day}: 0 home in 0:00.0, rank 1 of 1."
         assert (await ann.daily_table(race=second)).standing.startswith("That was practice. Your first")
-        assert [run.replay for run in (await ann.history(only="daily")).races] == [False, False]
+        assert [(run.replay, run.note) for run in (await ann.history()).races] == [
+            (False, "practice"),
+            (False, None),
+        ]
+        assert [run.race for run in (await ann.history(only="daily")).races] == [first]
 
         await clocked.skip(86_400)
         assert (await ann.profile()).streak == 1
