@@ -51,6 +51,15 @@ async def test_no_key_of_a_burst_is_played_after_a_refusal_whose_reason_stays(
         assert await moves_played(ann, theirs) == ["71", "35"]
 
 
+@pytest.mark.parametrize("slip", ["refusal", "question"])
+async def test_after_a_long_burst_the_way_on_is_said_in_full(path, url, bob, long_pause, slip):
+    keys, at = await first_ambiguous(bob, MARY_SEED, MARY_MOVES)
+    async with at_table(path, url, bob, seed=MARY_SEED, variant="aunt-mary") as (ann, _):
+        await play_all(ann.room, MARY_MOVES[:at])
+        ann.type(("f" if slip == "refusal" else keys[at][:2]) + "d" * 20)
+        await ann.sees(r"\s+".join(["draw", "…", "Pause", "to", "go", "on."]))
+
+
 async def test_a_pause_ends_the_burst_and_the_reason_stays_until_the_next_move(path, url, bob):
     async with at_table(path, url, bob, seed=SEED) as (ann, theirs):
         ann.type("2f")

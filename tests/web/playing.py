@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import re
+import time
 
 from playwright.async_api import expect
 
@@ -88,14 +89,18 @@ async def shows(element, board):
     await element.page.wait_for_function(same, arg=[await element.element_handle(), cards])
 
 
-def two_groups_fit():
-    """An Aunt Mary opening where two groups of one pile fit one target, and those moves, largest first."""
+def two_groups_fit(apart=1):
+    """An Aunt Mary opening where two groups of one pile fit one target, and those moves, largest first.
+
+    Their sizes are at least `apart`.
+    """
     for number in itertools.count():
         board = deal(VARIANTS["aunt-mary"], f"fits-{number}")
         moves = [parse_move(move) for move in board.moves() if move != DRAW and move[1] != HOME]
         for _, alike in itertools.groupby(sorted(moves, reverse=True), key=lambda move: move[:2]):
-            if len(fits := [str(move) for move in alike]) == 2:
-                return f"fits-{number}", board, fits
+            fits = list(alike)
+            if len(fits) == 2 and fits[0].cards - fits[1].cards >= apart:
+                return f"fits-{number}", board, [str(move) for move in fits]
 
 
 async def holds(element, view):
@@ -145,3 +150,65 @@ async def enter(page, request):
 async def resign(page):
     await button(page, "Resign").click()
     await button(page.get_by_role("dialog"), "Resign").click()
+
+
+async def lengthen(page, cards):
+    """Makes the last pile look as it would with so many face-up cards, which takes a long game to reach."""
+    deck = [rank + suit for suit in "SHCD" for rank in "KQJT98765432A"]
+    fake = f"""async (cards) => {{
+        const {{ cardFace }} = await ({LOAD})("lib/board.js");
+        const pile = document.querySelector(".own .column:last-child");
+        const faces = cards.map((card) => cardFace(card));
+        for (const [at, face] of faces.entries()) face.style.setProperty("--at", at);
+        pile.replaceChildren(pile.firstChild, ...faces);
+        pile.style.setProperty("--length", cards.length - 1);
+    }}"""
+    await page.evaluate(fake, [deck[index * 15 % 52] for index in range(cards)])
+
+
+async def switch(page, label):
+    """Turns one of the table's settings on or off."""
+    await button(page, "Table settings").click()
+    await page.get_by_role("dialog").get_by_label(label).click()
+    await button(page, "Done").click()
+
+
+class Finger:
+    """Touches the screen through the browser's own input, so that it sees gestures as it would on a phone.
+
+    Each touch bears the time that a quick hand would give it, however busy the machine is.
+    """
+
+    def __init__(self, session):
+        self._session = session
+        self._at_s = 0
+
+    @classmethod
+    async def on(cls, page):
+        return cls(await page.context.new_cdp_session(page))
+
+    async def _touch(self, kind, *points):
+        self._at_s = (self._at_s or time.time()) + 0.016
+        touches = [{"x": x, "y": y} for x, y in points]
+        event = {"type": kind, "touchPoints": touches, "timestamp": self._at_s}
+        await self._session.send("Input.dispatchTouchEvent", event)
+
+    def rest(self):
+        self._at_s = max(self._at_s + 1, time.time())
+
+    async def tap(self, point):
+        await self.drag(point, point, steps=0)
+
+    async def drag(self, start, end, steps=4):
+        await self._touch("touchStart", start)
+        for step in range(1, steps + 1):
+            await self._touch(
+                "touchMove", [a + (b - a) * step / steps for a, b in zip(start, end, strict=True)]
+            )
+        await self._touch("touchEnd")
+
+
+async def point_on(element, down=8):
+    """Halfway across an element, and `down` from its top."""
+    box = await element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + down

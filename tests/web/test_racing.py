@@ -165,7 +165,7 @@ async def test_keys_go_ahead_of_answers_and_a_refusal_cancels_those_behind_it(vi
     _, page = await race(visit, ann, prepare=line.lay, variant="aunt-mary", seed=seed, undo=True)
 
     await page.keyboard.type(larger[:2])
-    await expect(own(page).locator("[data-choice]")).to_have_text([re.compile(".")] * 2)
+    await expect(own(page).locator("[data-choice]")).to_have_count(2)
     await page.keyboard.type("a")
     await shows(own(page), after([larger], opening))
 

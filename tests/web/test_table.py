@@ -15,11 +15,14 @@ from tests.web.playing import (
     button,
     holds,
     keys_for,
+    lengthen,
     own,
+    pass_time,
     practise,
     race,
     sit,
     solve,
+    switch,
 )
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -58,6 +61,27 @@ async def test_keys_and_buttons_do_what_was_meant(visit, link):
     await button(page, "Restart").click()
     await expect(own(page).locator(".pointed")).to_have_count(0)
     await expect(page.locator(".own .message")).to_be_empty()
+
+
+async def test_the_arrows_leave_space_to_draw_and_a_held_enter_draws_once(visit):
+    page = await practise(visit)
+    await page.keyboard.press("ArrowDown")
+    await page.keyboard.press("Space")
+    await holds(own(page), after("d").view())
+    await expect(own(page).locator(".source")).to_have_count(0)
+
+    await page.keyboard.press("ArrowUp")
+    for _ in range(10):
+        await page.keyboard.down("Enter")
+    await page.keyboard.up("Enter")
+    await holds(own(page), after("dd").view())
+
+    await pass_time(page, 0)
+    await page.keyboard.type("fdd")
+    await expect(page.locator(".waiting")).to_have_text("Not played. Pause, or press Esc, to go on.")
+    await expect(page.locator(".own .message")).to_contain_text("Pick a card up first")
+    await pass_time(page, 600)
+    await expect(page.locator(".waiting")).to_be_empty()
 
 
 async def test_the_start_and_end_of_a_race_spare_the_chat_and_close_what_is_untrue(visit, ann):
@@ -106,8 +130,8 @@ async def test_cards_glide_and_sound_and_a_win_is_celebrated(visit, ann):
     colours = """() => new Set([...document.querySelectorAll(".own [data-card]")]
         .map((card) => getComputedStyle(card).color)).size"""
     assert await page.evaluate(colours) == 2
-    await page.get_by_label("Four suit colours").check()
-    await page.get_by_label("Sounds").uncheck()
+    await switch(page, "Four suit colours")
+    await switch(page, "Sounds")
     await page.reload()
     await holds(own(page), after(DEAL.solution[: first_draw + 1]).view())
     assert await page.evaluate(colours) == 4
@@ -122,24 +146,37 @@ async def test_cards_glide_and_sound_and_a_win_is_celebrated(visit, ann):
     await room.resign()
 
 
-async def test_on_a_phone_the_controls_stay_put_and_in_sight(visit, link):
-
+async def test_on_a_phone_the_controls_stay_under_the_thumb_and_a_long_pile_can_be_read(visit, link):
     page = await practise(visit, through=link, **PHONE)
     await expect(page.get_by_text("Tap the stock to draw.")).to_be_visible()
-    lengthen = """(cards) => {
-        const pile = document.querySelector(".own [data-key='7']");
-        pile.style.setProperty("--length", cards - 1);
-        pile.lastElementChild.style.setProperty("--at", cards - 1);
-    }"""
-    controls = [button(page, name) for name in ("Sweep", "Undo", "Restart", "Hint", "Help", "Resign")]
-    for size in PHONE["viewport"], ON_ITS_SIDE:
-        await page.set_viewport_size(size)
-        await page.evaluate(lengthen, 7)
+    names = "Sweep", "Undo", "Restart", "Hint", "Help", "Resign", "Table settings"
+    controls = [own(page).locator(".stock"), *(button(page, name) for name in names)]
+    # The height of each rank, and how far it stands clear of the next card.
+    ranks = """() => [...document.querySelectorAll(".own .column:last-child .card")].map((card) => {
+        const { height, bottom } = card.querySelector(".rank").getBoundingClientRect();
+        const edge = card.nextSibling?.getBoundingClientRect().top ?? card.getBoundingClientRect().bottom;
+        return [height, edge - bottom];
+    })"""
+    for width, height, cards, least in (
+        (375, 667, 27, 12),
+        (375, 553, 22, 11),
+        (375, 553, 27, 9),
+        (667, 375, 27, 9),
+    ):
+        await page.set_viewport_size({"width": width, "height": height})
+        await lengthen(page, 7)
         before = [await control.bounding_box() for control in controls]
-        await page.evaluate(lengthen, 23)
+        assert all(box["y"] > height / 2 and min(box["width"], box["height"]) >= 36 for box in before)
+        await lengthen(page, cards)
         assert [await control.bounding_box() for control in controls] == before
-        for part in *controls, page.locator(".voice"), own(page).locator("[data-key='7'] .card").last:
+        assert all(tall >= least and clear >= 0 for tall, clear in await page.evaluate(ranks))
+        for part in *controls, own(page).locator("[data-key='7'] .card").last:
             await expect(part).to_be_in_viewport(ratio=0.99)
+
+    await page.set_viewport_size(PHONE["viewport"])
+    assert all([(await control.bounding_box())["x"] > 300 for control in controls[:2]])
+    await switch(page, "Left-handed on a phone")
+    assert all([(await control.bounding_box())["x"] < 20 for control in controls[:2]])
 
     await button(page, "Help").tap()
     words = await page.get_by_role("dialog").text_content()

@@ -3,6 +3,7 @@
 /** @import { BoardView } from "wire" */
 /** @typedef {{face: HTMLElement, pile: string}} Shown */
 
+import { artwork, suitMark } from "./deck.js";
 import { el, fill } from "./dom.js";
 import { cardName, counted, gameOf, pileName, RANKS, SUITS } from "./words.js";
 
@@ -22,7 +23,7 @@ export function cardFace(card, face = el("div", { role: "img" })) {
 	face.ariaLabel = isDown ? "face-down card" : cardName(card);
 	if (isDown) return face;
 	face.dataset.card = card;
-	fill(face, el("b", "", card.charAt(0).replace("T", "10")));
+	fill(face, ...artwork(card));
 	return face;
 }
 
@@ -134,6 +135,7 @@ export class Board {
 		/** @param {string} id @param {string} kind @param {string} key */
 		const place = (id, kind, key = id) => {
 			const slot = this.#playable ? el("button", { class: "slot", type: "button" }) : el("div", "slot");
+			if (key === "f") slot.append(suitMark(id));
 			const label = key === "f" ? `${SUITS[id]} home` : pileName(key);
 			const pile = el("div", { class: `pile ${kind}`, "data-key": key, role: "group", "aria-label": label }, slot);
 			this.#piles.set(id, { pile, slot });

@@ -4,14 +4,21 @@ import { el } from "./dom.js";
 import { load, save } from "./storage.js";
 
 const KEY = "impatience.v1.preferences";
-const DEFAULTS = { sounds: true, fourColours: false, welcomed: false, variant: "munger", strength: "ladder" };
+const SWITCHES = /** @type {const} */ ([
+	["oneTap", "One-tap moves"],
+	["leftHanded", "Left-handed on a phone"],
+	["fourColours", "Four suit colours"],
+	["sounds", "Sounds"],
+]);
+const DEFAULTS = { oneTap: false, leftHanded: false, fourColours: false, sounds: true, welcomed: false, variant: "munger", strength: "ladder" };
 
 export const preferences = { ...DEFAULTS };
 
 function apply() {
 	document.documentElement.classList.toggle("four-colours", preferences.fourColours);
-	for (const box of document.querySelectorAll("input")) {
-		if (box.name === "sounds" || box.name === "fourColours") box.checked = preferences[box.name];
+	document.documentElement.classList.toggle("left-handed", preferences.leftHanded);
+	for (const [name] of SWITCHES) {
+		for (const box of document.getElementsByName(name)) Object.assign(box, { checked: preferences[name] });
 	}
 }
 
@@ -30,12 +37,11 @@ export function prefer(changes) {
 }
 
 export function switches() {
-	/** @param {"sounds" | "fourColours"} name @param {string} label */
-	const tick = (name, label) => {
+	const ticks = SWITCHES.map(([name, label]) => {
 		const change = () => prefer({ [name]: !preferences[name] });
 		return el("label", "tick", el("input", { type: "checkbox", name, checked: preferences[name], change }), label);
-	};
-	return el("div", "row switches", tick("sounds", "Sounds"), tick("fourColours", "Four suit colours"));
+	});
+	return el("div", "row switches", ...ticks);
 }
 
 addEventListener("storage", read);

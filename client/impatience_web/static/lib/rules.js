@@ -3,6 +3,7 @@
 /** @import { Child } from "./dom.js" */
 
 import { button, dialog, el, table } from "./dom.js";
+import { preferences } from "./preferences.js";
 import { gameName, gameOf, isTouch } from "./words.js";
 
 const KEYS = [
@@ -23,7 +24,9 @@ function rulesOf(variant) {
 	const game = gameOf(variant);
 	return {
 		...(game && { Deal: game.deal, ...game.rules }),
-		Move: `Drag a card, or ${tap} it and then where it goes. ${Tap} it twice for the obvious move.`,
+		Move: preferences.oneTap
+			? `${Tap} a card for its obvious move, or drag it where you want it.`
+			: `Drag a card, or ${tap} it and then where it goes. ${Tap} it twice for the obvious move.`,
 		Draw: `${Tap} the stock to turn a card onto the waste, whose top card can be played.`,
 		...game?.terms,
 	};

@@ -14,6 +14,7 @@ from impatience_client.terminal.ui.table import Marks, Spot, card_size, draw_tab
 from impatience_protocol.notation import DRAW, HOME, RESERVE, SWEEP, UNDO, WASTE, card_label
 
 _DOUBLE_CLICK_S = 0.5
+_DROPPED_NAMED = 4  # more would push the way on off the screen
 _ARROWS = (*UP, *DOWN, *LEFT, *RIGHT)
 _UNSHIFTED_DIGITS = dict(zip("&é\"'(-§è", "12345667", strict=True))  # on French and Belgian keyboards
 
@@ -40,16 +41,16 @@ class PlayingScene(Scene):
                 draw_card(canvas, Rect(x - width // 2, row, width), card, "held", covered=True)
 
     def alert(self) -> str:
-        return self.hand.slip and self.hand.slip + self._dropped()
+        """An alert may take two rows, so a question becomes one when there is more to say."""
+        hand = self.hand
+        if hand.choices and hand.dropped:
+            return "".join(text for text, _ in self._question()) + self._dropped()
+        return hand.slip and hand.slip + self._dropped()
 
     def note(self) -> list[Span]:
         hand, board = self.hand, self.hand.board
         if hand.choices:
-            spans = [("Which group?", "strong")]
-            for key, move in zip(CHOICE_KEYS, hand.choices, strict=False):
-                card = card_label(words.cards_at(board, move.source)[-move.cards])
-                spans += [(f"  {key}", "accent"), (f" from the {card}", "")]
-            return [*spans, ("  esc", "accent"), (" none.", ""), (self._dropped(), "bad")]
+            return self._question()
         if waiting := hand.queue.waiting:
             shown = "… " * (len(waiting) > 10) + " ".join(words.keyed(each.text) for each in waiting[-10:])
             return [(f"Waiting: {shown}", "strong"), (f" {hand.held.place}→" if hand.held else "", "accent")]
@@ -138,11 +139,20 @@ class PlayingScene(Scene):
     def _has_reserve(self) -> bool:
         return has_reserve(self.variant(), self.hand.board)
 
+    def _question(self) -> list[Span]:
+        spans = [("Which group?", "strong")]
+        lead = "from the " if len(self.hand.choices) < 4 else ""  # or it would not fit in 80 columns
+        for key, move in zip(CHOICE_KEYS, self.hand.choices, strict=False):
+            card = card_label(words.cards_at(self.hand.board, move.source)[-move.cards])
+            spans += [(f"  {key}", "accent"), (f" {lead}{card}", "")]
+        return [*spans, ("  esc", "accent"), (" none.", "")]
+
     def _dropped(self) -> str:
         hand = self.hand
         if not hand.dropped:
             return ""
-        return f" Not played: {' '.join(hand.dropped)}." + " Pause to go on." * hand.burst.stopped
+        keys = " ".join(hand.dropped[:_DROPPED_NAMED]) + (" …" if hand.dropped[_DROPPED_NAMED:] else ".")
+        return f" Not played: {keys}" + " Pause to go on." * hand.burst.stopped
 
     def _click(self, spot: Spot, other_button: bool) -> None:
         hand, now = self.hand, time.monotonic()

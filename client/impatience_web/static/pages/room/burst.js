@@ -4,9 +4,16 @@ const PAUSE_MS = 500;
 
 export class Burst {
 	#stoppedUntil = 0;
+	#hasSwallowed = false;
+
+	/** Whether input is being ignored, and some has been. */
+	get isSwallowing() {
+		return this.#hasSwallowed && performance.now() < this.#stoppedUntil;
+	}
 
 	stop() {
 		this.#stoppedUntil = performance.now() + PAUSE_MS;
+		this.#hasSwallowed = false;
 	}
 
 	end() {
@@ -17,6 +24,7 @@ export class Burst {
 	swallows() {
 		if (performance.now() >= this.#stoppedUntil) return false;
 		this.stop();
+		this.#hasSwallowed = true;
 		return true;
 	}
 }

@@ -10,14 +10,16 @@
 /** @import { Voice } from "./voice.js" */
 /** @typedef {{command: string, choice?: number}} Sent `choice` is typed ahead, in case several groups fit */
 
-import { cardsOf } from "../../lib/board.js";
+import { cardsOf, FACE_DOWN } from "../../lib/board.js";
 import { Refused } from "../../lib/connection.js";
+import { preferences } from "../../lib/preferences.js";
 import { sound } from "../../lib/sounds.js";
 import { cardLabel, cardName, counted, isTouch, pileName, stepName } from "../../lib/words.js";
 import { Burst } from "./burst.js";
 import { listed, parse, predictedBoard } from "./prediction.js";
 
 export const CHOICE_KEYS = "abce"; // as many as four kings may fit an empty pile, and d draws
+const BOUNCE_MS = 250; // with one-tap moves, a double tap must not play the next card too
 
 export class Hand {
 	/** `cards` is null where the group is left to be worked out. @type {{source: string, cards: number | null} | null} */
@@ -31,6 +33,8 @@ export class Hand {
 	burst = new Burst();
 	/** @type {Sent[]} */
 	#sent = [];
+	/** The last tap on a pile. @type {{key: string, cards: number | null, atMs: number, hasPlayed: boolean} | null} */
+	#tapped = null;
 	#room;
 	#board;
 	#voice;
@@ -93,13 +97,34 @@ export class Hand {
 		}
 		// A finger easily lands on the card next to the one that it means, so a card with no move stands for its pile.
 		const group = this.#movesOf(key, cards).length ? cards : null;
-		if (!held) return key === "f" ? undefined : this.pick(key, group);
-		if (held.source === key) return group && group !== held.cards ? this.pick(key, group) : this.press(key);
+		const last = this.#tapped;
+		const atMs = performance.now();
+		if (last?.hasPlayed && last.key === key && atMs - last.atMs < BOUNCE_MS) return;
+		const tapped = { key, cards, atMs, hasPlayed: false };
+		this.#tapped = tapped;
+		const take = () => {
+			tapped.hasPlayed = this.#playsAtOnce(key, cards);
+			return tapped.hasPlayed ? this.#playObvious(key, cards) : this.pick(key, group);
+		};
+		if (!held) return key === "f" ? undefined : take();
+		if (held.source === key) {
+			// The card's moves may have come between two taps, so it is the card that tells a double tap.
+			const isAgain = last?.key === key && last.cards === cards;
+			return group && group !== held.cards && !isAgain ? take() : this.#playObvious(key, group ?? held.cards);
+		}
 		const moves = this.#movesOf(held.source, held.cards);
 		const isMeant = moves.some((move) => move.target === key) || this.#pointed?.startsWith(held.source + key);
 		const secondThought = predictedBoard(this.#room)?.isExact && !isMeant && this.#movesOf(key, null).length > 0;
-		if (key === "w" || key === "r" || secondThought) this.pick(key, group);
+		if (key === "w" || key === "r" || secondThought) take();
 		else this.place(key);
+	}
+
+	/** Whether a tap on a card is a whole move. @param {string} source @param {number | null} cards */
+	#playsAtOnce(source, cards) {
+		if (!preferences.oneTap || cards === null || this.#coach?.isGuiding) return false;
+		const top = this.#group({ source, cards })[0];
+		const mayHaveMoves = cards === 1 && top !== FACE_DOWN && !predictedBoard(this.#room)?.isExact;
+		return mayHaveMoves || this.#movesOf(source, cards).length > 0;
 	}
 
 	/** @param {string} source @param {number | null} cards */
@@ -210,8 +235,11 @@ export class Hand {
 
 	/** @param {string} source @param {number | null} cards */
 	#playObvious(source, cards) {
-		const [first] = cards === null ? [] : this.#movesOf(source, cards);
-		this.send((predictedBoard(this.#room)?.isExact && first?.text) || `${source}*`);
+		const moves = cards === null ? [] : this.#movesOf(source, cards);
+		const move = moves.find(({ text }) => text === this.hinted) ?? moves[0];
+		// While an answer is awaited, a single card may have a way home that is not listed yet.
+		const isSure = predictedBoard(this.#room)?.isExact || cards !== 1;
+		this.send((isSure && move?.text) || `${source}*`);
 	}
 
 	/** @param {string} source @param {string} target */

@@ -18,21 +18,27 @@ function keyOf({ key, code }) {
 	return (byPlace ? code.slice(-1) : key).toLowerCase();
 }
 
-/** Moves the focus along a row of piles, or to the nearest pile of the other row.
+/** Moves the focus along a row of piles, or to the nearest pile of the other row, as they lie on the screen.
  * @param {Board} board @param {string} direction */
 function step(board, direction) {
+	/** @param {Element} slot */
+	const box = (slot) => slot.getBoundingClientRect();
+	/** @param {Element} a @param {Element} b */
+	const readingOrder = (a, b) => box(a).y - box(b).y || box(a).x - box(b).x;
 	/** @param {string} row */
-	const slots = (row) => /** @type {HTMLElement[]} */ ([...board.element.querySelectorAll(`${row} .slot`)]);
-	const all = slots("");
+	const slots = (row) =>
+		/** @type {HTMLElement[]} */ ([...board.element.querySelectorAll(`${row} .slot`)]).sort(readingOrder);
+	const rows = [slots(".top"), slots(".tableau")].sort(([a], [b]) => readingOrder(a, b));
+	const all = rows.flat();
 	const from = all.find((slot) => slot === document.activeElement);
 	if (!from) return slots(".tableau")[0]?.focus();
 	if (direction === "h" || direction === "l") {
 		return all.at((all.indexOf(from) + (direction === "l" ? 1 : -1)) % all.length)?.focus();
 	}
-	const x = from.getBoundingClientRect().x - 1; // so that between two piles it is the left one, at any size
+	const x = box(from).x - 1; // so that between two piles it is the left one, at any size
 	/** @param {HTMLElement} slot */
-	const distance = (slot) => Math.abs(slot.getBoundingClientRect().x - x);
-	const [nearest] = slots(direction === "k" ? ".top" : ".tableau").sort((a, b) => distance(a) - distance(b));
+	const distance = (slot) => Math.abs(box(slot).x - x);
+	const [nearest] = rows[direction === "k" ? 0 : 1].sort((a, b) => distance(a) - distance(b));
 	nearest?.focus();
 }
 
@@ -54,14 +60,17 @@ export function followKeys(board, hand, isPlaying, showRules) {
 	addEventListener("keydown", (event) => {
 		if (!isPlaying() || isSpokenFor(event)) return;
 		const key = keyOf(event);
-		const onControl = event.target instanceof Element && event.target.closest("button, a, summary, input");
+		const onControl = event.target instanceof Element && event.target.closest("button:not(.slot), a, summary, input");
 		if (key === "escape") {
 			hand.burst.end();
 			hand.drop();
 		} else if (ARROWS[key]) step(board, ARROWS[key]);
-		else if (key.length > 1 || (key === " " && onControl)) return;
 		// A key held a moment too long must not turn a stock that turns only once.
+		else if (key === "enter" && event.repeat) event.preventDefault();
+		else if (key.length > 1 || (key === " " && onControl)) return;
 		else if (!event.repeat) play(key);
 		event.preventDefault();
 	});
+	// Firefox presses a focused pile when the space bar comes up, whatever became of its going down.
+	board.element.addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
 }

@@ -1,40 +1,58 @@
-/** Plays a board by mouse, pen or finger: click then click, or drag. */
+/** Plays a board by mouse, pen or finger: tap then tap, or drag. */
 
 /** @import { Board } from "../../lib/board.js" */
 /** @import { Hand } from "./hand.js" */
+/** @typedef {{key: string, faces: HTMLElement[]}} Touched a pile, and a card of it with all that lie on that card */
 
-const DRAG_PX = 7; // a press that strays less than this is a click
-const NEAR_PX = 3;
+const MOUSE_DRAG_PX = 7; // a press that strays less than this is a tap
+const FINGER_DRAG_PX = 12;
+const NEAR_PX = 12; // a press this far from a pile still means it
+const CLICK_FOLLOWS_MS = 700;
+const DOUBLE_TAP_MS = 700;
+const DOUBLE_TAP_PX = 40;
+
+/** @param {Element} parent @param {string} selector */
+const all = (parent, selector) => /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
+
+/** How far `at` is outside a range. @param {number} at @param {number} from @param {number} to */
+const outside = (at, from, to) => Math.max(from - at, at - to, 0);
+
+/** @template T @param {T[]} things @param {(thing: T) => number} distance @param {number} within */
+const nearest = (things, distance, within) =>
+	things.filter((thing) => distance(thing) <= within).sort((a, b) => distance(a) - distance(b))[0];
 
 /**
- * The pile under an event, and the face-up card there with all that lie on it. It goes by where cards belong, and
- * not by where a glide has got them to, so that a click never has to wait for one.
- * @param {Board} board @param {MouseEvent} event
+ * What is under a pointer. It goes by where cards belong, and not by where a glide has got them to, so that a tap
+ * never has to wait for one. While "Which group?" is asked, a tap on that pile means the nearest of the answers.
+ * @param {Board} board @param {MouseEvent} event @returns {Touched | null}
  */
-function touched(board, { target, type, detail, clientX: x, clientY: y }) {
-	const byKey = type === "click" && detail === 0;
-	const piles = /** @type {HTMLElement[]} */ ([...board.element.querySelectorAll(".pile")]);
-	const pile = piles.find((pile) => {
-		if (byKey) return target instanceof Node && pile.contains(target);
+function touched(board, { clientX: x, clientY: y }) {
+	/** @param {HTMLElement} pile */
+	const toPile = (pile) => {
 		const { left, right, top, bottom } = pile.getBoundingClientRect();
-		const reach = pile.matches(".fanned") ? pile.offsetWidth : 0;
-		return x >= left - NEAR_PX && x <= right + reach + NEAR_PX && y >= top - NEAR_PX && y <= bottom + NEAR_PX;
-	});
+		const fan = pile.matches(".fanned") ? pile.offsetWidth : 0;
+		return Math.hypot(outside(x, left, right + fan), outside(y, top, bottom));
+	};
+	const pile = nearest(all(board.element, ".pile"), toPile, NEAR_PX);
 	if (!pile) return null;
-	const all = /** @type {HTMLElement[]} */ ([...pile.querySelectorAll(".card")]);
+	const cards = all(pile, ".card");
 	const down = y - pile.getBoundingClientRect().top;
-	const index = all.findLastIndex((face) => down >= face.offsetTop && down <= face.offsetTop + face.offsetHeight);
-	const faces = byKey || !all[index]?.dataset.card ? [] : all.slice(index);
-	return { key: pile.dataset.key ?? "", faces };
+	/** @param {HTMLElement} face */
+	const toStrip = (face) =>
+		outside(down, face.offsetTop, cards[cards.indexOf(face) + 1]?.offsetTop ?? face.offsetTop + face.offsetHeight);
+	const choices = all(pile, "[data-choice]");
+	const face = choices.length ? nearest(choices, toStrip, Infinity) : nearest(cards.toReversed(), toStrip, NEAR_PX);
+	// The top card counts even while it shows its back, as it does until the server names it.
+	const counts = face && (face.dataset.card || face === cards.at(-1));
+	return { key: pile.dataset.key ?? "", faces: counts ? cards.slice(cards.indexOf(face)) : [] };
 }
 
 /** The pile that a dragged card overlaps most, and for choice one that takes it.
  * @param {Board} board @param {HTMLElement} face */
 function landing(board, face) {
 	const card = face.getBoundingClientRect();
-	const piles = /** @type {HTMLElement[]} */ ([...board.element.querySelectorAll(".column, .home")]);
 	const takesHome = board.element.querySelector(".home.target") !== null;
-	const overlaps = piles.map((pile) => {
+	const overlaps = all(board.element, ".column, .home, .source").map((pile) => {
 		const box = pile.getBoundingClientRect();
 		const width = Math.min(card.right, box.right) - Math.max(card.left, box.left);
 		const height = Math.min(card.bottom, box.bottom) - Math.max(card.top, box.top);
@@ -44,21 +62,72 @@ function landing(board, face) {
 	return overlaps.filter(({ merit }) => merit > 0).sort((a, b) => b.merit - a.merit)[0]?.key;
 }
 
-/** @param {Board} board @param {Hand} hand @param {() => boolean} isPlaying */
+/** The second half of a double tap that ends a race must not press what has taken the table's place.
+ * @param {() => boolean} isPlaying */
+function guardResults(isPlaying) {
+	/** @type {PointerEvent | null} */
+	let last = null;
+	/** @param {PointerEvent} event */
+	const note = (event) => {
+		if (isPlaying()) last = event;
+	};
+	/** @param {MouseEvent} event */
+	const swallow = (event) => {
+		if (!last || isPlaying() || event.detail === 0 || event.timeStamp - last.timeStamp > DOUBLE_TAP_MS) return;
+		if (Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) > DOUBLE_TAP_PX) return;
+		event.preventDefault();
+		event.stopPropagation();
+	};
+	addEventListener("pointerup", note, { capture: true });
+	addEventListener("click", swallow, { capture: true });
+}
+
+/** Taps are read from presses and releases, since Chromium sends no click for a tap that follows a quick drag.
+ * @param {Board} board @param {Hand} hand @param {() => boolean} isPlaying */
 export function followPointer(board, hand, isPlaying) {
 	const surface = board.element;
-	/** @type {{key: string, faces: HTMLElement[], start: PointerEvent, moving: boolean} | null} */
+	/** By pointer, as one thumb may come down before the other has lifted.
+	 * @type {Map<number, {at: Touched | null, start: PointerEvent}>} */
+	const presses = new Map();
+	/** @type {Touched & {start: PointerEvent} | null} */
 	let drag = null;
-	let draggedAt = Number.NEGATIVE_INFINITY;
+	let releasedAt = Number.NEGATIVE_INFINITY;
+
+	/** @param {Touched | null} at */
+	const tap = (at) => (at ? hand.tap(at.key, at.faces.length || null) : hand.drop());
+
+	/** @param {PointerEvent} event */
+	function move(event) {
+		const press = presses.get(event.pointerId);
+		if (!press) return;
+		const { at, start } = press;
+		const [x, y] = [event.pageX - start.pageX, event.pageY - start.pageY];
+		const isFar = Math.hypot(x, y) >= (event.pointerType === "mouse" ? MOUSE_DRAG_PX : FINGER_DRAG_PX);
+		if (!drag && isFar && at?.faces[0]?.dataset.card && at.key !== "f") {
+			drag = { ...at, start };
+			hand.pick(at.key, at.faces.length);
+			for (const glide of at.faces.flatMap((face) => face.getAnimations())) glide.finish();
+			for (const face of at.faces) face.classList.add("dragged");
+		}
+		if (drag?.start === start) for (const face of drag.faces) face.style.translate = `${x}px ${y}px`;
+	}
 
 	/** @param {PointerEvent} event */
 	function release(event) {
-		if (event.pointerId !== drag?.start.pointerId) return;
-		const { key, faces, moving } = drag;
+		const isMeant = event.type === "pointerup" && isPlaying();
+		if (isMeant) move(event); // a flick may end well past its last reported move
+		const press = presses.get(event.pointerId);
+		if (!press) return;
+		presses.delete(event.pointerId);
+		releasedAt = event.timeStamp;
+		if (!drag) {
+			if (isMeant && touched(board, event)?.key === press.at?.key) tap(press.at);
+			return;
+		}
+		if (drag.start !== press.start) return;
+		const { key, faces } = drag;
 		drag = null;
-		if (!moving) return;
-		draggedAt = event.timeStamp;
-		const target = event.type === "pointerup" && isPlaying() ? landing(board, faces[0]) : undefined;
+		const target = isMeant ? landing(board, faces[0]) : undefined;
 		if (target && target !== key) hand.place(target);
 		else hand.drop();
 		for (const face of faces) {
@@ -68,36 +137,24 @@ export function followPointer(board, hand, isPlaying) {
 	}
 
 	surface.addEventListener("pointerdown", (event) => {
-		const at = touched(board, event);
-		if (!event.isPrimary || event.button !== 0 || !isPlaying()) return;
-		drag = at?.faces.length && at.key !== "f" ? { ...at, start: event, moving: false } : null;
+		if (event.button === 0 && isPlaying()) presses.set(event.pointerId, { at: touched(board, event), start: event });
 	});
-	surface.addEventListener("pointermove", (event) => {
-		if (event.pointerId !== drag?.start.pointerId || !event.buttons) return;
-		const [x, y] = [event.pageX - drag.start.pageX, event.pageY - drag.start.pageY];
-		if (!drag.moving) {
-			if (Math.hypot(x, y) < DRAG_PX) return;
-			drag.moving = true;
-			surface.setPointerCapture(event.pointerId);
-			hand.pick(drag.key, drag.faces.length);
-			for (const glide of drag.faces.flatMap((face) => face.getAnimations())) glide.finish();
-		}
-		for (const face of drag.faces) {
-			face.classList.add("dragged");
-			face.style.translate = `${x}px ${y}px`;
-		}
-	});
-	surface.addEventListener("pointerup", release);
-	surface.addEventListener("pointercancel", release);
+	addEventListener("pointermove", move);
+	addEventListener("pointerup", release);
+	addEventListener("pointercancel", release);
+	// Or the browser takes a quick drag for a fling, and the next tap on a button for the end of that.
+	surface.addEventListener("touchmove", (event) => drag && event.preventDefault(), { passive: false });
 	surface.addEventListener("mousedown", (event) => {
-		// Focus goes to the board and not to a pile, where it would catch the space bar.
+		// Focus goes to the board and not to a pile, which would then wear the keyboard's ring.
 		event.preventDefault();
 		surface.focus({ preventScroll: true });
 	});
+	// What is left to clicks is Enter on a pile, and screen readers.
 	surface.addEventListener("click", (event) => {
-		if (!isPlaying() || event.timeStamp - draggedAt < 10) return;
-		const at = touched(board, event);
-		if (at) hand.tap(at.key, at.faces.length || null);
-		else hand.drop();
+		const byKey = event.detail === 0 && !event.pointerType;
+		if (!isPlaying() || (!byKey && event.timeStamp - releasedAt < CLICK_FOLLOWS_MS)) return;
+		const pile = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest(".pile"));
+		tap(byKey ? pile && { key: pile.dataset.key ?? "", faces: [] } : touched(board, event));
 	});
+	guardResults(isPlaying);
 }

@@ -7,7 +7,8 @@
 
 import { sentence, toast } from "../../lib/banner.js";
 import { Board, cardsHome } from "../../lib/board.js";
-import { button, confirmFirst, el, isTyping, redraw, write } from "../../lib/dom.js";
+import { button, confirmFirst, dialog, el, isTyping, redraw, svg, write } from "../../lib/dom.js";
+import { preferences, switches } from "../../lib/preferences.js";
 import { sound } from "../../lib/sounds.js";
 import { isTouch, stepName } from "../../lib/words.js";
 import { Hand } from "./hand.js";
@@ -18,6 +19,16 @@ import { Voice } from "./voice.js";
 
 const HELD_UP_MS = 600; // a move that is shown is said to be waiting too, once no answer has come for this long
 const WAITING_NAMED = 4;
+const SLIDERS = "M2 5h8m4 0h4M2 15h4m4 0h8M12 3a2 2 0 1 0 .01 0M8 13a2 2 0 1 0 .01 0";
+
+function settingsButton() {
+	const click = () => {
+		const done = button("Done", () => box.close(), { class: "primary" });
+		const box = dialog("Table settings", switches(), el("div", "row end", done));
+	};
+	const icon = svg("svg", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: SLIDERS }));
+	return el("button", { type: "button", class: "settings", "aria-label": "Table settings", click }, icon);
+}
 
 export class Table {
 	#player;
@@ -27,7 +38,7 @@ export class Table {
 	#board = new Board("Your board", true);
 	#voice = new Voice();
 	#hand;
-	#waiting = el("p", "waiting");
+	#waiting = el("p", { class: "waiting", role: "status" });
 	#sweep = button("Sweep", () => this.#hand.send("sweep"), { class: "sweep", title: "Send home what is safe to (s)" });
 	#tools = el("div", "row tools");
 	#race = "";
@@ -77,6 +88,7 @@ export class Table {
 			free && practice && button("Hint", () => this.#hint()),
 			button("Help", this.#showRules),
 			!this.#coach && button("Resign", () => this.#resign()),
+			settingsButton(),
 		]);
 		this.tick();
 	}
@@ -88,6 +100,9 @@ export class Table {
 		const isHeldUp = performance.now() - this.#oldest.since > HELD_UP_MS || this.#player.trouble !== null;
 		const { shown = [], waiting = [] } = predictedBoard(this.#room) ?? {};
 		const names = (isHeldUp ? [...shown, ...waiting] : waiting).map(stepName);
+		if (this.#hand.burst.isSwallowing) {
+			return write(this.#waiting, `Not played. ${isTouch() ? "Pause" : "Pause, or press Esc,"} to go on.`);
+		}
 		const more = names.length > WAITING_NAMED ? ` and ${names.length - WAITING_NAMED} more` : "";
 		write(this.#waiting, names.length ? `Waiting: ${names.slice(0, WAITING_NAMED).join(", ")}${more}` : "");
 	}
@@ -118,7 +133,8 @@ export class Table {
 		if (firstMoveLeftMs !== null) return "Make your first move now, or the race is called off.";
 		if (!board.moves.length && (undo || retries)) return `No move is left. ${undo ? "Undo" : "Restart"}, or resign.`;
 		const tap = isTouch() ? "Tap" : "Click";
-		return view.n ? "" : `${tap} a card, then where it goes. ${tap} the stock to draw.`;
+		const how = preferences.oneTap ? " to play it" : ", then where it goes";
+		return view.n ? "" : `${tap} a card${how}. ${tap} the stock to draw.`;
 	}
 
 	async #hint() {
