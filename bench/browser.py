@@ -4,6 +4,7 @@ Run it as `python -m bench.browser`.
 """
 
 import asyncio
+import itertools
 import shutil
 import statistics
 import tempfile
@@ -50,10 +51,10 @@ async def drag(page):
     await Finger(session).drag(start, (30, 300), steps=STEPS)
     work_ms = 1000 * (await busy_s() - before_s) / STEPS
     times = await page.evaluate("frameTimes")
-    gaps = [later - earlier for earlier, later in zip(times, times[1:], strict=False)]
+    gaps = [later - earlier for earlier, later in itertools.pairwise(times)]
     late = sum(gap > 1.5 * FRAME_MS for gap in gaps)
     print(
-        f"dragging 13 cards, CPU slowed {SLOWDOWN} times: {1000 / statistics.mean(gaps):.1f} frames a second, "
+        f"13 cards dragged, CPU slowed {SLOWDOWN} times: {1000 / statistics.mean(gaps):.1f} frames/s, "
         f"{late} of {len(gaps)} late, {work_ms:.1f} ms of the page's CPU for each step"
     )
 

@@ -7,6 +7,7 @@
 const MOUSE_DRAG_PX = 7; // a press that strays less than this is a tap
 const FINGER_DRAG_PX = 12;
 const NEAR_PX = 12; // a press this far from a pile still means it
+const BARE_PX = 5; // and the bare felt below a pile counts as this far from it
 const CLICK_FOLLOWS_MS = 700;
 const DOUBLE_TAP_MS = 700;
 const DOUBLE_TAP_PX = 40;
@@ -31,7 +32,9 @@ function touched(board, { clientX: x, clientY: y }) {
 	const toPile = (pile) => {
 		const { left, right, top, bottom } = pile.getBoundingClientRect();
 		const fan = pile.matches(".fanned") ? pile.offsetWidth : 0;
-		return Math.hypot(outside(x, left, right + fan), outside(y, top, bottom));
+		const last = /** @type {HTMLElement} */ (pile.lastElementChild);
+		const isBare = pile.matches(".column") && y > top + last.offsetTop + last.offsetHeight;
+		return Math.hypot(outside(x, left, right + fan), outside(y, top, bottom)) + (isBare ? BARE_PX : 0);
 	};
 	const pile = nearest(all(board.element, ".pile"), toPile, NEAR_PX);
 	if (!pile) return null;
