@@ -10,7 +10,15 @@ const SWITCHES = /** @type {const} */ ([
 	["fourColours", "Four suit colours"],
 	["sounds", "Sounds"],
 ]);
-const DEFAULTS = { oneTap: false, leftHanded: false, fourColours: false, sounds: true, welcomed: false, variant: "munger", strength: "ladder" };
+const DEFAULTS = {
+	oneTap: false,
+	leftHanded: false,
+	fourColours: false,
+	sounds: true,
+	welcomed: false,
+	variant: "munger",
+	strength: "ladder",
+};
 
 export const preferences = { ...DEFAULTS };
 
