@@ -172,3 +172,12 @@ async def test_one_count_of_races_that_could_be_won_on_the_profile_and_the_leade
     [record], [leader, _] = (await profile(data, ann)).records, (await leaderboard(data)).players
     assert (record.races, record.wins) == (leader.races, leader.wins) == (1, 1)
     assert {run.race: run.note for run in (await history(data, ann)).races}[off.id] == "called off"
+
+
+async def test_erasing_a_player_reaches_a_ghost_that_an_old_format_stored_by_name(data):
+    ann, bob = await sign_up(data, "ann", "bob")
+    race = won_race(bob, ann)
+    race.players[1], race.replay.racers[1].kind, race.replay.racers[1].name = None, "ghost", "ann (ghost)"
+    await data.recorder.record(race)
+    await data.database.write(lambda tx: players.erase(tx, [ann.id]))
+    assert [run.name for run in (await data.recorder.replay(race.id)).racers] == ["bob", "(deleted) (ghost)"]

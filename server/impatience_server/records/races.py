@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, func, literal_column, select
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.players import Rival
 from impatience_server.database.transaction import Query, Transaction, statement
 from impatience_server.notices import Notice
 from impatience_server.records import players, sealed_deals, tables
-from impatience_server.records.events import RaceAmended, RacesEnding, RacesRecorded
+from impatience_server.records.events import PlayerErased, RaceAmended, RacesEnding, RacesRecorded
 from impatience_server.records.race_record import RaceRecord
 from impatience_server.records.ratings import Ratings
 from impatience_server.records.tables import races, runs
@@ -130,6 +130,14 @@ def supersede(tx: Transaction, race: RaceRecord, by: str) -> None:
 def _rewrite(tx: Transaction, race: RaceRecord) -> None:
     tx.execute(races.update().where(races.c.id == race.id).values(body=_body(race)))
     tx.upsert(runs, list(_derived(race)))
+
+
+@tables.SCHEMA.on(PlayerErased)
+def _erase_from_old_ghosts(tx: Transaction, erased: PlayerErased) -> None:
+    """Formats 1 and 2 stored a ghost's name, and not whose run it was."""
+    name = players.find_view(tx, erased.player).name
+    theirs = runs.c.kind == literal_column("'ghost'"), runs.c.name == f"{name} (ghost)"
+    tx.execute(runs.update().where(*theirs).values(name=None))
 
 
 def _amend(tx: Transaction, race: RaceRecord, ratings: Ratings) -> None:

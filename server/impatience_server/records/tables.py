@@ -134,6 +134,7 @@ runs = SCHEMA.table(
     required("score", BigInteger),  # lower is better
     Index("runs_of_player", "player", "ended_at_ms", "race"),
     index_where("runs_as_ghost", "ghost_of IS NOT NULL", "ghost_of"),
+    index_where("runs_of_named_ghosts", "kind = 'ghost'", "name"),
     index_where("runs_solved", "solve_ms IS NOT NULL", "player", "variant", "solve_ms", "race"),
     index_where("runs_to_show", PUBLIC_SOLVE, "ended_at_ms"),
     index_where("runs_rated", "rating_after IS NOT NULL", "player", "variant", "ended_at_ms"),

@@ -51,7 +51,7 @@ class Attempt:
             self.board = self.board.after(step)
 
     def check_recorded(self, step: str) -> None:
-        """Checks a step from a record that nobody has vouched for."""
+        """Checks a step from a record that may not be true."""
         if self.steps_for(step) != [step]:
             raise Refused(Code.BAD_MOVE, "A record holds each move in full, as it was played.")
 

@@ -275,6 +275,7 @@ class SqliteStore(WholeStore):
                     raise
                 time.sleep(_POLL_S)
         self._sql("PRAGMA synchronous = FULL")
+        self._sql("PRAGMA fullfsync = ON")  # or a Mac's disk may hold a write back
         self._sql("PRAGMA foreign_keys = ON")
         self._db.executescript(
             f"BEGIN IMMEDIATE; {files(__package__).joinpath('sqlite.sql').read_text()} COMMIT"
