@@ -175,15 +175,22 @@ class Player(Observable):
         checked = checked_options(options, TournamentOptions)
         return await self._follow(tournaments.CreateTournament(0, checked, new_key()))
 
+    async def challenge(self, rival: str | None = None, **options: Unpack[TournamentOptions]) -> Tournament:
+        """Makes and enters a league of one round. A `rival`, by id or claimed name, is told of it."""
+        checked = checked_options(options | {"format": "league", "rounds": 1}, TournamentOptions)
+        cup = await self._follow(tournaments.CreateTournament(0, checked, new_key(), rival))
+        await cup.join()
+        return cup
+
     async def join_tournament(self, invite: str) -> Tournament:
         return await self._follow(tournaments.JoinTournament(0, parse_tournament(invite)))
 
     async def watch_tournament(self, invite: str) -> Tournament:
         return await self._follow(tournaments.WatchTournament(0, parse_tournament(invite)))
 
-    async def tournaments(self) -> list[TournamentListing]:
-        """The public ones that are on or to come, soonest first."""
-        return (await self._ask(tournaments.GetTournaments(0), messages.TournamentsAnswer)).tournaments
+    async def tournaments(self, *, own: bool = False) -> list[TournamentListing]:
+        """The public ones that are on or to come, or all of this player's `own`, with the next due first."""
+        return (await self._ask(tournaments.GetTournaments(0, own), messages.TournamentsAnswer)).tournaments
 
     async def race_ghost(self, race: str, seat: int | None = None) -> Room:
         return await self._enter(requests.RaceGhost(0, race, seat, new_key()))
@@ -445,9 +452,7 @@ class Player(Observable):
                 room._seated |= seated
                 room._replace(view)
             case messages.TournamentAnswer(view=told) if not isinstance(request, tournaments.GetTournament):
-                self._tournaments.setdefault(
-                    told.code, Tournament(self._connection, told, self.join)
-                )._replace(told)
+                self._tournaments.setdefault(told.code, Tournament(self, told))._replace(told)
             case messages.TournamentChanged(view=told) if told.code in self._tournaments:
                 self._tournaments[told.code]._replace(told)
             case messages.Done() if isinstance(request, tournaments.UnwatchTournament):

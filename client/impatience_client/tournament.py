@@ -2,14 +2,18 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
 
-from impatience_client.connection import Connection
 from impatience_client.observable import Observable
-from impatience_client.room import Room, new_key
+from impatience_client.room import Room, checked_options, new_key
 from impatience_protocol import messages, requests, tournaments
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.moderation import NOTE_LENGTH
-from impatience_protocol.tournaments import Action, Part, TournamentView
+from impatience_protocol.tournaments import Action, Part, RoundTable, TournamentOptions, TournamentView
+
+if TYPE_CHECKING:
+    from impatience_client.player import Player
 
 _SEAT_LOST = (Code.NO_SUCH_ROOM, Code.ROOM_LOCKED, Code.ROOM_FULL, Code.OUT_OF_TURN, Code.NOT_ALLOWED)
 
@@ -17,14 +21,12 @@ _SEAT_LOST = (Code.NO_SUCH_ROOM, Code.ROOM_LOCKED, Code.ROOM_FULL, Code.OUT_OF_T
 class Tournament(Observable):
     """`view` holds all that this player may see. `removed` is set once they no longer follow it."""
 
-    def __init__(
-        self, connection: Connection, view: TournamentView, join: Callable[[str], Awaitable[Room]]
-    ) -> None:
+    def __init__(self, player: "Player", view: TournamentView) -> None:
         super().__init__()
         self.view = view
         self.removed: Refused | None = None
-        self._connection = connection
-        self._join = join
+        self._player = player
+        self._connection = player._connection
         self._clock_offset_ms = 0.0
         self._called_to: str | None = None  # the last room that `next_race` dealt with
         self._room: Room | None = None
@@ -44,6 +46,10 @@ class Tournament(Observable):
         return self.view.status in ("finished", "cancelled")
 
     @property
+    def is_league(self) -> bool:
+        return self.view.settings.format == "league"
+
+    @property
     def now_ms(self) -> int:
         """The server's clock, for comparing with `view.until_at_ms`."""
         return int(time.monotonic() * 1000 + self._clock_offset_ms)
@@ -52,8 +58,11 @@ class Tournament(Observable):
         """Waits to be called, and takes the seat. None once this player has no more to play.
 
         It first leaves the room that it gave last time, so a long tournament fills no connection. Once
-        called, it awaits `when()` before it does either.
+        called, it awaits `when()` before it does either. A league calls nobody: its room comes at once if a
+        round is open that this player has not tried, and else when the next opens.
         """
+        if self.is_league:
+            return await self._next_try(when)
         last = self._room
         if last and self.view.settings.format == "arena" and not self.you.done:
             await self._ask_for_rival(last)
@@ -68,7 +77,7 @@ class Tournament(Observable):
             if last and last.code != code:
                 await last.leave()
             try:
-                room = await self._join(code)
+                room = await self._player.join(code)
             except Refused as refusal:
                 if refusal.code not in _SEAT_LOST:
                     raise
@@ -91,6 +100,11 @@ class Tournament(Observable):
         answer = await self._connection.send(tournaments.GetTournament(0, self.code))
         assert isinstance(answer, messages.TournamentAnswer)
         return answer.view
+
+    async def round_table(self, round: int | None = None) -> RoundTable:
+        """The runs of a league's round, by default the latest, with their replays' ids once it has closed."""
+        request = tournaments.GetRound(0, self.code, self.view.round if round is None else round)
+        return (await self._player._ask(request, messages.RoundAnswer)).table
 
     @property
     def shows_everyone(self) -> bool:
@@ -124,6 +138,32 @@ class Tournament(Observable):
     async def start(self) -> None:
         await self._run("start")
 
+    async def edit(self, **options: Unpack[TournamentOptions]) -> None:
+        """Changes these options. Once it has started, only `title` and `description` can change."""
+        checked = checked_options(options, TournamentOptions)
+        await self._connection.send(tournaments.EditTournament(0, self.code, checked))
+
+    async def again(self, **options: Unpack[TournamentOptions]) -> "Tournament":
+        """Once it is over, makes another with its settings and these changes, and links its page to that."""
+        checked = checked_options(options, TournamentOptions)
+        return await self._player._follow(
+            tournaments.CreateTournament(0, checked, new_key(), again=self.code)
+        )
+
+    async def close_entries(self) -> None:
+        await self._run("close_entries")
+
+    async def open_entries(self) -> None:
+        await self._run("open_entries")
+
+    async def appoint(self, player: str) -> None:
+        """Makes a player the co-organiser, by their id or claimed name."""
+        await self._run("appoint", player)
+
+    async def dismiss(self) -> None:
+        """Undoes `appoint`."""
+        await self._run("dismiss")
+
     async def pause(self) -> None:
         await self._run("pause")
 
@@ -153,6 +193,36 @@ class Tournament(Observable):
         await self._connection.send(
             tournaments.RunTournament(0, self.code, action, player, self.view.round, why)
         )
+
+    async def play_round(self) -> Room:
+        """A room for a league's open round, or the one in which this player's try is under way."""
+        request = tournaments.PlayRound(0, self.code, new_key())
+        return await self._player._retry(partial(self._player._enter, request))
+
+    async def _next_try(self, when: Callable[[], Awaitable[object]] | None) -> Room | None:
+        def is_offered() -> bool:
+            return "race" in self.you.can or ("return" in self.you.can and self._room is None)
+
+        if self._room:
+            await self._connection.send(self._watching)  # news waits while a player races
+        while True:
+            await self.until(lambda: is_offered() or self.you.done)
+            if when and is_offered():
+                await when()
+            if not is_offered():
+                if self.you.done:
+                    return None
+                continue
+            if self._room:
+                await self._room.leave()
+            try:
+                self._room = await self.play_round()
+                return self._room
+            except Refused as refusal:
+                if refusal.code != Code.OUT_OF_TURN:
+                    raise
+                await self._connection.send(self._watching)
+                await self.until(lambda: "race" in self.you.can or self.you.done or not is_offered())
 
     async def _ask_for_rival(self, last: Room) -> None:
         """In an arena, a racer who has ended need not wait for their rival to."""

@@ -16,7 +16,7 @@ from impatience_protocol.players import (
     RaceSummary,
 )
 from impatience_protocol.replay import Replay
-from impatience_protocol.tournaments import TournamentListing, TournamentView
+from impatience_protocol.tournaments import RoundTable, TournamentListing, TournamentView
 from impatience_protocol.views import ChatLine, Listing, Moment, Named, RoomView, SeatBoard, Status
 
 
@@ -144,6 +144,10 @@ class TournamentAnswer(Answer, tag="tournament"):
 
 class TournamentsAnswer(Answer, tag="tournaments"):
     tournaments: list[TournamentListing]
+
+
+class RoundAnswer(Answer, tag="round"):
+    table: RoundTable
 
 
 class TournamentChanged(Message, tag="tournament_changed"):
@@ -286,4 +290,5 @@ AnyMessage = (
     | BlockedAnswer | ReportsAnswer | DossierAnswer | ActionsAnswer
     | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Notice
     | YouChanged | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged | TournamentCall
+    | RoundAnswer
 )  # fmt: skip

@@ -9,19 +9,27 @@ from impatience_protocol.boards import Grade, VariantId
 from impatience_protocol.views import Kind, Named, Watching
 
 TITLE_LENGTH = 60
+DESCRIPTION_LENGTH = 500
+WEEK_S = 7 * 86_400
 
-Format = Literal["rounds", "knockout", "arena"]
-Action = Literal["start", "pause", "resume", "end_round", "cancel", "remove", "readmit", "take_down"]
+Format = Literal["rounds", "knockout", "arena", "league"]
+Action = Literal[
+    "start", "pause", "resume", "end_round", "cancel", "remove", "readmit", "take_down",
+    "close_entries", "open_entries", "appoint", "dismiss",
+]  # fmt: skip
 
 
 class TournamentOptions(TypedDict, total=False):
-    """`rounds` and `cut` are for the format `rounds`, `best_of` for a knockout and `minutes` for an arena."""
+    """`rounds` and `cut` are for the format `rounds`, `best_of` for a knockout and `minutes` for an arena.
+
+    `rounds`, `round_s` and `best_rounds` are for a league. A league of one round is a challenge.
+    """
 
     format: Format
     title: Annotated[str, Meta(max_length=TITLE_LENGTH)]
     variant: VariantId
     grade: Grade
-    rounds: Annotated[int, Meta(ge=1, le=20)]
+    rounds: Annotated[int, Meta(ge=1, le=52)]
     cut: Annotated[int, Meta(ge=0, le=1000)]
     best_of: Literal[1, 3, 5, 7, 9]
     minutes: Annotated[float, Meta(gt=0, le=360)]
@@ -32,10 +40,16 @@ class TournamentOptions(TypedDict, total=False):
     break_s: Annotated[float, Meta(ge=0, le=3600)]
     public: bool
     watching: Watching
+    round_s: Annotated[float, Meta(ge=10, le=31 * 86_400)]
+    best_rounds: Annotated[int, Meta(ge=0, le=52)]
+    description: Annotated[str, Meta(max_length=DESCRIPTION_LENGTH)]
+    people_only: bool
+    weekly: bool
+    time_zone: Word
 
 
 class TournamentSettings(Struct, frozen=True):
-    """With no `starts_at_ms`, it starts on the organiser's word."""
+    """With no `starts_at_ms`, it starts on the organiser's word. A league is given one as it is made."""
 
     format: str = "rounds"
     title: str = ""
@@ -52,6 +66,16 @@ class TournamentSettings(Struct, frozen=True):
     break_s: float = 20
     public: bool = False
     watching: Watching = "delayed"
+    round_s: float = WEEK_S
+    best_rounds: int = 0
+    description: str = ""
+    people_only: bool = False
+    weekly: bool = False
+    time_zone: str = "UTC"
+
+    @property
+    def is_challenge(self) -> bool:
+        return self.format == "league" and self.rounds == 1
 
 
 class Placed(Struct):
@@ -105,11 +129,13 @@ class Heat(Struct):
 
 
 class Part(Struct):
-    """The viewer's own part. `can` lists what would work now: `join`, `leave` and an organiser's actions.
+    """The viewer's own part. `can` lists what would work now: `join`, `leave`, `edit`, `again`, any action,
+    and in a league `race`, or `return` to a race that is under way.
 
     `room` is where to take a seat now. Its race `has_begun` once the time to say ready is over.
     `done` means that they have no race to come as things stand.
     `invite` is the code that lets others enter, for the organiser, entrants and whoever came by it.
+    They are also given the code of its `successor`, once it has been repeated or run again.
     """
 
     can: list[str]
@@ -119,6 +145,8 @@ class Part(Struct):
     done: bool = True
     invite: str | None = None
     has_begun: bool = False
+    organises: bool = False
+    successor: str | None = None
 
 
 class TournamentView(Struct, kw_only=True):
@@ -152,10 +180,38 @@ class TournamentView(Struct, kw_only=True):
     watch_code: str = ""
     scores_label: str = ""
     you: Part | None = None
+    co_organiser: Named | None = None
+    entries_closed: bool = False
+
+
+class RoundLine(Struct):
+    """One run in a league's round. `race` is the id of its replay, once the round's deal has opened."""
+
+    place: int
+    player: str | None
+    name: str
+    points: int
+    home: int
+    time_ms: int
+    race: str | None
+    kind: Kind = "person"
+
+
+class RoundTable(Struct):
+    """A round of a league, best first. `text` says when it closes, or whether its replays are open."""
+
+    round: int
+    text: str
+    closes_at_ms: int
+    replays_open: bool
+    lines: list[RoundLine]
 
 
 class TournamentListing(Struct):
-    """A public tournament that is on, or to come. `text` and `until_at_ms` are as in its view."""
+    """A tournament in a list, with no description. `text` and `until_at_ms` are as in its view.
+
+    Among a player's own, `note` says how they stand in it, and `is_due` that they can race in it now.
+    """
 
     code: str
     settings: TournamentSettings
@@ -163,13 +219,21 @@ class TournamentListing(Struct):
     entrants: int
     text: str
     until_at_ms: int | None
+    note: str = ""
+    is_due: bool = False
 
 
 class CreateTournament(Request, tag="create_tournament"):
-    """Its maker organises it, and is not entered. Answered by `tournament`, and news of it follows."""
+    """Its maker organises it, and is not entered. Answered by `tournament`, and news of it follows.
+
+    `rival` is a player to invite to a challenge. `again` is a tournament of the maker's that is over, whose
+    settings stand in for any options that are left out.
+    """
 
     options: TournamentOptions = field(default_factory=TournamentOptions)
     key: Word | None = None
+    rival: Word | None = None
+    again: Word | None = None
 
 
 class TournamentRequest(Request):
@@ -196,10 +260,28 @@ class UnwatchTournament(TournamentRequest, tag="unwatch_tournament"):
     calls: bool = False
 
 
-class RunTournament(TournamentRequest, tag="run_tournament"):
-    """The organiser's, or a moderator's. `player` is whom to remove or readmit, and `round` which one to end.
+class EditTournament(TournamentRequest, tag="edit_tournament"):
+    """The organiser's. Once it has started, only its title and description can change."""
 
-    A moderator says `why`, for the log.
+    options: TournamentOptions
+
+
+class PlayRound(TournamentRequest, tag="play_round"):
+    """Enters a league if need be, and gives a room for its open round. Answered by `entered`."""
+
+    key: Word | None = None
+
+
+class GetRound(TournamentRequest, tag="get_round"):
+    """Answered by `round`."""
+
+    round: Number
+
+
+class RunTournament(TournamentRequest, tag="run_tournament"):
+    """The organiser's, or a moderator's. `player` is whom to remove, readmit or appoint as co-organiser.
+
+    `round` is which one to end. A moderator says `why`, for the log.
     """
 
     action: Action
@@ -213,10 +295,15 @@ class GetTournament(TournamentRequest, tag="get_tournament"):
 
 
 class GetTournaments(Request, tag="get_tournaments"):
-    """The public ones that are on or to come, soonest first. Answered by `tournaments`."""
+    """The public ones that are on or to come, soonest first. Answered by `tournaments`.
+
+    With `own`, those that the player organises, has entered or is invited to: what is due, and then the past.
+    """
+
+    own: bool = False
 
 
 AnyTournamentRequest = (
     CreateTournament | WatchTournament | JoinTournament | LeaveTournament | UnwatchTournament | RunTournament
-    | GetTournament | GetTournaments
+    | GetTournament | GetTournaments | EditTournament | PlayRound | GetRound
 )  # fmt: skip

@@ -14,10 +14,20 @@ async def fill(url, flags, name):
         await ann.claim(name)
         await ann.link_code()
         race, _ = await asyncio.gather(rated_race(ann, bob), admin("moderator", ann.id, *flags))
+        await ann.review(await ann.replay(race.race), 0)
         for room in await ann.play_daily(), await bob.race_ghost(race.race, seat=seat_of(race, ann)):
             await begin(room)
             await room.resign()
             await room.finished()
+        cup = await ann.create_tournament(rounds=1, countdown_s=0, description=f"Ask {name}")
+        cups = [await player.join_tournament(cup.code) for player in (ann, bob)]
+        await cup.start()
+        challenge = await ann.challenge(cy.id, countdown_s=0, weekly=True)
+        for each in cups, [challenge]:
+            rooms = await begin(*[await one.next_race() for one in each])
+            await asyncio.gather(*(room.resign() for room in rooms))
+            await rooms[0].finished()
+        await (await bob.create_tournament()).appoint(ann.id)
         for one, other in (ann, bob), (bob, ann):
             await one.block(other.id)
             await one.report(other.id, "other", text=f"I am {one.name}")

@@ -16,7 +16,7 @@ _MUST_HAPPEN = (
     "kill", "restart", "freeze", "drop", "rollback",
     "Moved", "Said", "Left", "Recorded", "illegal_move", "cancelled", "resent", "too late", "rated",
     "queued", "move with the database down", "called off as lost", "daily try", "board behind",
-    "power cut", "ban", "deletion", "sign-out",
+    "power cut", "ban", "deletion", "sign-out", "league try",
 )  # fmt: skip
 
 

@@ -12,6 +12,8 @@ from impatience_server.features.tournaments.state import Account, Match
 from impatience_server.features.tournaments.views import Views
 from tests.simulation.players import Person
 
+_NOT_MEDDLING = "appoint", "again", "race", "return"
+
 
 class Entrant(Person):
     cup = None
@@ -27,18 +29,25 @@ class Entrant(Person):
                     await self._meddle(self.cup)
                 elif self.cup.you.room not in (None, self.room and self.room.code):
                     self.room = await self.player.join(self.cup.you.room)
+                elif {"race", "return"}.intersection(self.cup.you.can) and self._is_free():
+                    self.room = await self.cup.play_round()
                 elif self.room and not self.room.removed:
                     await self._take_turn(self.room)
             await world.pause(chance.random() * world.pace_s / 2)
+
+    def _is_free(self):
+        return not self.room or self.room.removed or self.room.view.result or self._chance.random() < 0.05
+
+    def _format(self):
+        return {"format": self._chance.choice(["rounds", "knockout", "arena"]), "rounds": 2}
 
     async def _find_tournament(self):
         chance, world = self._chance, self._world
         if unfinished := [cup.code for cup in world.cups.stored.values() if not cup.is_over]:
             return await self.player.join_tournament(unfinished[0])
         cup = await self.player.create_tournament(
-            format=chance.choice(["rounds", "knockout", "arena"]),
+            **self._format(),
             starts_at_ms=int(world.memory.now_ms()) + 1000,
-            rounds=2,
             cut=chance.randrange(2),
             best_of=chance.choice([1, 3]),
             minutes=world.pace_s / 6,
@@ -52,7 +61,7 @@ class Entrant(Person):
         return cup
 
     async def _meddle(self, cup):
-        action = self._chance.choice([*cup.you.can, "join"])
+        action = self._chance.choice([*(can for can in cup.you.can if can not in _NOT_MEDDLING), "join"])
         if action in ("remove", "readmit"):
             await getattr(cup, action)(self._chance.choice(cup.view.standings + cup.view.removed).player)
         elif action != "cancel" or self._chance.random() < 0.3:
@@ -60,6 +69,11 @@ class Entrant(Person):
         if action == "pause":
             await asyncio.sleep(self._world.pace_s)
             await cup.resume()
+
+
+class LeagueEntrant(Entrant):
+    def _format(self):
+        return {"format": "league", "rounds": self._chance.choice([1, 2, 3]), "round_s": 10}
 
 
 class Cups:
@@ -107,6 +121,11 @@ class Cups:
             )
             matches, totals = [Match(*row) for row in rows], Counter()
             records = [world.records.recorded[match.race] for match in matches if match.runs]
+            if cup.is_league:
+                records = [
+                    r for r in world.records.recorded.values() if r.part_of == cup.watch_code and r.entered
+                ]
+                world.auditor.seen["league try"] += len(records)
             if len({record.id for record in records}) < len(records):
                 yield f"a race counts twice in the tournament {cup.code}"
             for record in records:
@@ -114,7 +133,8 @@ class Cups:
                     yield f"race {record.id} counts in the tournament {cup.code}"
                 for placing in record.replay.standings:
                     player = record.players[placing.seat]
-                    totals.update({(player, "races"): 1, (player, "home"): placing.home})
+                    if not (cup.is_league and (record.voided or record.held)):
+                        totals.update({(player, "races"): 1, (player, "home"): placing.home})
             banned_in_a_race = {number for match in matches for number in match.forfeits}
             for entrant in [e for e in cup.table() if e.player and e.number not in banned_in_a_race]:
                 if (entrant.races, entrant.home) != (

@@ -33,6 +33,7 @@ EPOCH_MS = 1_800_000_000_000
 AGREE_S = 70  # two roll calls: one to find a stale note, and one to have it taken down
 END_S = 700  # a rated race that both have walked away from lasts its ten minutes
 TOURNAMENT_SEEDS = 8  # one seed in so many is spent in tournaments
+LEAGUE_SEEDS = 17  # and in leagues
 
 _STEADY_S = LATEST_WRITE_S + 5
 _LIMITS = Limits().lifted()
@@ -123,6 +124,8 @@ class World:
         # Most runs are short and busy. Slow ones reach what takes a minute, such as being away too long.
         self.pace_s = chance.choice([0.4] * 8 + [1] * 3 + [8])
         self.kind_of_person = tournaments.Entrant if seed % TOURNAMENT_SEEDS == 0 else Person
+        if seed % LEAGUE_SEEDS == 0:
+            self.kind_of_person = tournaments.LeagueEntrant
         self.accounts = Accounts(self)
         self._tracing = tracing
         self._lives = self._losses = 0

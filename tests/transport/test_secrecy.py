@@ -18,6 +18,7 @@ from tests.wires import wire
 SEED, WIN = game("won")
 BOARDS = list(positions("munger", SEED, WIN))
 VIEWERS = "leader", "slow", "quitter", "spectator", "stream"
+REPLAY_PATHS = ("replay", ".json"), ("replay", ""), ("ghost", "")
 
 
 def seen_by(step):
@@ -165,6 +166,58 @@ async def test_nothing_of_a_recorded_match_comes_before_its_rival_has_ended(cloc
         await bob.ask("resign", **second)
         await bob.hear(lambda m: SEED in json.dumps(m), since=len(bob.heard) - 1)
         assert (await eve.ask("get_replay", race=second["race"]))["replay"]["racers"][1]["moves"] == WIN[:40]
+
+
+@pytest.mark.parametrize("rounds", [1, 2], ids=["challenge", "league"])
+async def test_nothing_of_a_leagues_deal_comes_before_its_last_try_has_ended(clocked, trio, rounds):  # noqa: F811
+    async def begin_try(racer):
+        room = (await racer.ask("play_round", tournament=code))["view"]["code"]
+        await eve.ask("watch", room=room)
+        await racer.ask("ready", room=room)
+        return {"room": room, "race": (await racer.view("racing"))["race"]["id"]}
+
+    async def pry(*races):
+        for race, viewer in product(races, (ann, bob, eve)):
+            for kind in "get_replay", "race_ghost", "get_own_review":
+                if viewer is not ann or kind != "get_own_review":
+                    assert (await viewer.ask(kind, **race))["type"] == "refused"
+            await viewer.ask("watch", room=race["room"])
+            assert (await viewer.ask("get_hint", room=race["room"]))["type"] == "refused"
+            await viewer.ask("report", player=first_racer, reason="cheating", race=race["race"])
+            for kind in "get_profile", "get_history", "get_dossier":
+                await viewer.ask(kind, player=first_racer)
+            for kind in "get_featured", "get_rooms", "get_reports", "get_tournaments", "watch_tournament":
+                await viewer.ask(kind, tournament=code, own=True)
+            assert not (await viewer.ask("get_round", tournament=code, round=1))["table"]["replays_open"]
+        paths = [f"/api/tournament/{code}{end}" for end in ("", ".txt", ".csv", ".ics")]
+        paths += [f"/{kind}/{race['race']}{end}" for race in races for kind, end in REPLAY_PATHS]
+        for path in paths:
+            assert SEED not in await asyncio.to_thread(page, clocked.url, path)
+        for viewer, steps in (ann, 40), (bob, 0):
+            assert cards_in(viewer.heard) <= seen_by(steps)
+        assert cards_in(eve.heard) == set()
+        assert SEED not in json.dumps([viewer.heard for viewer in (ann, bob, eve)])
+
+    async with wire(clocked.url) as ann, wire(clocked.url) as bob, wire(clocked.url) as eve:
+        first_racer = ann.welcome["player"]["id"]
+        await clocked.node.database.write(lambda tx: appoint(tx, eve.welcome["player"]["id"], True, ""))
+        options = {"format": "league", "rounds": rounds, "countdown_s": 0, "public": True, "watching": "live"}
+        code = (await eve.ask("create_tournament", options=options))["view"]["code"]
+        first = await begin_try(ann)
+        await clocked.skip(30)
+        await lead({"leader": ann}, first, 0, 40)
+        await ann.ask("resign", **first)
+        await ann.view("finished")
+        assert (await ann.ask("get_own_review", **first))["type"] == "review"
+        await pry(first)
+        second = await begin_try(bob)
+        await eve.ask("run_tournament", tournament=code, action="end_round")
+        await clocked.skip(60)
+        await hear_progress(bob, 40)
+        await pry(first, second)
+        await bob.ask("resign", **second)
+        await bob.hear(lambda m: ((m.get("view") or {}).get("result") or {}).get("race") == second["race"])
+        assert (await eve.ask("get_replay", race=first["race"]))["replay"]["seed"] == SEED
 
 
 def page(url, path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 class Fetch(NamedTuple):
     params: Mapping[str, str]  # the path's and the query's
     address: str  # to spend a rate limit by
+    site: str  # as the request names it, for a server that has been given no public address
 
 
 class Page(NamedTuple):

@@ -7,7 +7,7 @@ from impatience_protocol.errors import Code, Refused
 from impatience_protocol.text import plain
 from impatience_server.room.likeness import Words, imitates_a_mark, poses_as_staff, reads_alike
 
-TextKind = Literal["name", "title", "line", "device name"]
+TextKind = Literal["name", "title", "line", "description", "device name"]
 
 _NO_WORDS = Words()
 
@@ -24,7 +24,7 @@ def guard(
         raise Refused(Code.NOT_ALLOWED, f"A moderator has muted you {muted}.")
     if not (clean := plain(text)):
         raise Refused(Code.MALFORMED, f"There is nothing in that {kind} to show.")
-    if poses_as_staff(clean) if kind == "line" else imitates_a_mark(clean):
+    if poses_as_staff(clean) if kind in ("line", "description") else imitates_a_mark(clean):
         raise Refused(Code.NOT_ALLOWED, f"That {kind} looks like one of this server's own marks.")
     if words.are_in(clean):
         raise Refused(Code.NOT_ALLOWED, f"That {kind} has a word that this server does not allow.")

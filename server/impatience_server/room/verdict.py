@@ -29,7 +29,8 @@ def verdict_so_far(race: Race, racer: Racer) -> Verdict:
 def verdict(result: Result, player: str) -> Verdict:
     standings = result.standings
     own = next((standing for standing in standings if standing.player == player), None)
-    if result.mode in _AGAINST_THE_CLOCK:
+    is_league_try = result.mode == "tournament" and result.seed is None
+    if result.mode in _AGAINST_THE_CLOCK or is_league_try:
         standings = [standing for standing in standings if standing.seat == 0]
     best, *rivals = standings
     if result.called_off:

@@ -30,7 +30,7 @@ async def test_rounds_give_a_table_that_lasts(players, urls):
     [honour] = (await host.profile(racers[1].id)).tournaments
     assert (honour.code, honour.place, honour.entrants) == (cup.code, 2, 3)
     rows = list(csv.reader(io.StringIO((await fetch(urls[0], f"/api/tournament/{cup.code}.csv")).decode())))
-    assert [row[:3] + row[6:] for row in rows[1:3]] == [
+    assert [row[:3] + row[6:-1] for row in rows[1:3]] == [
         ["1", "ann", "6", "person", "3", "3"],
         ["2", "'=1+1", "4", "person", "2", "2"],
     ]
@@ -177,7 +177,7 @@ async def test_a_deal_that_rooms_share_is_sealed_until_the_last_is_done(redis_no
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        ({"format": "league"}, "rounds, knockout, arena"),
+        ({"format": "swiss"}, "rounds, knockout, arena"),
         ({"best_of": 2}, "best of 1, 3"),
         ({"starts_at_ms": 5}, "to come"),
     ],

@@ -26,7 +26,7 @@ FATES = (
     "removed", "away", "busy",
 )  # fmt: skip
 CHEATS = "banned", "voided", "removed"
-FORMATS, MOMENTS = ("rounds", "knockout", "arena"), ("before", "during", "after")
+FORMATS, MOMENTS = ("rounds", "knockout", "arena", "league"), ("before", "during", "after")
 
 
 class Evening:
@@ -43,8 +43,12 @@ class Evening:
     async def open(self, format, names):
         self.host, self.moderator = await self.connect(name="host"), await self.connect(name="judge")
         await self.server.node.database.write(lambda tx: actions.appoint(tx, self.moderator.id, True, ""))
+        self.is_league = format == "league"
+        terms = QUICK | {
+            "starts_at_ms": int(self.server.node.store.now_ms()) + 86_400_000 if self.is_league else None
+        }
         self.cup = await self.host.create_tournament(
-            format=format, title="Club night", rounds=2, minutes=60, time_limit_s=3600, public=True, **QUICK
+            format=format, title="Club night", rounds=2, minutes=60, time_limit_s=3600, public=True, **terms
         )
         self.watched = await self.moderator.watch_tournament(self.cup.view.watch_code)
         for name in names:
@@ -57,6 +61,8 @@ class Evening:
     async def deal(self):
         """Calls the next wave, and waits until its cards are showing. Returns who was called."""
         cup = self.cup
+        if self.is_league:
+            return await self.open_round()
         await (cup.start() if cup.view.status == "open" else cup.resume())
         await cup.until(lambda: cup.view.heats or cup.is_over)
         if cup.is_over:
@@ -72,6 +78,18 @@ class Evening:
         await asyncio.gather(*(room.started() for room in self.seats.values()))
         return called
 
+    async def open_round(self):
+        """As `deal`, in a league: all who may race the next round begin it."""
+        cup = self.cup
+        await (cup.start() if cup.view.status == "open" else cup.end_round())
+        if cup.view.until_at_ms is None:
+            await cup.finished()
+        for name in sorted(self.players.keys() - self.absent):
+            if "race" in (await self.cups[name].table()).you.can and self.cups[name].you.standing:
+                self.seats[name] = await self.cups[name].play_round()
+        await begin(*self.seats.values())
+        return [room.view.race.racers[0].name for room in self.seats.values()]
+
     async def race(self):
         """Cheats get a card home, and so beat whoever is honest."""
 
@@ -82,8 +100,11 @@ class Evening:
         seats, self.seats = self.seats, {}
         await asyncio.gather(*(play(name, room) for name, room in seats.items() if name not in self.absent))
         if "away" in self.absent.intersection(seats):
-            await self.server.skip(61)
-        await self.cup.until(lambda: not self.cup.view.heats)
+            await self.server.skip(3601 if self.is_league else 61)
+        cup = self.cup
+        await cup.until(
+            lambda: not cup.view.heats and all(line.note != "racing" for line in cup.view.standings)
+        )
 
     async def run_to_the_end(self):
         called = []
@@ -110,7 +131,7 @@ class Evening:
         built = json.loads(msgspec.json.encode(view))
         if any(json.loads(page)[field] != built[field] for field in shared):  # a walkover has moved it on
             return await self.agreed_view()
-        heading, *rows = text.decode().splitlines()
+        heading, *rows, _link = text.decode().splitlines()
         assert heading == f"{view.settings.title}: {view.text}"
         assert [row.rpartition(" point")[0] for row in rows] == [
             f"{f'{place}.' if place else '-'} {name}, {points}" for place, name, points in lines
@@ -132,7 +153,9 @@ class Evening:
                 honours = [
                     (one.place, one.entrants) for one in (await self.moderator.profile(player.id)).tournaments
                 ]
-                assert honours == ([(places[player.id], size)] if player.id in places else [])
+                assert honours == (
+                    [(places[player.id], size)] if player.id in places and not self.is_league else []
+                )
 
     async def befall(self, fate):
         player, cup = self.players[fate], self.cups[fate]
@@ -214,6 +237,8 @@ async def test_what_befalls_an_entrant(evening, format, moment):
             )
         elif fate == "voided":
             assert (now.place, now.races, was.races > 0) == (0, 0, moment != "before")
+        elif (format, moment) == ("league", "during") and fate in ("unbanned", "busy"):
+            assert now.races - was.races in (0, 1)  # it ended their try, which counts once it is recorded
         elif fate == "released":
             assert (was.races, now.races > 0) == (0, moment != "before")
         else:
@@ -252,7 +277,11 @@ async def test_what_befalls_the_organiser(evening, format, moment):
     await evening.act("ban", host)
     # Nothing waits for their word: a pause ends, and what has not started is cancelled.
     status = {"before": "cancelled", "during": "running", "after": "finished"}[moment]
-    await watched.until(lambda: watched.view.status == status and (watched.view.heats or watched.is_over))
+    if evening.is_league:  # which never waits for it
+        status = before.status
+    else:
+        await watched.until(lambda: watched.view.status == status and (watched.view.heats or watched.is_over))
+    await watched.until(lambda: watched.view.organiser is None)
     view = await evening.agreed_view()
     assert view.organiser is None and "Club" not in view.share
     assert "Club" not in repr(await evening.players["ann"].profile())

@@ -35,7 +35,7 @@ class Director:
         node, here = self._node, self._here
         is_first = all(other > node.store.node for other in node.heartbeat.others)
         patience = 1 if is_first else 4
-        if here.cup.status == "running" and self._is_time("share", _SHARE_MS):
+        if here.cup.status == "running" and not here.cup.is_league and self._is_time("share", _SHARE_MS):
             here.call_entrants()
             await self._presence.share()
         if node.database.is_down:

@@ -8,9 +8,9 @@ from impatience_protocol import messages, tournaments
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import parse_tournament
 from impatience_protocol.players import Profile
-from impatience_protocol.text import plain
 from impatience_protocol.tournaments import TournamentView
 from impatience_server.caller import Caller
+from impatience_server.connections import Online
 from impatience_server.database.batch import Batch
 from impatience_server.database.transaction import Transaction
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
@@ -18,14 +18,16 @@ from impatience_server.features.routes import Download, Fetch, Page, Routes
 from impatience_server.features.tournaments import (
     commands,
     decide,
+    leagues,
     old_data,  # noqa: F401 (for its listeners)
+    organising,
     queries,
     rooms,
     schedules,
     sheets,
-    storage,
     tables,
 )
+from impatience_server.features.tournaments.alerts import Alerts
 from impatience_server.features.tournaments.formats import format_of
 from impatience_server.features.tournaments.moderating import moderate
 from impatience_server.features.tournaments.open_tournament import OpenTournament, Viewer
@@ -40,7 +42,6 @@ from impatience_server.room.events import Deal, Lobby
 from impatience_server.room.race import Race
 
 _ROOMS_WORTH = 10  # of the rate limit for new rooms, for each new tournament
-_SOURCE_DIGITS = 3  # of an address's hash: enough to tell a few dozen apart, and too few to tell which it was
 
 Answer = messages.TournamentAnswer
 
@@ -52,6 +53,7 @@ class Tournaments(Feature):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         self.open = OpenTournaments(node)
+        self._leagues, self._alerts = leagues.Leagues(node), Alerts(node)
         self._listed: Batch[Caller, list[tournaments.TournamentListing]]
         self._listed = Batch(node.database.read, lambda tx, askers: [queries.listed(tx)] * len(askers))
         self._are_moderators = Batch(node.database.read, queries.are_moderators)
@@ -64,6 +66,9 @@ class Tournaments(Feature):
             tournaments.LeaveTournament: Handler(Turn.ALONE, self.leave),
             tournaments.UnwatchTournament: Handler(Turn.ALONE, self.unwatch),
             tournaments.RunTournament: Handler(Turn.ALONE, self.run),
+            tournaments.EditTournament: Handler(Turn.ALONE, self.edit),
+            tournaments.PlayRound: Handler(Turn.ALONE, self.play_round),
+            tournaments.GetRound: Handler(Turn.LOOKUP, self.round_table),
             tournaments.GetTournament: Handler(Turn.LOOKUP, self.table),
             tournaments.GetTournaments: Handler(Turn.LOOKUP, self.listed),
         }
@@ -73,6 +78,7 @@ class Tournaments(Feature):
             "/t/{code}": self._page,
             "/api/tournament/{code}.csv": partial(self._file, "csv"),
             "/api/tournament/{code}.txt": partial(self._file, "txt"),
+            "/api/tournament/{code}.ics": partial(self._file, "ics"),
             "/api/tournament/{code}": self._fetch,
         }
 
@@ -83,9 +89,14 @@ class Tournaments(Feature):
 
     def start(self) -> None:
         self.open.start()
+        self._alerts.start()
         self.node.tasks.repeat(2 * SWEEP_S, self.announce_scheduled, at_once=True)
 
+    def welcome(self, caller: Online) -> None:
+        self.node.tasks.start(self._alerts.tell([caller.actor.player]))
+
     def missed_notices(self) -> None:
+        self.node.tasks.start(self._alerts.tell(list(self.node.connections.by_player)))
         for here in self.open.all():
             here.reload()
 
@@ -95,6 +106,8 @@ class Tournaments(Feature):
 
     async def deal(self, lobby: Lobby, race: str, fresh_seed: FreshSeed) -> Deal:
         here = await self.open.get(lobby.policy.part_of or "")
+        if here.cup.is_league:
+            return await self._leagues.deal(here, lobby, race, fresh_seed)
         return await rooms.deal(self.node, here, lobby, race, fresh_seed)
 
     async def ended(self, race: Race) -> None:
@@ -109,28 +122,13 @@ class Tournaments(Feature):
     # Requests
 
     async def create(self, caller: Caller, request: tournaments.CreateTournament) -> Answer:
-        node, player = self.node, caller.actor.player
-        settings = decide.settings_from(request.options, node.store.now_ms())
-        codes = schedules.new_code(node.random), schedules.new_code(node.random)
-        key, source = (
-            hash_of(request.key or token_hex())[:16],
-            int(hash_of(caller.address)[:_SOURCE_DIGITS], 16),
-        )
-
-        def create(tx: Transaction) -> str:
-            if made := queries.made_by(tx, caller.account(tx).id, key):
-                return made
-            if plain(request.options.get("title", "")):
-                caller.actor.guard("title", settings.title, taken=[one.title for one in schedules.every(tx)])
-            storage.insert(tx, Tournament(*codes, settings, player, tx.now_ms), request=key, source=source)
-            return codes[0]
-
+        node, key = self.node, hash_of(request.key or token_hex())[:16]
         self._make_room(caller, None)
         for _ in range(_ROOMS_WORTH):
             caller.spend(node.rate_limits.new_rooms)
-        code = await node.database.write(create)
-        node.pool.expect(settings.variant, settings.grade)
-        return Answer(request.id, await self._admit(caller, await self.open.get(code), code))
+        cup = await node.database.write(lambda tx: organising.create(tx, caller, request, key))
+        node.pool.expect(cup.settings.variant, cup.settings.grade)
+        return Answer(request.id, await self._admit(caller, await self.open.get(cup.code), cup.code))
 
     async def watch(self, caller: Caller, request: tournaments.WatchTournament) -> Answer:
         here, code = await self._find(caller, request.tournament, fresh=True)
@@ -151,11 +149,28 @@ class Tournaments(Feature):
 
     async def run(self, caller: Caller, request: tournaments.RunTournament) -> Answer:
         here, code = await self._find(caller, request.tournament)
-        if caller.actor.player == here.cup.organiser and request.action != "take_down":
+        if request.action == "appoint":
+            appoint = partial(organising.appoint, caller=caller, code=code, id_or_name=request.player or "")
+            return await self._write(caller, request.id, here, code, appoint)
+        if here.cup.is_run_by(caller.actor.player) and request.action != "take_down":
             return await self._act(caller, request.id, here, code, partial(decide.run, request=request))
+        return await self._write(
+            caller, request.id, here, code, lambda tx: moderate(tx, request, caller.account(tx))
+        )
+
+    async def edit(self, caller: Caller, request: tournaments.EditTournament) -> Answer:
+        here, code = await self._find(caller, request.tournament)
+        edit = partial(organising.edit, caller=caller, code=code, options=request.options)
+        return await self._write(caller, request.id, here, code, edit)
+
+    async def play_round(self, caller: Caller, request: tournaments.PlayRound) -> messages.Entered:
+        here, code = await self._find(caller, request.tournament)
         caller.spend(self.node.rate_limits.lookups)
-        here.adopt(await self.node.database.write(lambda tx: moderate(tx, request, caller.account(tx))))
-        return Answer(request.id, await self._admit(caller, here, code))
+        return messages.Entered(request.id, await self._leagues.seat(caller, here, code, request.key))
+
+    async def round_table(self, caller: Caller, request: tournaments.GetRound) -> messages.RoundAnswer:
+        query = partial(leagues.round_table, code=parse_tournament(request.tournament), round=request.round)
+        return messages.RoundAnswer(request.id, await self.node.database.read(query))
 
     async def unwatch(self, caller: Caller, request: tournaments.UnwatchTournament) -> messages.Done:
         connection, code = caller.actor.connection, parse_tournament(request.tournament)
@@ -170,6 +185,9 @@ class Tournaments(Feature):
         return Answer(request.id, here.view(code, await self._who(caller, here), whole=True))
 
     async def listed(self, caller: Caller, request: tournaments.GetTournaments) -> messages.TournamentsAnswer:
+        if request.own:
+            own = await self.node.database.read(partial(queries.own, player=caller.actor.player))
+            return messages.TournamentsAnswer(request.id, own)
         return messages.TournamentsAnswer(request.id, await self._listed.submit(caller))
 
     async def _find(self, caller: Caller, typed: str, *, fresh: bool = False) -> tuple[OpenTournament, str]:
@@ -178,7 +196,7 @@ class Tournaments(Feature):
             caller.spend(self.node.rate_limits.lookups)
         here = await self.open.get(code, fresh=fresh)
         self._make_room(caller, here)
-        is_in_it = caller.actor.player in here.cup.by_player or caller.actor.player == here.cup.organiser
+        is_in_it = caller.actor.player in here.cup.by_player or here.cup.is_run_by(caller.actor.player)
         if not is_in_it and len(here.viewers) >= len(here.cup.entrants) + self.node.limits.spectators:
             raise Refused(Code.LIMIT, "This tournament has as many spectators as it can hold.")
         return here, code
@@ -188,6 +206,18 @@ class Tournaments(Feature):
     ) -> Answer:
         caller.spend(self.node.rate_limits.lookups)  # or coming and going could hog the database
         await here.execute(act, caller.actor.player)
+        return Answer(request_id, await self._admit(caller, here, code))
+
+    async def _write(
+        self,
+        caller: Caller,
+        request_id: int,
+        here: OpenTournament,
+        code: str,
+        work: Callable[[Transaction], Tournament],
+    ) -> Answer:
+        caller.spend(self.node.rate_limits.lookups)
+        here.adopt(await self.node.database.write(work))
         return Answer(request_id, await self._admit(caller, here, code))
 
     async def _admit(
@@ -203,7 +233,7 @@ class Tournaments(Feature):
         return here.admit(Viewer(caller, who, code, whole))
 
     async def _who(self, caller: Caller, here: OpenTournament) -> Account:
-        who, node = Account(caller.actor.player, caller.actor.name), self.node
+        who, node = Account(caller.actor.player, caller.actor.name, caller.actor.kind), self.node
         if who.player not in here.cup.by_player and not node.database.is_down:
             with suppress(Outage):
                 return who._replace(is_moderator=await self._are_moderators.submit(who.player))
@@ -233,10 +263,13 @@ class Tournaments(Feature):
 
     async def _file(self, kind: str, fetch: Fetch) -> Download:
         view = await self._fetch(fetch)
-        name = f"impatience-{view.watch_code}.{kind}"
+        name, site = f"impatience-{view.watch_code}.{kind}", self.node.site or fetch.site
+        if kind == "ics":
+            calendar = await asyncio.to_thread(sheets.as_calendar, view, f"{site}/t/{view.code}")
+            return Download(name, "text/calendar", calendar)
         if kind == "csv":
             return Download(name, "text/csv", sheets.as_csv(view))
-        return Download(name, "text/plain", f"{sheets.as_text(view, self.node.site)}\n".encode())
+        return Download(name, "text/plain", f"{sheets.as_text(view, site)}\n".encode())
 
 
 FEATURE = Tournaments

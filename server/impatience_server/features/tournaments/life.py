@@ -11,9 +11,12 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from impatience_server.features.tournaments.formats import format_of
 from impatience_server.features.tournaments.state import Match, Run, Status, Tournament
 from impatience_server.live.store.buckets import DAY_MS
+from impatience_server.records.players import FOR_GOOD
 from impatience_server.records.race_record import RaceRecord
 
 IDLE_MS = 7 * DAY_MS
@@ -35,11 +38,13 @@ class Call(NamedTuple):
 
 
 def has_field(cup: Tournament) -> bool:
-    return format_of(cup).is_continuous or sum(e.is_in for e in cup.entrants.values()) > 1
+    return format_of(cup).is_continuous or cup.is_league or sum(e.is_in for e in cup.entrants.values()) > 1
 
 
 def due_at_ms(cup: Tournament) -> int | None:
     """When it next needs a director. With 0, it needs one all the time."""
+    if cup.status == "running" and cup.is_league:
+        return cup.ends_at_ms or cup.next_at_ms
     if cup.status == "running" or cup.matches:
         return 0
     if cup.is_over:
@@ -82,6 +87,8 @@ def begin(cup: Tournament, now_ms: int) -> None:
         if entrant.player is None:
             cup.drop(entrant)
     cup.status, cup.active_at_ms = "running", now_ms
+    if cup.is_league:  # whose rounds are timed from its start
+        cup.settings = replace(cup.settings, starts_at_ms=min(cup.settings.starts_at_ms or now_ms, now_ms))
     format_of(cup).begin(now_ms)
 
 
@@ -189,7 +196,7 @@ def _waits_in_vain(cup: Tournament) -> bool:
 
 
 def _idle_at_ms(cup: Tournament) -> int:
-    return max(cup.active_at_ms, cup.settings.starts_at_ms or 0) + IDLE_MS
+    return FOR_GOOD if cup.is_league else max(cup.active_at_ms, cup.settings.starts_at_ms or 0) + IDLE_MS
 
 
 def _together(cup: Tournament, matches: Iterable[Match]) -> list[list[Match]]:

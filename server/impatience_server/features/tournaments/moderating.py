@@ -23,7 +23,8 @@ def moderate(tx: Transaction, request: RunTournament, by: players.Account | None
     cup = storage.execute_one(
         tx, storage.Command(before.code, lambda cup, now_ms: decide.run(cup, now_ms, who, request))
     )
-    if cup.version > before.version:
+    is_own = before.is_run_by(who.player) and request.action != "take_down"
+    if cup.version > before.version and not is_own:
         entrant = cup.by_player.get(request.player or "") if request.action in ("remove", "readmit") else None
         whom = entrant.account if entrant else cup.organiser_account
         why = f"Tournament {cup.watch_code}. {plain(request.why)}".strip()

@@ -19,6 +19,9 @@ from impatience_server.outage import Outage
 
 _NEWS_S = 0.1
 _VIEWS_PER_S = 500  # of news that can wait
+_S_AN_ENTRANT = 0.02  # between one viewer's news that can wait: a larger table moves more, and matters less
+_MOST_GAP_S = 10
+_LOOK_S = 0.5  # between looks at viewers whose news is held back
 _RESTORED_MS = 10_000  # a lower version that was read so much later is from a database that has gone back
 
 
@@ -29,6 +32,9 @@ class Viewer:
     code: str  # that they came by
     whole: bool = False
     last: TournamentView | None = None
+    seen: Tournament | None = None  # that `last` was made from, or found to be true of
+    stage: object = None  # then
+    told_at: float = 0
 
 
 class OpenTournament:
@@ -42,13 +48,13 @@ class OpenTournament:
         self.newest = self.newest_urgent = cup.version  # of the changes that any node has told of
         self.failed_at_ms = 0.0  # when the database last failed it
         self.used_at_ms = node.store.now_ms()
+        self.sealing = asyncio.Lock()  # held while a league's round is given its seed
         self._node = node
         self._reads, self._writes = reads, writes
         self._called: dict[Online, tuple[str | None, bool]] = {}  # what entrants on other pages were told
+        self._called_from: Tournament | None = None
         self._views: Views | None = None
         self._changed = asyncio.Event()
-        self._told_stage: object = None
-        self._told_at = 0.0
         self._timer: asyncio.TimerHandle | None = None
 
     async def refresh(self) -> None:
@@ -99,6 +105,8 @@ class OpenTournament:
         self.away.discard(connection)
         self.wake()
         viewer.last = self._untimed(viewer.code, viewer.who, viewer.whole)
+        viewer.seen, viewer.stage = self.cup, self._stage(viewer)
+        viewer.told_at = asyncio.get_running_loop().time()
         return self._timed(viewer.last)
 
     def dismiss(self, connection: int) -> None:
@@ -112,6 +120,7 @@ class OpenTournament:
     def call_entrants(self) -> None:
         """Tells those who are on other pages when they are called to a room, and when that is over."""
         cup, told = self.cup, self._called
+        self._called_from = cup
         self._called = {
             caller: call
             for player, entrant in cup.by_player.items()
@@ -132,38 +141,48 @@ class OpenTournament:
         self._timer = asyncio.get_running_loop().call_later(wait_s, self._tell_news)
 
     def _tell_news(self) -> None:
-        """Whoever has been called is told now, as is everyone of a new round. The rest is rationed."""
-        cup, now, viewers = self.cup, asyncio.get_running_loop().time(), list(self.viewers.values())
+        """A call or a new round is told now. The rest is rationed, and waits while the viewer races."""
+        cup, now, viewers = self.cup, asyncio.get_running_loop().time(), self.viewers.values()
         cost = len(viewers) + sum(viewer.whole for viewer in viewers) * len(cup.entrants) / ROWS
-        wait_s = self._told_at + max(_NEWS_S, cost / _VIEWS_PER_S) - now
-        stage = cup.status, cup.round, cup.next_at_ms
-        if wait_s <= 0 or stage != self._told_stage:
-            self._told_stage, self._told_at = stage, now
-            for viewer in viewers:
-                self._tell(viewer)
-        else:
-            for viewer in viewers:
-                self._tell_if_called(viewer)
-            self._tell_in(wait_s + 0.001)
-        self.call_entrants()
+        gap_s = max(_NEWS_S, cost / _VIEWS_PER_S, min(len(cup.entrants) * _S_AN_ENTRANT, _MOST_GAP_S))
+        waits_s = []
+        for viewer in [viewer for viewer in viewers if viewer.seen is not cup]:
+            if viewer.stage != self._stage(viewer) or self._is_newly_called(viewer):
+                self._tell(viewer, now)
+            elif now < viewer.told_at + gap_s:
+                waits_s.append(max(viewer.told_at + gap_s - now, _NEWS_S))
+            elif self._is_racing(viewer):
+                waits_s.append(_LOOK_S)
+            else:
+                self._tell(viewer, now)
+        if waits_s:
+            self._tell_in(min(waits_s))
+        if self._called_from is not cup:
+            self.call_entrants()
 
-    def _tell_if_called(self, viewer: Viewer) -> None:
-        call, you = (
-            call_of(self.cup, self.cup.by_player.get(viewer.who.player)),
-            viewer.last and viewer.last.you,
+    def _stage(self, viewer: Viewer) -> object:
+        cup, entrant = self.cup, self.cup.by_player.get(viewer.who.player)
+        return cup.status, cup.round, cup.next_at_ms, entrant and (entrant.is_in, entrant.tried)
+
+    def _is_racing(self, viewer: Viewer) -> bool:
+        """Whether this connection is in the middle of one of the tournament's races."""
+        return any(
+            room.lobby.policy.part_of == self.cup.watch_code and room.still_racing(viewer.who.player)
+            for room in viewer.caller.seats()
         )
+
+    def _is_newly_called(self, viewer: Viewer) -> bool:
+        room, has_begun = call_of(self.cup, self.cup.by_player.get(viewer.who.player))
+        if room is None:
+            return False
+        you = viewer.last and viewer.last.you
         # One who sits in the room sees its race begin there.
-        is_news = (
-            not you
-            or you.room != call[0]
-            or (you.has_begun != call[1] and not viewer.caller.is_in(call[0] or ""))
-        )
-        if call != NO_CALL and is_news:
-            self._tell(viewer)
+        return not you or you.room != room or (you.has_begun != has_begun and not viewer.caller.is_in(room))
 
-    def _tell(self, viewer: Viewer) -> None:
+    def _tell(self, viewer: Viewer, now: float) -> None:
+        viewer.seen, viewer.stage = self.cup, self._stage(viewer)
         if (view := self._untimed(viewer.code, viewer.who, viewer.whole)) != viewer.last:
-            viewer.last = view
+            viewer.last, viewer.told_at = view, now
             viewer.caller.send(messages.TournamentChanged(self._timed(view)))
 
     def _untimed(self, code: str, who: Account | None, whole: bool) -> TournamentView:

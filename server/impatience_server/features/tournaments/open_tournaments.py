@@ -23,6 +23,7 @@ _SOON_MS = 3 * SWEEP_S * 1000  # one that is due so soon is opened
 _STEP_S = 0.02  # at least, between a director's steps
 _LOOK_S = 0.5  # at most, while it is live
 _MS_AN_ENTRANT = 1  # between reads, which then take about a fiftieth of the time
+_LARGE = 200  # entrants
 _RELOAD_MS = 30_000  # so that a ban that has run out is seen, and a notice that died with its node
 
 
@@ -48,9 +49,18 @@ class OpenTournaments:
         elif fresh and not self._node.database.is_down:
             here.used_at_ms = self._node.store.now_ms()
             with suppress(Outage):
-                await here.refresh()
+                if not await self._is_unchanged(here):
+                    await here.refresh()
         here.used_at_ms = self._node.store.now_ms()
         return here
+
+    async def _is_unchanged(self, here: OpenTournament) -> bool:
+        """Looks only at a large one, which is slow to read. Changes to its players come as notices."""
+        if len(here.cup.entrants) < _LARGE or here.is_stale:
+            return False
+        return here.cup.version == await self._node.database.read(
+            partial(queries.version, code=here.cup.code)
+        )
 
     async def open_due(self) -> None:
         """Opens those that are about to need a director, and catches up with any whose notice was lost."""
@@ -71,7 +81,7 @@ class OpenTournaments:
 
     def _hear_of_accounts(self, notice: AccountsChanged) -> None:
         for here in self.all():
-            if any(player in here.cup.by_player or player == here.cup.organiser for player in notice.players):
+            if any(player in here.cup.by_player or here.cup.is_run_by(player) for player in notice.players):
                 here.reload()
 
     async def _open_to_direct(self, notice: storage.TournamentChanged) -> None:

@@ -34,7 +34,7 @@ class Entrant:
     has_left: bool = False
     is_removed: bool = False
     missed: int = 0  # races in a row, up to their last
-    free_at_ms: int = 0  # they are not called before then
+    free_at_ms: int = 0  # they are not called before then. In a league, the deadline of a try that is on.
     last_rival: int | None = None
     seed: int = 0  # in a bracket
     tie_races: int = 0  # in their present tie
@@ -48,6 +48,7 @@ class Entrant:
     time_ms: int = 0
     scores: list[int | None] = field(default_factory=list)
     wins: list[int] = field(default_factory=list)  # in each tie
+    tried: int = 0  # the last round of a league whose cards they were shown
     account: Account | None = None
 
     @property
@@ -77,6 +78,16 @@ class Run(NamedTuple):
     home: int
     home_ms: int
     stands: bool = True  # it is neither held nor void
+
+
+class Try(NamedTuple):
+    """An entrant's run in a round of a league."""
+
+    number: int
+    race: str
+    home: int
+    home_ms: int
+    stands: bool  # it is neither held nor void
 
 
 @dataclass(slots=True, eq=False)
@@ -126,14 +137,20 @@ class Tournament:
     paused_at_ms: int | None = None
     ended_at_ms: int | None = None
     deal: str | None = None  # the sealed deal that the matches share
+    co_organiser: str | None = None
+    entries_closed: bool = False
+    successor: str | None = None  # the code of the one that repeats it
+    schedule: str | None = None  # the key of the schedule that it repeats by
     seed: str | None = None
     organiser_account: Account | None = None
+    co_organiser_account: Account | None = None
     entrants: dict[int, Entrant] = field(default_factory=dict)
     by_player: dict[str, Entrant] = field(default_factory=dict)
     matches: dict[str, Match] = field(default_factory=dict)  # by room, until they are scored
     blocks: set[tuple[str | None, str | None]] = field(default_factory=set)  # between entrants
     just_scored: list[Match] = field(default_factory=list)  # since it was loaded
     needs_recount: bool = False
+    rounds_to_score: set[int] = field(default_factory=set)  # of a league, whose tries have changed
     loaded_at_ms: int = 0
 
     @property
@@ -142,7 +159,18 @@ class Tournament:
 
     @property
     def has_organiser(self) -> bool:
-        return self.organiser_account is not None and not self.organiser_account.is_banned
+        return any(not account.is_banned for account in self.organisers)
+
+    @property
+    def organisers(self) -> list[Account]:
+        return [account for account in (self.organiser_account, self.co_organiser_account) if account]
+
+    @property
+    def is_league(self) -> bool:
+        return self.settings.format == "league"
+
+    def is_run_by(self, player: str) -> bool:
+        return player in (self.organiser, self.co_organiser)
 
     def add(self, entrant: Entrant) -> None:
         self.entrants[entrant.number] = entrant

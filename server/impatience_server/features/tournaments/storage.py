@@ -12,8 +12,9 @@ from impatience_protocol.errors import Code, Refused
 from impatience_server.database.transaction import Query, Transaction, statement
 from impatience_server.features.tournaments import life
 from impatience_server.features.tournaments.formats import format_of
-from impatience_server.features.tournaments.state import Account, Entrant, Match, Tournament
-from impatience_server.features.tournaments.tables import SCHEMA, entrants, matches, tournaments
+from impatience_server.features.tournaments.formats.league import League, round_of
+from impatience_server.features.tournaments.state import Account, Entrant, Match, Tournament, Try
+from impatience_server.features.tournaments.tables import SCHEMA, entrants, matches, tournaments, tries
 from impatience_server.notices import Notice
 from impatience_server.records import sealed_deals
 from impatience_server.records.events import RaceAmended, RacesRecorded
@@ -83,7 +84,9 @@ def load(tx: Transaction, code: str, only: list[str | None] | None = None) -> To
     cup, size = Tournament(*row, loaded_at_ms=tx.now_ms), len(_ENTRANTS.names)  # type: ignore[misc]
     terms = {"code": cup.code, "variant": cup.settings.variant, "now_ms": tx.now_ms}
     cup.seed = cup.deal and sealed_deals.seed_of(tx, cup.deal)
-    cup.organiser_account = accounts(tx, cup, [cup.organiser]).get(cup.organiser or "")
+    organisers = accounts(tx, cup, [cup.organiser, cup.co_organiser])
+    cup.organiser_account = organisers.get(cup.organiser or "")
+    cup.co_organiser_account = organisers.get(cup.co_organiser or "")
     for row in tx.execute(_entrants(some=only is not None), terms | {"ids": only}).all():
         cup.add(Entrant(*row[:size], account=row[size] and Account(*row[size:])))  # type: ignore[misc]
     cup.matches = {row.room: Match(*row) for row in tx.execute(_matches(scored=False), terms).all()}
@@ -95,6 +98,11 @@ def load(tx: Transaction, code: str, only: list[str | None] | None = None) -> To
 def accounts(tx: Transaction, cup: Tournament, ids: Collection[str | None]) -> dict[str, Account]:
     terms = {"ids": list(filter(None, ids)), "variant": cup.settings.variant, "now_ms": tx.now_ms}
     return {row.id: Account(*row) for row in tx.execute(_accounts(), terms)} if any(ids) else {}
+
+
+def tries_in(tx: Transaction, cup: Tournament, round: int) -> list[Try]:
+    """Those that are recorded of a league's round, best first."""
+    return list(map(Try._make, tx.execute(_tries(), {"code": cup.code, "round": round}).all()))
 
 
 def load_each(tx: Transaction, codes: list[str]) -> list[Tournament | Refused]:
@@ -143,7 +151,10 @@ def _change(tx: Transaction, cup: Tournament, commands: dict[int, Command]) -> d
                 raise Refused(Code.NOT_FOUND, "This player has been deleted.")
         except Refused as refusal:
             refusals[index] = refusal
-    if cup.needs_recount:
+    if cup.is_league:
+        for round in range(1, cup.round + 1) if cup.needs_recount else cup.rounds_to_score:
+            League(cup).score_round(round, tries_in(tx, cup, round))
+    elif cup.needs_recount:
         earlier = [Match(*found) for found in tx.execute(_matches(scored=True), {"code": cup.code})]
         life.recount(cup, earlier + cup.just_scored)
     life.advance(cup, tx.now_ms)
@@ -176,13 +187,15 @@ def _step(cup: Tournament) -> object:
 def _row(cup: Tournament) -> dict[str, Any]:
     row = dict(zip(CUPS.names, CUPS.values(cup), strict=True))
     row |= {"public": cup.settings.public, "starts_at_ms": cup.settings.starts_at_ms}
+    row["is_league"] = cup.is_league
     return row | {"due_at_ms": life.due_at_ms(cup)} | ({"source": None} if cup.is_over else {})
 
 
 @SCHEMA.on(RacesRecorded)
 def _count_races(tx: Transaction, event: RacesRecorded) -> None:
-    for code in dict.fromkeys(race.part_of for race in event.races if race.part_of):
-        races = [race for race in event.races if race.part_of == code]
+    called = [race for race in event.races if not round_of(race.sealed_deal)]
+    for code in dict.fromkeys(race.part_of for race in called if race.part_of):
+        races = [race for race in called if race.part_of == code]
         if not _keep_for_the_round(tx, code, races):
             execute(tx, [Command(code, partial(life.raced, race=race)) for race in races])
 
@@ -258,6 +271,13 @@ def _matches(*, scored: bool) -> Query:
     which = matches.c.scored.is_not(None) if scored else matches.c.scored.is_(None)
     own = select(*_MATCHES.columns).where(matches.c.tournament == bindparam("code"), which)
     return own.order_by(matches.c.scored, matches.c.number)
+
+
+@statement
+def _tries() -> Query:
+    own = tries.c.tournament == bindparam("code"), tries.c.round == bindparam("round")
+    best_first = tries.c.home.desc(), tries.c.home_ms, tries.c.number
+    return select(*tries.c[Try._fields]).where(*own).order_by(*best_first)
 
 
 @statement

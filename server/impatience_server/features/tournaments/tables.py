@@ -54,14 +54,19 @@ tournaments = SCHEMA.table(
     *_numbers("active_at_ms", "version", "round", "rounds", "called", "scored"),
     *_optional_numbers("next_at_ms", "ends_at_ms", "paused_at_ms", "ended_at_ms"),
     Column("deal", Text),
+    player_column("co_organiser", outlives=True),
+    required("entries_closed", Boolean, False),
+    Column("successor", Text),
+    Column("schedule", Text),
     # These follow from the rest, for queries.
     required("public", Boolean),
+    required("is_league", Boolean, False),
     *_optional_numbers("starts_at_ms", "due_at_ms"),
     # These say who made it, and stay as they are.
-    Column("schedule", Text),
     Column("request", Text),  # the hash of the request's key, in case it is sent again
     Column("source", Integer),  # a few bits of a hash of the address, to share the public list out by
     Index("tournaments_by_organiser", "organiser", "request"),
+    index_where("tournaments_by_co_organiser", "co_organiser IS NOT NULL", "co_organiser"),
     index_where("tournaments_due", "due_at_ms IS NOT NULL", "due_at_ms"),
     index_where("tournaments_scheduled", "schedule IS NOT NULL", "schedule", "starts_at_ms"),
 )
@@ -77,6 +82,7 @@ entrants = SCHEMA.table(
     *_numbers("calls", "races", "points", "home", "time_ms"),
     required("scores", Json(list[int | None])),
     required("wins", Json(list[int])),
+    required("tried", Integer, 0),
     Index("tournament_entrants_by_player", "player"),
 )
 
@@ -95,10 +101,33 @@ matches = SCHEMA.table(
     index_where("tournament_matches_by_race", "race IS NOT NULL", "race"),
 )
 
-# An arena starts at `first_at_ms`, and again after each `every_ms`.
+# The recorded runs of a league's rounds. `number` is the entrant's.
+tries = SCHEMA.table(
+    "tournament_tries",
+    Column("tournament", Text, ForeignKey("tournaments.code", ondelete="CASCADE"), primary_key=True),
+    Column("round", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("race", Text, nullable=False, unique=True),
+    *_numbers("home", "home_ms"),
+    required("stands", Boolean),
+)
+
+# The `rival` has invited the player to a challenge, or has beaten them in it.
+alerts = SCHEMA.table(
+    "tournament_alerts",
+    player_column(primary_key=True),
+    Column("tournament", Text, ForeignKey("tournaments.code", ondelete="CASCADE"), primary_key=True),
+    player_column("rival"),
+    *(required(name, Boolean) for name in ("is_invite", "is_told")),
+    Index("tournament_alerts_by_rival", "rival"),
+)
+
+# A tournament starts at `first_at_ms`, and again after each `every_ms`. The operator's have no organiser, and
+# their titles are their keys.
 schedules = SCHEMA.table(
     "tournament_schedules",
-    Column("title", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
     required("options", Json(TournamentOptions)),
     *_numbers("first_at_ms", "every_ms"),
+    Column("organiser", Text, ForeignKey("players.id", ondelete="CASCADE"), index=True),
 )

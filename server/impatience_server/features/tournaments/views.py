@@ -50,13 +50,13 @@ class Views:
             watch_code=cup.watch_code,
             now_ms=0,
             settings=shown_settings(cup),
-            organiser=_organiser(cup, names),
+            organiser=_named(cup, cup.organiser_account, names),
             status=cup.status,
             round=cup.round,
             rounds=cup.rounds,
             text=text,
             until_at_ms=until_at_ms,
-            rules=[*rules.rules(), _TIES, _patience(cup)],
+            rules=[*rules.rules(), _TIES] if cup.is_league else [*rules.rules(), _TIES, _patience(cup)],
             entrants=len(lines),
             standings=lines,
             scores_label=rules.scores_label,
@@ -72,6 +72,8 @@ class Views:
             ],
             best_race=matches[0].watch_code if matches else None,
             removed=removed[-_REMOVED:],
+            co_organiser=_named(cup, cup.co_organiser_account, names),
+            entries_closed=cup.entries_closed,
         )
         if cup.is_over:
             self.whole.text = sheets.outcome(self.whole)
@@ -87,10 +89,13 @@ class Views:
     def _part(self, code: str, who: Account) -> Part:
         cup, entrant, line = self._cup, self._cup.by_player.get(who.player), self._lines.get(who.player)
         part = Part(decide.actions(cup, who), decide.OVER, line)
-        if code == cup.code or line or who.player == cup.organiser:
-            part.invite = cup.code
+        part.organises = cup.is_run_by(who.player)
+        if code == cup.code or line or part.organises:
+            part.invite, part.successor = cup.code, cup.successor
+        if cup.is_league and not decide.try_refusal(cup, who, code):
+            part.can.append("race")
         if entrant is None or line is None:
-            refusal = decide.entry_refusal(cup, who.player, code)
+            refusal = decide.entry_refusal(cup, who, code)
             part.text = refusal.message if refusal else "You have not entered."
             part.can += [] if refusal else ["join"]
         elif cup.status == "finished":
@@ -103,6 +108,11 @@ class Views:
         elif entrant.has_left:
             part.text = "You have left, and keep your points. Enter again to race."
             part.can.append("join")
+        elif cup.is_league:
+            place = f"You are {ordinal(line.place)} of {self._placed}. " if line.place else ""
+            part.text = place + _next_try(cup, entrant)
+            part.done = cup.status == "running" and (cup.ends_at_ms is None or entrant.tried == cup.rounds)
+            part.can += ["return", "leave"] if _is_trying(cup, entrant) else ["leave"]
         else:
             part.text, part.done = _next_race(cup, entrant), False
             part.room, part.has_begun = call_of(cup, entrant)
@@ -120,8 +130,8 @@ def call_of(cup: Tournament, entrant: Entrant | None) -> tuple[str | None, bool]
 
 
 def shown_settings(cup: Tournament) -> TournamentSettings:
-    """A title is its organiser's words, and goes while they are banned."""
-    is_banned = cup.organiser_account and cup.organiser_account.is_banned
+    """The title and the description are its organisers' words, and go while either is banned."""
+    is_banned = any(account.is_banned for account in cup.organisers)
     return decide.untitled(cup.settings) if is_banned else cup.settings
 
 
@@ -133,19 +143,21 @@ def progress(cup: Tournament, now_ms: int) -> tuple[str, int | None]:
     if cup.status == "paused":
         return "The organiser has paused it. Races that are on still count.", None
     if cup.status == "running":
-        return format_of(cup).progress(), cup.next_at_ms or cup.ends_at_ms
+        return format_of(
+            cup
+        ).progress(), cup.ends_at_ms if cup.is_league else cup.next_at_ms or cup.ends_at_ms
     if starts_at_ms is None:
         return "It starts on the organiser's word.", None
-    if starts_at_ms <= now_ms:
+    if starts_at_ms <= now_ms and not cup.is_league:
         return "It starts as soon as two have entered.", None
     return "It starts at the set time.", starts_at_ms
 
 
-def _organiser(cup: Tournament, names: dict[int, str]) -> Named | None:
+def _named(cup: Tournament, organiser: Account | None, names: dict[int, str]) -> Named | None:
     """One who has entered goes by their name in the table."""
-    if not (cup.organiser_account and cup.has_organiser):
+    if organiser is None or organiser.is_banned:
         return None
-    player, name = cup.organiser_account[:2]
+    player, name = organiser[:2]
     return Named(player, names[cup.by_player[player].number] if player in cup.by_player else name)
 
 
@@ -160,12 +172,28 @@ def _next_race(cup: Tournament, entrant: Entrant) -> str:
     return "You were not ready in time, so you sit this race out."
 
 
+def _is_trying(cup: Tournament, entrant: Entrant) -> bool:
+    return cup.is_league and entrant.free_at_ms > cup.loaded_at_ms
+
+
+def _next_try(cup: Tournament, entrant: Entrant) -> str:
+    if cup.status == "open":
+        return "You are in. You can race once it has started."
+    if _is_trying(cup, entrant):
+        return "Your race is on."
+    if entrant.tried < cup.round:
+        return "Your race is waiting." if cup.ends_at_ms else "You did not race the last round."
+    if cup.round < cup.rounds:
+        return f"You have raced this round. Round {cup.round + 1} opens when it closes."
+    return "You have had your race."
+
+
 def _note(cup: Tournament, entrant: Entrant) -> str:
     if entrant.out_in:
         return "out"
     if entrant.has_left or entrant.player is None:
         return "left"
-    return "" if call_of(cup, entrant) == NO_CALL else "racing"
+    return "racing" if _is_trying(cup, entrant) or call_of(cup, entrant) != NO_CALL else ""
 
 
 def _patience(cup: Tournament) -> str:

@@ -40,7 +40,8 @@ def make_app(site: probes.Site) -> ASGIApp:
 async def _fetch(fetcher: Fetcher, request: Request) -> Response:
     is_api = request.scope["path"].startswith("/api/")
     try:
-        found = await fetcher(Fetch({**request.query_params, **request.path_params}, request.state.address))
+        params, site = {**request.query_params, **request.path_params}, str(request.base_url).rstrip("/")
+        found = await fetcher(Fetch(params, request.state.address, site))
     except (Refused, Outage) as error:
         refusal = error if isinstance(error, Refused) else error.refusal
         return plain_reply(status_of(refusal), refusal.message) if is_api else problem_reply(refusal)

@@ -3,10 +3,11 @@
 from impatience_server.features.tournaments.formats.arena import Arena
 from impatience_server.features.tournaments.formats.format import Format
 from impatience_server.features.tournaments.formats.knockout import Knockout
+from impatience_server.features.tournaments.formats.league import League
 from impatience_server.features.tournaments.formats.rounds import Rounds
 from impatience_server.features.tournaments.state import Tournament
 
-FORMATS: dict[str, type[Format]] = {"rounds": Rounds, "knockout": Knockout, "arena": Arena}
+FORMATS: dict[str, type[Format]] = {"rounds": Rounds, "knockout": Knockout, "arena": Arena, "league": League}
 
 
 def format_of(cup: Tournament) -> Format:

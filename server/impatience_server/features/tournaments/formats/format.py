@@ -50,6 +50,10 @@ class Format(ABC):
     def called(self, matches: list[Match], now_ms: int) -> None:
         self.cup.next_at_ms = None
 
+    def end_round(self, now_ms: int) -> None:
+        """Does what the organiser's word does, besides stopping the races that are on."""
+        self.cup.ends_at_ms = None
+
     def lost(self, now_ms: int) -> None:  # noqa: B027
         """Sees to it that what the live store has lost is called again."""
 

@@ -1,11 +1,11 @@
 """Everyone races the same deal at once, and scores by their place in the whole field."""
 
 from bisect import bisect_right
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from impatience_protocol.requests import MAX_SEATS
 from impatience_server.features.tournaments.formats.format import Format, Groups
-from impatience_server.features.tournaments.state import Entrant, Match
+from impatience_server.features.tournaments.state import Entrant, Match, Run, Try
 
 HEAT = 8  # racers in a room, for a field that does not fit in one
 
@@ -71,14 +71,11 @@ class Rounds(Format):
 
     def tally(self, matches: list[Match]) -> None:
         runs = [run for match in matches for run in self.cup.counted_runs(match).values()]
-        # A run that is struck out stands as one with no card home, so that nobody loses a point by it.
-        struck = [(0, 0)] * (sum(len(match.runs or ()) for match in matches) - len(runs))
-        order = sorted([(-run.home, run.home_ms) for run in runs] + struck)
-        for run in runs:
+        field = sum(len(match.runs or ()) for match in matches)
+        for run, points in zip(runs, points_for(runs, field), strict=True):
             entrant = self.cup.entrants[run.entrant]
-            points = 1 + len(order) - bisect_right(order, (-run.home, run.home_ms))
             entrant.points += points
-            entrant.scores = [*_padded(entrant.scores, matches[0].round - 1), points]
+            entrant.scores = [*padded(entrant.scores, matches[0].round - 1), points]
 
     def scored(self, matches: list[Match], now_ms: int) -> None:
         cup = self.cup
@@ -92,7 +89,7 @@ class Rounds(Format):
 
     def scores(self, entrant: Entrant) -> list[int | None]:
         is_on = self.cup.round > 0 and self.cup.next_at_ms is None
-        return _padded(entrant.scores, self.cup.round - is_on)
+        return padded(entrant.scores, self.cup.round - is_on)
 
     def _is_time_to_call(self, now_ms: int) -> bool:
         cup = self.cup
@@ -100,5 +97,15 @@ class Rounds(Format):
         return has_next and cup.next_at_ms is not None and now_ms >= cup.next_at_ms
 
 
-def _padded(scores: list[int | None], rounds: int) -> list[int | None]:
+def points_for(runs: Sequence[Run | Try], field: int) -> list[int]:
+    """1 for each run that counts, and 1 for each that it beats in a field of this size.
+
+    The rest are struck out, and stand as runs with no card home, so that nobody loses a point by them.
+    """
+    marks = [(-run.home, run.home_ms) for run in runs]
+    order = sorted(marks + [(0, 0)] * (field - len(runs)))
+    return [1 + field - bisect_right(order, mark) for mark in marks]
+
+
+def padded(scores: list[int | None], rounds: int) -> list[int | None]:
     return scores + [None] * (rounds - len(scores))
