@@ -24,6 +24,7 @@ _STEP_S = 0.02  # at least, between a director's steps
 _LOOK_S = 0.5  # at most, while it is live
 _MS_AN_ENTRANT = 1  # between reads, which then take about a fiftieth of the time
 _LARGE = 200  # entrants
+_LARGE_KEPT_MS = 3_600_000  # open since it was last looked at, as it is slow to read
 _RELOAD_MS = 30_000  # so that a ban that has run out is seen, and a notice that died with its node
 
 
@@ -140,5 +141,6 @@ class OpenTournaments:
         return due_at_ms is not None and due_at_ms <= self._node.store.now_ms() + _SOON_MS
 
     def _may_close(self, here: OpenTournament) -> bool:
-        is_used = here.viewers or here.away or self._node.store.now_ms() < here.used_at_ms + _SOON_MS
+        kept_ms = _SOON_MS if len(here.cup.entrants) < _LARGE else _LARGE_KEPT_MS
+        is_used = here.viewers or here.away or self._node.store.now_ms() < here.used_at_ms + kept_ms
         return not (is_used or self._is_due(here))

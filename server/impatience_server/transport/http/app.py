@@ -34,7 +34,13 @@ def make_app(site: probes.Site) -> ASGIApp:
         *(Route(path, partial(_fetch, fetcher)) for path, fetcher in routes_of(site.node).items()),
     ]
     router = Router(routes, redirect_slashes=False, default=request_response(partial(_fetch, nowhere)))
-    return GZipMiddleware(partial(_guarded, router, site.node), compresslevel=6)
+    fast, tight = (GZipMiddleware(partial(_guarded, router, site.node), compresslevel=n) for n in (1, 6))
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        # A large table would take six times as long to compress tightly, for a tenth less.
+        await (fast if scope["path"].startswith("/api/") else tight)(scope, receive, send)
+
+    return app
 
 
 async def _fetch(fetcher: Fetcher, request: Request) -> Response:
