@@ -31,10 +31,11 @@ function touched(board, { clientX: x, clientY: y }) {
 	/** @param {HTMLElement} pile */
 	const toPile = (pile) => {
 		const { left, right, top, bottom } = pile.getBoundingClientRect();
-		const fan = pile.matches(".fanned") ? pile.offsetWidth : 0;
+		const fan = pile.matches(".fanned") ? all(pile, ".card").map((card) => card.offsetLeft) : [];
+		const across = outside(x, left + Math.min(0, ...fan), right + Math.max(0, ...fan));
 		const last = /** @type {HTMLElement} */ (pile.lastElementChild);
 		const isBare = pile.matches(".column") && y > top + last.offsetTop + last.offsetHeight;
-		return Math.hypot(outside(x, left, right + fan), outside(y, top, bottom)) + (isBare ? BARE_PX : 0);
+		return Math.hypot(across, outside(y, top, bottom)) + (isBare ? BARE_PX : 0);
 	};
 	const pile = nearest(all(board.element, ".pile"), toPile, NEAR_PX);
 	if (!pile) return null;
