@@ -15,11 +15,10 @@ from playwright.async_api import async_playwright
 from tests.processes import Server
 from tests.web.playing import PHONE, Finger, lengthen, own, point_on, practise
 
-SLOWDOWN = 4
-STEPS = 180
+CARDS = 13
+STEPS = 120
 FRAME_MS = 1000 / 60
 WATCH_FRAMES = """() => {
-    window.frameTimes = [];
     const note = (at) => {
         if (document.querySelector(".dragged")) frameTimes.push(at);
         requestAnimationFrame(note);
@@ -36,11 +35,12 @@ async def weigh(page, url):
     print(f"front page: {sum(sizes) / 1000:.1f} KB in {len(sizes)} replies, with their headers")
 
 
-async def drag(page):
-    await lengthen(page, 13)
-    await page.evaluate(WATCH_FRAMES)
+async def drag(page, slowdown):
+    """Only the CPU at full speed means anything on a busy machine."""
+    await lengthen(page, CARDS)
+    await page.evaluate("window.frameTimes = []")
     session = await page.context.new_cdp_session(page)
-    await session.send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+    await session.send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
     await session.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     async def busy_s():
@@ -48,13 +48,13 @@ async def drag(page):
         return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
     start, before_s = await point_on(own(page).locator(".column:last-child .card").first), await busy_s()
-    await Finger(session).drag(start, (30, 300), steps=STEPS)
+    await Finger(session).drag(start, (start[0], 300), steps=STEPS)
     work_ms = 1000 * (await busy_s() - before_s) / STEPS
     times = await page.evaluate("frameTimes")
     gaps = [later - earlier for earlier, later in itertools.pairwise(times)]
     late = sum(gap > 1.5 * FRAME_MS for gap in gaps)
     print(
-        f"13 cards dragged, CPU slowed {SLOWDOWN} times: {1000 / statistics.mean(gaps):.1f} frames/s, "
+        f"{CARDS} cards dragged at 1/{slowdown} speed: {1000 / statistics.mean(gaps):.1f} frames a second, "
         f"{late} of {len(gaps)} late, {work_ms:.1f} ms of the page's CPU for each step"
     )
 
@@ -72,7 +72,10 @@ async def measure(site):
         page = await browser.new_page(**PHONE)
         await weigh(page, site)
         await page.close()
-        await drag(await practise(visit, **PHONE))
+        page = await practise(visit, **PHONE)
+        await page.evaluate(WATCH_FRAMES)
+        for slowdown in 1, 4:
+            await drag(page, slowdown)
 
 
 if __name__ == "__main__":
