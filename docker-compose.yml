@@ -29,6 +29,11 @@ x-server: &server
       target: /etc/impatience-words.txt
       read_only: true
       bind: {create_host_path: false}
+    - type: bind
+      source: ${IMPATIENCE_ABOUT:-/dev/null}
+      target: /etc/impatience-about.txt
+      read_only: true
+      bind: {create_host_path: false}
   depends_on:
     redis:
       condition: service_healthy
@@ -42,6 +47,7 @@ x-server: &server
     IMPATIENCE_WORKERS: ${IMPATIENCE_WORKERS:-1}
     IMPATIENCE_LIMIT: ${IMPATIENCE_LIMIT:-}
     IMPATIENCE_WORDS: ${IMPATIENCE_WORDS:+/etc/impatience-words.txt}
+    IMPATIENCE_ABOUT: /etc/impatience-about.txt
     IMPATIENCE_LOG_FORMAT: ${IMPATIENCE_LOG_FORMAT:-text}
 
 services:

@@ -10,7 +10,7 @@ from statistics import median
 
 import uvloop
 
-from bench.load import comebacks, crowds, history, lag, runs
+from bench.load import comebacks, crowds, history, lag, runs, visitors
 from bench.load.rig import GENERATOR_CORE, install_colyseus
 from bench.load.turns import Entrant, by_turns
 
@@ -70,6 +70,7 @@ def loads(scale, with_colyseus, against=None):
         "dealing": partial(each, dealing),
         "matches": partial(each, matches),
         "reviews": partial(each, {"redis": partial(crowds.reviewed, size(30))}),
+        "visitors": partial(each, {"sqlite": partial(visitors.idled, size(1000), 3 * seconds)}),
         "positions": partial(crowds.disturbed, seconds),
         "lag": partial(lag.raced, think_s=1.5 * scale),
     }

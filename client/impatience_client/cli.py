@@ -68,7 +68,7 @@ def home(
     ascii_only: AsciiFlag = False,
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Patience, raced. With no command, this opens the home screen."""
+    """Solitaire, raced. With no command, this opens the home screen."""
     if version:
         # Which dealer is in use is for the server to say, and a client never imports it.
         command = sys.executable, "-P", "-m", "impatience_server.version"

@@ -28,6 +28,7 @@ from impatience_protocol.invites import (
     web_url,
 )
 from impatience_protocol.moderation import Reason
+from impatience_protocol.news import News
 from impatience_protocol.players import (
     DailyTable,
     Device,
@@ -109,6 +110,8 @@ class Player(Observable):
         self.requeue: messages.Requeue | None = None
         self.results: list[messages.MatchResult] = []
         self._seen_results: deque[str] = deque(maxlen=50)
+        self.news = News()  # kept current from `follow_news` on
+        self._follows_news = False
         self._hello = hello
         self._retry_s, self._on_wait = retry_s, on_wait
         self._retrying: set[object] = set()
@@ -251,6 +254,15 @@ class Player(Observable):
     async def rooms(self) -> list[Listing]:
         return (await self._ask(requests.GetRooms(0), messages.RoomsAnswer)).rooms
 
+    async def follow_news(self) -> News:
+        """Keeps `news` current: who is online, the public rooms and tournaments, and recent results."""
+        self._follows_news = True
+        return (await self._ask(requests.FollowNews(0), messages.NewsAnswer)).news
+
+    async def unfollow_news(self) -> None:
+        self._follows_news = False
+        await self._connection.send(requests.UnfollowNews(0))
+
     async def replay(self, race: str) -> Replay:
         return (await self._ask(requests.GetReplay(0, race), messages.ReplayAnswer)).replay
 
@@ -385,6 +397,8 @@ class Player(Observable):
                 if refusal.code in (Code.UNAVAILABLE, Code.LIMIT) or self.error:
                     raise
                 self._forget(room.code, refusal)
+        if self._follows_news:  # a race does not wait for it
+            self._connection.send(requests.FollowNews(0)).add_done_callback(lambda done: done.exception())
         for cup in [cup for cup in self._tournaments.values() if not cup.is_over]:
             try:
                 await ask(cup._watching)
@@ -486,6 +500,10 @@ class Player(Observable):
                     self.results.append(message)
             case messages.Offer() if self._queued_for:
                 self.offer = message
+            case messages.NewsAnswer():
+                self.news = message.news
+            case messages.NewsChanged():
+                self.news = message.change.applied_to(self.news)
             case messages.Notice():
                 self.notices.append(plain(message.message))
             case messages.Waiting():

@@ -5,6 +5,7 @@ from msgspec import Struct, field
 from impatience_protocol.boards import BoardView, Game, Hint, Lesson, Review
 from impatience_protocol.errors import Code
 from impatience_protocol.moderation import Actions, Dossier, Reports
+from impatience_protocol.news import News, NewsChange
 from impatience_protocol.players import (
     DailyTable,
     Device,
@@ -150,6 +151,14 @@ class RoundAnswer(Answer, tag="round"):
     table: RoundTable
 
 
+class NewsAnswer(Answer, tag="news"):
+    news: News
+
+
+class NewsChanged(Message, tag="news_changed"):
+    change: NewsChange
+
+
 class TournamentChanged(Message, tag="tournament_changed"):
     """Replaces all that the client knew of the tournament."""
 
@@ -289,6 +298,7 @@ AnyMessage = (
     | LessonAnswer | LinkCodeAnswer | DevicesAnswer | Requeue | Unqueued | MatchResult
     | BlockedAnswer | ReportsAnswer | DossierAnswer | ActionsAnswer
     | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Notice
+    | NewsAnswer | NewsChanged
     | YouChanged | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged | TournamentCall
     | RoundAnswer
 )  # fmt: skip

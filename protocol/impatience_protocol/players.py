@@ -178,7 +178,8 @@ class DailyTable(Struct):
     """`own` is the asker's first attempt, wherever it ranks. Replays open at `opens_at_ms`.
 
     `standing` says in a sentence which of their attempts counts, and `share` is a line for them to post.
-    `earlier` and `later` are the nearest days that have a table.
+    `earlier` and `later` are the nearest days that have a table, or today. `streak` is the asker's, as in a
+    profile, and the next deal comes at `next_at_ms`.
     """
 
     variant: str
@@ -192,3 +193,5 @@ class DailyTable(Struct):
     share: str | None = None
     earlier: str | None = None
     later: str | None = None
+    streak: int = 0
+    next_at_ms: int = 0

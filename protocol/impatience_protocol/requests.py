@@ -233,6 +233,18 @@ class GetRooms(Request, tag="get_rooms"):
     """The newest public rooms. Answered by `rooms`."""
 
 
+class FollowNews(Request, tag="follow_news"):
+    """Answered by `news`. This connection is then sent `news_changed`, until it unfollows."""
+
+
+class UnfollowNews(Request, tag="unfollow_news"):
+    """Stops `news_changed`."""
+
+
+class Ping(Request, tag="ping"):
+    """Does nothing. It lets a browser, which cannot send a ping frame, test a quiet line."""
+
+
 class GetReplay(Request, tag="get_replay"):
     """Answered by `replay`."""
 
@@ -412,5 +424,5 @@ AnyRequest = (
     | ClaimName | NewToken | DeleteMe | GetProfile | GetHistory | GetLeaderboard | GetDaily
     | Practise | GetLesson | Readmit | NewRecoveryKey | NewLinkCode | GetDevices | SignOut
     | Silence | FileReport | Block | GetBlocked | GetReports | GetDossier | GetActions | Moderate
-    | Sit | EndRace | GetFeatured | AnyTournamentRequest
+    | Sit | EndRace | GetFeatured | FollowNews | UnfollowNews | Ping | AnyTournamentRequest
 )  # fmt: skip

@@ -123,5 +123,18 @@ class Caller:
                 feature.closed_on(self, room.log.room)
 
 
+def send_to_all(callers: Iterable[Caller], message: messages.Message) -> int:
+    """Encodes the message once for each codec, and returns the bytes that were sent in all."""
+    frames: dict[object, bytes] = {}
+    sent_bytes = 0
+    for caller in callers:
+        peer = caller._peer
+        if peer.codec not in frames:
+            frames[peer.codec] = peer.frame(message)
+        peer.write(frame := frames[peer.codec])
+        sent_bytes += len(frame)
+    return sent_bytes
+
+
 def _guard(node: Node, muted_until_ms: int, kind: TextKind, text: str, taken: Iterable[str] = ()) -> str:
     return guard(kind, text, node.limits.words, how_long(muted_until_ms, node.store.now_ms()), taken)

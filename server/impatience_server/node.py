@@ -77,6 +77,7 @@ class Node:
         self.rate_limits = RateLimits(limits)
         self.public_url = public_url
         self.site = web_url(public_url) if public_url else None
+        self.about = ""  # what the operator says of themselves
         self.features: dict[str, FeatureHooks] = {}
         self.connections = Connections()
         self.moves = 0
@@ -134,11 +135,13 @@ class Node:
         room = room or await self.directory.peek(code)
         return room if room and room.is_open(self.store.now_ms()) else None
 
-    async def check_code(self, typed: str) -> None:
+    async def check_code(self, typed: str) -> tuple[str, RoomState]:
+        """The code in its usual spelling, and the room that it leads to. Refuses if there is none."""
         code, leads_to = await self.directory.resolve(typed)
         room = await self.peek(leads_to)
         if room is None or code not in (leads_to, room.lobby.watch_code):
             raise Refused(Code.NO_SUCH_ROOM, NO_ROOM)
+        return code, room
 
     # What the store calls
 

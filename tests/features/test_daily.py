@@ -1,4 +1,5 @@
 from impatience_client import connect
+from impatience_server.features.daily import days
 from tests.racing import refused, score_one
 
 
@@ -85,9 +86,12 @@ async def test_a_result_says_which_attempt_stands_and_the_day_can_be_come_back_t
         await finished_attempt()
         today = await ann.daily_table("aunt-mary")
         past = await ann.daily_table("aunt-mary", today.earlier)
+        assert (today.streak, today.next_at_ms) == (2, days.closes_at_ms(today.day))
         assert (past.day, past.earlier, past.later, today.later) == (table.day, None, today.day, None)
         assert (past.replays_open, today.replays_open) == (True, False)
         assert (await ann.replay(past.own.race)).race == first
         assert (await ann.profile()).streak == 2
         await clocked.skip(2 * 86_400)
         assert (await ann.profile()).streak == 0
+        unplayed = await ann.daily_table("aunt-mary")
+        assert (await ann.daily_table("aunt-mary", unplayed.earlier)).later == unplayed.day

@@ -16,6 +16,7 @@ async def test_home_lists_public_rooms_live_and_joins_or_watches_one(path, clock
         await ann.sees("None just now")
         theirs = await bob.create(public=True, seats=3, variant="aunt-mary")
         await ann.sees("Aunt Mary +1/3 +open +bob")
+        await ann.sees("2 online")
         await ann.shows("home")
         await ann.press("tab", "w")
         await theirs.until(lambda: theirs.view.spectators == 1)

@@ -35,6 +35,15 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+async def go_to(page, section):
+    await page.get_by_role("navigation", name="Site").get_by_role("link", name=section).click()
+
+
+async def use_host_tool(page, name):
+    await button(page, "Host tools").click()
+    await button(page.get_by_role("dialog"), name).click()
+
+
 def as_player(player):
     """Prepares a browser that is a Python client's player."""
     kept = json.dumps({"token": player.token})

@@ -27,8 +27,13 @@ async def test_no_screen_has_a_serious_finding_or_scrolls_sideways(visit, ann):
     await room.resign()
     await resign(page)
     await check(page.get_by_role("region", name="Results"))
+    await page.evaluate("scrollTo(0, 0)")
+    await expect(button(page, "Rematch")).to_be_in_viewport(ratio=1)
     await page.goto("/")
     await check(page.get_by_role("region", name="You", exact=True))
     await page.get_by_role("button", name="Invite friends").click()
     await page.get_by_text("More options").click()
     await check(page.get_by_role("dialog"))
+    for path, heading in ("/events", "Tournaments"), ("/about", "What it stores"):
+        await page.goto(path)
+        await check(page.get_by_role("heading", name=heading))

@@ -55,7 +55,7 @@ class Script:
     async def next_request(self):
         request = await asyncio.wait_for(self.requests.get(), 30)
         # On a slow machine the page may ask whether the line is alive, which is no part of an exchange.
-        return await self.next_request() if request["type"] == "get_rooms" else request
+        return await self.next_request() if request["type"] == "ping" else request
 
     async def take(self, step):
         match step:

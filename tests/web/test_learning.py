@@ -68,8 +68,9 @@ async def test_the_guide_can_be_skipped_and_the_rules_read_before_any_clock_runs
     await button(page, "Skip").click()
     await page.reload()
     await expect(button(page, "Learn Aunt Mary")).to_have_count(1)
-    await expect(page.get_by_role("combobox", name="Bot")).to_have_value("ladder")
     await read_rules("Munger")
+    await page.goto("/you")
+    await expect(page.get_by_role("combobox", name="Bot")).to_have_value("ladder")
 
     room = await ann.create(variant="aunt-mary", deal=1, countdown_s=60)
     await page.goto(f"/r/{room.code}")

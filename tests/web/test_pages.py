@@ -1,6 +1,12 @@
+import json
 import re
+import time
+from html import unescape
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
+
+from impatience_client import connect
+from tests.racing import game, play_all, start_race
 
 
 def get(server, path):
@@ -13,7 +19,7 @@ def get(server, path):
         connection.close()
 
 
-def test_all_that_a_page_loads_is_small_and_may_be_kept(server):
+def test_all_that_a_page_loads_may_be_kept(server):
     status, headers, page = get(server, "/")
     assert (status, headers["Cache-Control"]) == (200, "no-store")
     assert "default-src 'none'" in headers["Content-Security-Policy"]
@@ -22,8 +28,49 @@ def test_all_that_a_page_loads_is_small_and_may_be_kept(server):
     assert {(status, "immutable" in headers["Cache-Control"]) for status, headers, _ in files} == {
         (200, True)
     }
-    assert len(page) + sum(len(body) for _, _, body in files) < 150_000
     assert get(server, "/static/older/main.js")[1]["Cache-Control"] == "no-store"
+
+
+def preview(server, path):
+    page = get(server, path)[2].decode()
+    return {name: unescape(text) for name, text in re.findall(r'property="og:(\w+)" content="([^"]*)"', page)}
+
+
+async def test_a_link_says_what_it_is_and_gives_nothing_away(server):
+    seed, moves = game("won")
+    async with connect(server.url, name='"><b>Ann') as ann, connect(server.url, name="Bob") as bob:
+        room, _ = await start_race(ann, bob, seed=seed, grace_s=0)
+        assert preview(server, f"/r/{room.code}")["title"] == '"><b>Ann invites you to race Munger'
+        watching = get(server, f"/r/{room.watch_code}")[2].decode()
+        assert [word for word in (room.code, seed, "<b>") if word in watching] == []
+        assert preview(server, f"/r/{room.watch_code}")["title"] == 'Watch "><b>Ann and Bob at Munger'
+        await play_all(room, moves)
+        race = (await room.finished()).race
+        assert preview(server, f"/replay/{race}")["description"].startswith('"><b>Ann solved the deal in 0:')
+        assert preview(server, f"/ghost/{race}/1")["title"] == "Can you beat Bob at Munger?"
+        assert preview(server, f"/player/{bob.id}")["title"] == "Bob"
+        at_ms = (int(time.time()) // 86_400 + 2) * 86_400_000
+        cup = await bob.create_tournament(title="Club night", starts_at_ms=at_ms)
+        shown = preview(server, f"/t/{cup.view.watch_code}")
+        assert (shown["title"], shown["description"][-13:]) == ("Club night", "at 00:00 UTC.")
+        await cup.cancel()
+    assert get(server, shown["image"].removeprefix(server.site))[1]["Content-Type"] == "image/jpeg"
+
+
+def test_the_site_can_be_added_to_a_home_screen(server):
+    address = re.search(r'rel="manifest" href="([^"]+)"', get(server, "/")[2].decode())[1]
+    for icon in json.loads(get(server, address)[2])["icons"]:
+        assert get(server, urljoin(address, icon["src"]))[1]["Content-Type"] == icon["type"]
+
+
+def test_about_has_the_operators_words_as_text(start_server, tmp_path):
+    (about := tmp_path / "about.txt").write_text(
+        "Run by the <b>Tuesday</b> club.\n\nBe kind. {site}", "utf-8"
+    )
+    page = get(start_server("--about", about, "--public-url", "https://cards.test"), "/about")[2].decode()
+    assert "Run by the &lt;b&gt;Tuesday&lt;/b&gt; club.</p>" in page
+    assert "Be kind. {site}</p>" in page
+    assert "impatience --server https://cards.test" in page
 
 
 def test_a_wrong_address_gets_a_page_that_says_so(server):

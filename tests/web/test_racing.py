@@ -85,6 +85,7 @@ async def test_a_browser_beats_a_python_client_while_a_spectator_watches(visit, 
     result = await room.finished()
     assert [(s.name, s.status) for s in result.standings] == [("Bea", "won"), ("Ann", "resigned")]
     await expect(page.get_by_role("heading", name="You win!")).to_be_visible()
+    await page.get_by_text("Check the deal").click()
     await expect(page.get_by_text("The seed matches the commitment")).to_be_visible()
     await expect(overlay.get_by_role("listitem").first).to_have_text(re.compile("1Bea.*52"))
     assert await overlay.evaluate("getComputedStyle(document.documentElement).backgroundColor") == (

@@ -63,9 +63,9 @@ async def test_a_page_has_a_graph_a_streak_a_score_and_every_race_and_past_days_
     await page.get_by_label("Game").select_option("aunt-mary")
     await expect(page.get_by_text("No such race.")).to_be_visible()
 
-    await page.goto("/")
+    await page.goto("/tables")
     tables = page.get_by_role("region", name="Leaderboards")
-    await button(page, "By day").click()
+    await button(page, "Daily deal").click()
     await expect(button(page, "‹ Earlier")).to_be_visible()
     replay = tables.locator("[href^='/replay/']")
     await expect(replay).to_have_count(0)

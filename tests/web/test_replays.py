@@ -35,6 +35,7 @@ async def test_a_replay_seeks_steps_and_shows_where_the_game_was_lost(visit, ser
     page = await visit(f"/replay/{replay.race}")
     ann, bob = (page.get_by_role("group", name=f"{name}'s board") for name in ("Ann", "Bob"))
     await shows(ann, OPENING)
+    await page.get_by_text("Check the deal").click()
     await expect(page.get_by_text("The seed matches the commitment")).to_be_visible()
 
     times = replay.racers[0].times_ms

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from impatience_client import connect
 from impatience_protocol.requests import RoomOptions
-from tests.web.playing import DEAL, button, own, resign
+from tests.web.playing import DEAL, button, go_to, own, resign, use_host_tool
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -25,7 +25,7 @@ async def host(visit):
 async def test_a_host_sets_every_option_and_a_series_has_a_winner(visit, ann):
     page, code = await host(visit)
     room = await ann.join(code)
-    await button(page, "Options").click()
+    await use_host_tool(page, "Options")
     names = await page.locator("dialog [name]").evaluate_all("(all) => all.map((one) => one.name)")
     assert sorted(names) == sorted(RoomOptions.__annotations__)
     await page.get_by_text("More options").click()
@@ -54,7 +54,7 @@ async def test_a_host_sets_every_option_and_a_series_has_a_winner(visit, ann):
     await expect(late.get_by_text(room.view.no_seat)).to_be_visible()
     await late.goto(f"/r/{code}?overlay")
     await expect(page.get_by_text("Links for an audience")).to_be_visible()
-    await button(page, "Mute chat").click()
+    await use_host_tool(page, "Mute chat")
     await room.until(lambda: room.view.settings.muted)
     for move in DEAL.solution[: next(i for i, move in enumerate(DEAL.solution) if "f" in move) + 1]:
         await room.play(move)
@@ -62,8 +62,8 @@ async def test_a_host_sets_every_option_and_a_series_has_a_winner(visit, ann):
     await resign(page)
     for screen in page, late:
         await expect(screen.get_by_text("Ann takes the series")).to_be_visible()
-    await expect(page.locator(".heading h1")).to_have_text("Munger")
-    await button(page, "Options").click()
+    await expect(page.locator(".heading h1")).to_have_text("Aunt Mary")
+    await use_host_tool(page, "Options")
     await page.locator("dialog [name=first_to]").fill("2")
     await expect(page.get_by_role("dialog")).to_contain_text("wipes the score")
 
@@ -95,7 +95,7 @@ async def test_a_removal_is_asked_about_and_can_be_undone(visit, ann):
 
 async def test_a_host_who_does_not_race_starts_without_the_slow_and_ends_the_race(visit, ann, server):
     page, code = await host(visit)
-    await button(page, "Host without racing").click()
+    await use_host_tool(page, "Host without racing")
     await expect(button(page, "Ready")).to_have_count(0)
     async with connect(server.url, name="Slow") as slow:
         room, _ = await ann.join(code), await slow.join(code)
@@ -108,7 +108,7 @@ async def test_a_host_who_does_not_race_starts_without_the_slow_and_ends_the_rac
         late = await visit(f"/r/{code}")
         await button(late, "Join the next race").click()
         await expect(late.get_by_text("You have a seat for the next race.")).to_be_visible()
-        await button(page, "End the race now").click()
+        await use_host_tool(page, "End the race now")
         await button(page, "End it").click()
         await expect(button(late, "Rematch")).to_be_visible()
 
@@ -118,7 +118,7 @@ async def test_a_match_shows_its_deadline_and_queues_again_when_it_falls_through
     await page.get_by_role("button", name="Quick match").click()
     room = await ann.quick_match()
     await expect(page.get_by_role("region", name="Seats")).to_contain_text(re.compile(r"0:\d\d left"))
-    await expect(page.get_by_role("button", name=re.compile("Remove|Options"))).to_have_count(0)
+    await expect(page.get_by_role("button", name=re.compile("Remove|Host tools"))).to_have_count(0)
     overlay = await visit(f"/r/{room.watch_code}?overlay", beside=page)
     await expect(overlay.get_by_role("listitem")).to_have_count(2)
     await room.leave()
@@ -140,10 +140,14 @@ async def test_the_daily_deal_is_resumed_and_says_which_attempt_stands(visit):
     await expect(page.get_by_role("textbox", name="Share your result")).to_be_visible()
     await expect(page.locator(".results .note")).to_contain_text(re.compile("This attempt stands.*rank"))
 
-    await page.goto("/")
-    await button(page, "By day").click()
+    await expect(page.get_by_role("definition")).to_have_text(
+        [re.compile(r" of \d"), "1 day", re.compile(":00")]
+    )
+    await expect(page.get_by_role("button", name=re.compile("Host tools|Options|Send"))).to_have_count(0)
+    await page.get_by_role("link", name="See the day").click()
     await expect(
         page.get_by_role("region", name="Leaderboards").get_by_text("you", exact=True)
     ).to_be_visible()
-    await page.get_by_role("button", name="Daily deal").click()
+    await go_to(page, "Play")
+    await page.get_by_role("button", name="Daily deal One try").click()
     await expect(page.locator(".attempt")).to_contain_text("Your first attempt stands")

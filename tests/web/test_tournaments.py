@@ -23,7 +23,7 @@ async def agree(page, label, answer=None):
 
 
 async def test_an_organiser_runs_a_knockout_and_follows_it_to_its_results(visit, server):
-    page = await visit("/", timezone_id="Asia/Tokyo", locale="en-GB")
+    page = await visit("/events", timezone_id="Asia/Tokyo", locale="en-GB")
     await button(page, "Hold a tournament").click()
     await page.get_by_label("Title").fill("<i>Club night")
     names = await page.locator("dialog [name]").evaluate_all("(all) => all.map((one) => one.name)")
@@ -81,6 +81,8 @@ async def test_an_organiser_runs_a_knockout_and_follows_it_to_its_results(visit,
         await agree(page, "End the round now")
         await cup.finished()
 
+    podium = page.get_by_role("region", name="Podium").get_by_role("listitem")
+    await expect(podium).to_have_text(["Ann1st", re.compile("2nd$"), re.compile("3rd$")])
     await expect(page.get_by_role("region", name="Table").get_by_role("row").nth(1)).to_contain_text("1Ann")
     text = page.get_by_role("textbox", name="Text to paste")
     await expect(text).to_have_value(re.compile(f"Ann.*/t/{cup.view.watch_code}", re.DOTALL))
@@ -95,7 +97,7 @@ async def test_an_organiser_runs_a_knockout_and_follows_it_to_its_results(visit,
 async def test_one_link_takes_an_entrant_from_race_to_race_and_to_the_table(visit, ann):
     cup = await ann.create_tournament(title="Two rounds", rounds=2, countdown_s=0, break_s=0, public=True)
     await cup.join()
-    page = await visit("/", **PHONE)
+    page = await visit("/events", **PHONE)
     await page.get_by_role("listitem").filter(has_text="Two rounds").get_by_role("link").click()
     await expect(page.get_by_role("heading", name="Two rounds")).to_be_visible()
     await page.get_by_label("Your name").fill("Bea")
@@ -156,12 +158,12 @@ async def test_an_entrant_is_called_from_any_page_and_keeps_what_they_are_typing
     await cup.start()
     room = await cup.next_race()
     await button(page, "Ready").click()
-    await page.get_by_role("link", name="Table").click()
+    await page.get_by_role("link", name="Table", exact=True).click()
     await expect(page.get_by_role("alert").filter(has_text="Your tournament race")).to_be_visible()
     await room.ready()
     await expect(own(page)).to_be_visible()
     await resign(page)
-    await page.get_by_role("link", name="Table").click()
+    await page.get_by_role("link", name="Table", exact=True).click()
     await button(page, "Report this tournament").click()
     await page.get_by_label("What is wrong").fill("Half a sent")
     await room.started()

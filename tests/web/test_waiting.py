@@ -32,7 +32,7 @@ class Hindrance:
 
 async def test_a_lookup_that_must_wait_says_so_and_comes_by_itself(visit):
     line = Hindrance()
-    page = await visit("/", prepare=line.lay)
+    page = await visit("/tables", prepare=line.lay)
     banner = page.get_by_role("alert")
     await expect(banner).to_have_text(
         "The server is waiting for its store. This page will carry on by itself."
@@ -48,7 +48,7 @@ async def test_a_lookup_that_must_wait_says_so_and_comes_by_itself(visit):
 
 
 async def test_no_socket_is_dialled_until_the_server_answers_a_fetch(visit, link):
-    page = await visit("/", through=link)
+    page = await visit("/tables", through=link)
     await expect(page.locator("[aria-label=Leaderboards] :is(table, .nothing)")).to_be_visible()
     sockets = []
     page.on("websocket", lambda socket: sockets.append(socket))

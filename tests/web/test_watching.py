@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from impatience_client import connect
 from tests.racing import begin, game, play_all, score_one, start_race
+from tests.web.access import is_accessible
 from tests.web.playing import race
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -32,6 +33,7 @@ async def test_an_overlay_shows_all_of_twelve_racers(visit, ann):
 async def test_following_the_third_board_on_a_phone_keeps_it_in_view(visit, ann):
     room = await race_of_bots(ann, 2)
     page = await visit(f"/r/{room.watch_code}", viewport=PHONE)
+    await expect(page.locator(".gallery .board").first).to_be_in_viewport(ratio=1)
     third = page.locator(".gallery .felt").nth(2)
     await third.get_by_role("button").click()
     await expect(third.get_by_role("button")).to_have_attribute("aria-pressed", "true")
@@ -54,7 +56,7 @@ async def test_guests_are_told_apart_in_results_with_lag_credit_on_a_phone(visit
         assert await names.evaluate_all("all => all.every((name) => name.scrollWidth <= name.clientWidth)")
 
 
-async def test_with_no_race_on_the_front_page_plays_a_recent_one_as_a_replay(visit, clocked, monkeypatch):
+async def test_a_recent_race_is_replayed_until_one_is_on(visit, clocked, monkeypatch):
     async def known_seed(*kind):
         return SEED
 
@@ -63,14 +65,16 @@ async def test_with_no_race_on_the_front_page_plays_a_recent_one_as_a_replay(vis
         room, _ = await start_race(ann, bob, public=True, grace_s=0)
         await play_all(room, WIN)
         await room.finished()
-        page = await visit("/", through=clocked)
-        showcase = page.get_by_role("region", name="A recent race")
-        await expect(showcase.get_by_role("heading")).to_contain_text("replay")
-        await expect(showcase.locator(".count")).to_have_text(["0 home"] * 2)
+        page = await visit("/watch", through=clocked)
+        showcase = page.get_by_role("region", name="A board in play")
+        await expect(showcase.locator(".title")).to_have_text("Annreplay0 homePlay")
         await showcase.get_by_role("button", name="Play").click()
-        await expect(showcase.locator(".count").first).to_have_text("52 home")
+        await expect(showcase.locator(".count")).not_to_have_text("0 home")
+        await expect(page.get_by_role("region", name="Recent results")).to_contain_text("Ann won a race in")
         await start_race(ann, bob, public=True)
         await expect(showcase).to_be_hidden()
+        await expect(page.get_by_role("group", name="Bob's board")).to_be_visible()
+        await is_accessible(page)
 
 
 async def test_the_result_stays_on_an_overlay_when_a_racer_leaves_and_the_next_game_is_named(visit, ann):

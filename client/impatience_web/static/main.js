@@ -7,6 +7,10 @@ import "./lib/preferences.js";
 /** @type {Record<string, () => Promise<{open: (...parts: string[]) => Promise<unknown>}>>} */
 const PAGES = {
 	"": () => import("./pages/front/page.js"),
+	watch: () => import("./pages/watch/page.js"),
+	events: () => import("./pages/events/page.js"),
+	tables: () => import("./pages/tables/page.js"),
+	you: () => import("./pages/player/page.js"),
 	r: () => import("./pages/room/page.js"),
 	overlay: () => import("./pages/overlay/page.js"),
 	replay: () => import("./pages/replay/page.js"),

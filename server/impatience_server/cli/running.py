@@ -37,6 +37,7 @@ class Plan:
     proxies: list[Network]
     log_format: LogFormat
     exit_with_stdin: bool
+    about: str = ""
 
 
 def run_node(plan: Plan, shared_metrics: SharedMetrics | None = None) -> None:
@@ -73,6 +74,7 @@ def _run(work: Coroutine[Any, Any, None]) -> None:
 async def _serve(plan: Plan, shared_metrics: SharedMetrics | None) -> None:
     stop = stop_event(plan.exit_with_stdin)
     node = Node(data := Data.at(plan.locations, schemas()), plan.limits, plan.public_url)
+    node.about = plan.about
     install(node)
     listener = Listener(node, plan.proxies, shared_metrics)
     try:

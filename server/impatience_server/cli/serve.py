@@ -15,6 +15,7 @@ from impatience_protocol.invites import DEFAULT_PORT, web_url
 from impatience_server.cli.locations import DatabaseOption, DataDirOption, RedisOption
 from impatience_server.cli.logs import LogFormat
 from impatience_server.cli.running import Plan, run_node
+from impatience_server.cli.text_files import read_text
 from impatience_server.cli.word_list import read_words
 from impatience_server.cli.workers import run_workers
 from impatience_server.data import Locations
@@ -73,6 +74,10 @@ def serve(
         Path | None,
         typer.Option(envvar="IMPATIENCE_WORDS", metavar="FILE", help="Words that players may not write."),
     ] = None,
+    about: Annotated[
+        Path | None,
+        typer.Option(envvar="IMPATIENCE_ABOUT", metavar="FILE", help="Text for the /about page."),
+    ] = None,
     trusted_proxy: Annotated[
         list[str] | None,
         typer.Option(
@@ -112,6 +117,7 @@ def serve(
         proxies,
         log_format,
         exit_with_stdin,
+        read_text("about file", about) if about else "",
     )
     if workers == 1:
         return run_node(plan)

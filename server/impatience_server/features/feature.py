@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
 from impatience_protocol.messages import Answer
+from impatience_protocol.news import News
 from impatience_protocol.players import Profile
 from impatience_protocol.requests import Request
 from impatience_server.caller import Caller
@@ -49,3 +50,10 @@ class Feature(FeatureHooks):
 
     def add_to_profile(self, tx: Transaction, profile: Profile, viewer: str) -> None:
         """Fills in the feature's own part. It runs off the event loop."""
+
+    def add_to_news(self, tx: Transaction, news: News) -> None:
+        """Fills in the feature's part of the front page's news. It runs off the event loop."""
+
+    def waiting_players(self) -> int:
+        """How many of this node's players it has waiting for a race."""
+        return 0

@@ -14,6 +14,7 @@ FEATURES = (
     "daily",
     "ghosts",
     "replays",
+    "news",
     "advice",
     "practice",
     "ladder",

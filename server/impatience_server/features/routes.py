@@ -3,16 +3,19 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
+PITCH = "Solitaire, raced. Everyone gets the same deal, and the first to send every card home wins."
+
 
 class Fetch(NamedTuple):
     params: Mapping[str, str]  # the path's and the query's
     address: str  # to spend a rate limit by
-    site: str  # as the request names it, for a server that has been given no public address
+    site: str  # the server's public address, or else the one that was asked
 
 
 class Page(NamedTuple):
     title: str
     folder: str  # among the browser client's pages
+    description: str = PITCH  # with the title, it is what a shared link shows
 
 
 class Download(NamedTuple):

@@ -97,6 +97,7 @@ races = SCHEMA.table(
 )
 
 PUBLIC_SOLVE = "public AND won AND home = 52 AND kind = 'person'"  # a run that `won` is neither held nor void
+PUBLIC_RESULT = "public AND home > 0 AND NOT superseded AND (won OR mode = 'daily' AND entry_in IS NOT NULL)"
 
 # One racer's part in one race. All but who they were is worked out from the race's body, for queries.
 runs = SCHEMA.table(
@@ -137,6 +138,7 @@ runs = SCHEMA.table(
     index_where("runs_of_named_ghosts", "kind = 'ghost'", "name"),
     index_where("runs_solved", "solve_ms IS NOT NULL", "player", "variant", "solve_ms", "race"),
     index_where("runs_to_show", PUBLIC_SOLVE, "ended_at_ms"),
+    index_where("runs_in_news", PUBLIC_RESULT, "ended_at_ms"),
     index_where("runs_rated", "rating_after IS NOT NULL", "player", "variant", "ended_at_ms"),
     index_where("runs_entered", "entry_in IS NOT NULL", "player", "entry_in"),
     index_where("runs_in_table", "entry_in IS NOT NULL", "entry_in", "score", "player"),

@@ -23,7 +23,7 @@ def verdict_so_far(race: Race, racer: Racer) -> Verdict:
     place = places(race.timelines)[racer.seat]
     so_far = "" if is_alone else f"You are {ordinal(place)} so far."
     cheers = (is_alone or place == 1) and not race.is_held(racer)
-    return Verdict(f"Solved in {_clock(racer.home_ms)}", _joined(so_far, rest), cheers=cheers)
+    return Verdict(f"Solved in {clock(racer.home_ms)}", _joined(so_far, rest), cheers=cheers)
 
 
 def verdict(result: Result, player: str) -> Verdict:
@@ -55,7 +55,7 @@ def _alone(result: Result, run: Standing, own: Standing | None) -> Verdict:
         detail = f"This game began at move {result.lead_in + 1}, so it is no solve and sets no time."
         return Verdict(headline, detail, cheers=run is own and run.status == "won")
     if run.status == "won":
-        return Verdict(f"Solved in {_clock(run.home_ms)}", "", cheers=run is own)
+        return Verdict(f"Solved in {clock(run.home_ms)}", "", cheers=run is own)
     return Verdict(f"{_cards(run.home)} home", _why_cut_short(result))
 
 
@@ -72,9 +72,9 @@ def _among(result: Result, best: Standing, rivals: list[Standing], own: Standing
         grounds = _joined(cut_short, level)
     elif best.status == "won":
         grounds = _joined(
-            f"{name(best)} solved it in {_clock(best.home_ms)}, {_lead_at_the_win(best, rivals, own)}.",
+            f"{name(best)} solved it in {clock(best.home_ms)}, {_lead_at_the_win(best, rivals, own)}.",
             *(
-                f"{name(rival)} solved it in {_clock(rival.home_ms)}."
+                f"{name(rival)} solved it in {clock(rival.home_ms)}."
                 for rival in rivals
                 if rival.status == "won" and rival in (second, own)
             ),
@@ -124,7 +124,7 @@ def _cards(count: int) -> str:
     return "1 card" if count == 1 else f"{count} cards"
 
 
-def _clock(ms: int) -> str:
+def clock(ms: int) -> str:
     return f"{ms // 60_000}:{ms // 1000 % 60:02}.{ms // 100 % 10}"
 
 

@@ -55,7 +55,7 @@ class DailyPage(ListPage):
         empty = "Nobody played it." if self._day else "Nobody has played it yet."
         area = area.centred(78, 40)
         if self._table and self._table.standing:
-            area = area.below(canvas.paragraph(area.inset(2), self._table.standing, "accent"))
+            area = area.below(canvas.paragraph(area.inset(2), words.daily_standing(self._table), "accent"))
         self.draw_list(canvas, area, heading, f"{'':40}home{'at':>10}", empty)
 
     def note(self) -> list[Span]:

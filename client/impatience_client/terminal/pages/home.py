@@ -1,6 +1,5 @@
-"""The home screen: ways to play, and the server's public rooms."""
+"""The home screen: ways to play, and what is happening on the server."""
 
-import asyncio
 from contextlib import suppress
 from functools import partial
 from typing import get_args
@@ -10,17 +9,18 @@ from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad
 from impatience_client.terminal.ui.cards import draw_card
 from impatience_client.terminal.ui.dialogs import Prompt
+from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import DOWN, UP, Action, Cursor, Key, Page, Shell, draw_row
 from impatience_client.terminal.ui.routes import TAUGHT
 from impatience_client.terminal.ui.text_field import TextField
 from impatience_protocol.boards import VariantId
+from impatience_protocol.news import News, RecentResult
 from impatience_protocol.players import Profile, RaceSummary
-from impatience_protocol.tournaments import TournamentListing
+from impatience_protocol.text import plain
 from impatience_protocol.views import Listing
 
-_ROOMS_EVERY_S = 2
-_TOURNAMENTS_EVERY_S = 10
 _LAST_RACES = 3
+_RESULTS = 3
 _LEAST_ROOMS_HEIGHT = 5
 _WORDMARK = (
     "█ █▄ ▄█ █▀█ █▀█ ▀█▀ █ █▀▀ █▄ █ █▀▀ █▀▀",
@@ -33,8 +33,7 @@ _FAN = ("JC", "QD", "KS", "AH")
 class HomePage(Page):
     def __init__(self, app: Shell) -> None:
         super().__init__(app)
-        self._rooms: list[Listing] = []
-        self._tournaments: list[TournamentListing] = []
+        self._news = News()
         self._profile: Profile | None = None
         self._shown_to: Player | None = None  # since this page was last covered
         self._at = 0
@@ -60,14 +59,10 @@ class HomePage(Page):
             ("s", "Settings", "Name, server and looks.", go.settings),
         ]
 
-    def opened(self) -> None:
-        self.start(self._follow_server())
-
     def update(self) -> None:
         """This page lies under all others, so it always hears of a match that falls through."""
-        if self.app.page is not self:
-            self._shown_to = None
         player = self.login.player
+        self._follow(player if self.app.page is self else None)
         if player and (news := player.requeue) and not any(page.racing for page in self.app.pages):
             player.requeue = None
             self.app.go.requeue(news)
@@ -80,7 +75,7 @@ class HomePage(Page):
         rated = (
             record for record in records if record.variant == self._variant and record.rating is not None
         )
-        rating = "".join(f"  rating {words.rating(one.rating, one.provisional)}" for one in rated)
+        rating = "".join(f"  rating {one.rating}{', provisional' * one.provisional}" for one in rated)
         return [(player.name, ""), (f" on {self.login.where}", "dim"), (rating, "")]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -109,6 +104,8 @@ class HomePage(Page):
             side = side.below(self._draw_offer(canvas, side, "What is on", keys))
         if self._profile and self._profile.recent and side.height >= _LAST_RACES + 2 + _LEAST_ROOMS_HEIGHT:
             side = side.below(self._draw_last_races(canvas, side, self._profile.recent[:_LAST_RACES]))
+        if (spare := side.height - 2 - _LEAST_ROOMS_HEIGHT) > 0 and self._news.results:
+            side = side.below(self._draw_results(canvas, side, self._news.results[: min(spare, _RESULTS)]))
         self._draw_rooms(canvas, canvas.box(side, "Public rooms").inset(-1))
 
     def note(self) -> list[Span]:
@@ -141,6 +138,10 @@ class HomePage(Page):
     @property
     def _variant(self) -> VariantId:
         return self.login.settings.values.variant
+
+    @property
+    def _rooms(self) -> list[Listing]:
+        return self._news.rooms
 
     @property
     def _room(self) -> Listing | None:
@@ -187,7 +188,7 @@ class HomePage(Page):
         go = self.app.go
         arenas = [
             Key("a", f"Arena {words.listed(listing)}", partial(go.tournament, listing.code))
-            for listing in self._tournaments
+            for listing in self._news.tournaments
             if listing.settings.format == "arena"
         ]
         best = [
@@ -227,6 +228,17 @@ class HomePage(Page):
                 canvas.target(row, partial(self.app.go.replay, race.race, race.seat))
         return frame.bottom
 
+    def _draw_results(self, canvas: Canvas, area: Rect, results: list[RecentResult]) -> int:
+        frame = area._replace(height=len(results) + 2)
+        inside = canvas.box(frame, "Recent results")
+        for y, result in enumerate(results, inside.y):
+            row, text = Rect(inside.x, y, inside.width), plain(result.text)
+            name = words.shortened(result.name, max(8, row.width - len(text) - 1))
+            canvas.line(row, [(name, "strong"), (f" {text}", "dim")])
+            if result.replay:
+                canvas.target(row, partial(self.app.go.replay, result.race, result.seat))
+        return frame.bottom
+
     def _draw_wordmark(self, canvas: Canvas, area: Rect) -> None:
         for index, card in enumerate(_FAN):
             draw_card(
@@ -235,7 +247,10 @@ class HomePage(Page):
         lines = ("", "I M P A T I E N C E") if canvas.looks.ascii else _WORDMARK
         for y, line in enumerate(lines, area.y):
             canvas.put(area.x + 24, y, line, "accent")
-        canvas.put(area.x + 24, area.y + 3, "Patience, raced.", "dim")
+        counts, motto = self._news.counts, "Solitaire, raced."
+        if counts.online and not self.login.is_private:
+            motto = f"{counts.online} online, {counts.waiting} waiting, {counts.racing} racing"
+        canvas.put(area.x + 24, area.y + 3, motto, "dim")
 
     def _draw_rooms(self, canvas: Canvas, area: Rect) -> None:
         if self.login.player is None:
@@ -265,33 +280,34 @@ class HomePage(Page):
         self._in_rooms = True
         self.press("enter")
 
-    async def _follow_server(self) -> None:
-        """Rooms are fetched while this page shows, and the profile on each return, or until a race ends."""
-        profile_due, asked_at, listed_at = False, 0.0, 0.0
-        clock = asyncio.get_running_loop().time
-        while True:
-            player = self.login.player if self.app.page is self else None
-            is_back, self._shown_to = player is not self._shown_to, player
-            if player and (is_back or clock() - asked_at > _ROOMS_EVERY_S):
-                asked_at = clock()
-                profile_due |= is_back
-                if self._profile and self._profile.player.id != player.id:
-                    self._profile = None
-                with suppress(Refused):
-                    self._list(await player.rooms())
-                    if profile_due or self._resume_keys():
-                        self._profile, profile_due = await player.profile(), False
-                if is_back or asked_at - listed_at > _TOURNAMENTS_EVERY_S:
-                    listed_at = asked_at
-                    try:
-                        self._tournaments = await player.tournaments()
-                    except Refused:
-                        self._tournaments = []
-            await asyncio.sleep(0.1)
+    def _follow(self, player: Player | None) -> None:
+        """Follows the server's news while this page shows. `player` is None while it is covered."""
+        if player is not self._shown_to:
+            self.start(self._show_to(player, instead_of=self._shown_to))
+            self._shown_to = player
+        if player and player.news is not self._news:
+            self._take_news(player.news)
+            if self._resume_keys():  # that race may be what has changed
+                self.start(self._fetch_profile(player))
 
-    def _list(self, rooms: list[Listing]) -> None:
+    async def _show_to(self, player: Player | None, instead_of: Player | None) -> None:
+        with suppress(Refused):
+            if instead_of:
+                await instead_of.unfollow_news()
+        with suppress(Refused):
+            if player:
+                self.start(self._fetch_profile(player))
+                await player.follow_news()
+
+    async def _fetch_profile(self, player: Player) -> None:
+        if self._profile and self._profile.player.id != player.id:
+            self._profile = None
+        with suppress(Refused):
+            self._profile = await once_available(player.profile, lambda _: None)
+
+    def _take_news(self, news: News) -> None:
         """The cursor stays on its room, however the list shifts."""
-        codes = [room.code for room in rooms]
+        codes = [room.code for room in news.rooms]
         pointed = self._room
         self._room_cursor.at = codes.index(pointed.code) if pointed and pointed.code in codes else 0
-        self._rooms, self._in_rooms = rooms, self._in_rooms and bool(rooms)
+        self._news, self._in_rooms = news, self._in_rooms and bool(codes)

@@ -39,7 +39,7 @@ def is_racing(view: RoomView) -> bool:
 def racers_in(view: RoomView, elapsed_ms: int = 0) -> list[RacerRow]:
     boards, rows = {seen.seat: seen for seen in view.boards}, []
     for seat, racer in enumerate(view.race.racers if view.race else []):
-        link = racer.player in view.away, view.pings_ms.get(racer.player)
+        link = racer.player in view.away, words.poor_ping(view.pings_ms.get(racer.player))
         row = RacerRow(seat, racer.name, racer.kind, racer.home, racer.place, racer.status, *link)
         if racer.recorded:
             row = row._replace(cards="recorded earlier")

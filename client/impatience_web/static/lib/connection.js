@@ -180,7 +180,7 @@ export class Connection {
 		if (this.#probing) return;
 		this.#after(this.#unanswered.size ? QUIET_IN_PLAY_MS : QUIET_MS, () => {
 			this.#probing = true;
-			this.#ask({ type: "get_rooms" }).catch(() => {}); // a refusal is a sign of life too
+			this.#ask({ type: "ping" }).catch(() => {}); // a refusal is a sign of life too
 			this.#after(ANSWER_MS, () => this.#lose());
 		});
 	}

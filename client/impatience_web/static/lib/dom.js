@@ -129,6 +129,31 @@ export function dialog(heading, ...children) {
 	return box;
 }
 
+/** A dialog of choices, which closes as one is taken.
+ * @param {string} heading @param {([label: string, act: () => unknown] | false)[]} choices */
+export function menu(heading, ...choices) {
+	/** @param {() => unknown} act */
+	const closing = (act) => () => {
+		box.close();
+		act();
+	};
+	const buttons = choices.map((choice) => choice && button(choice[0], closing(choice[1])));
+	const close = button("Close", () => box.close(), { class: "plain", autofocus: true });
+	const box = dialog(heading, ...buttons, close);
+	box.classList.add("menu");
+}
+
+/** Where the first click of two moves the buttons, the second would press another. @param {HTMLElement} element */
+export function dropSecondClick(element) {
+	/** @param {MouseEvent} event */
+	const drop = (event) => {
+		if (event.detail < 2 || !(event.target instanceof Element && event.target.matches("button, .button"))) return;
+		event.stopPropagation();
+		event.preventDefault();
+	};
+	element.addEventListener("click", drop, { capture: true });
+}
+
 /** Asks before something that cannot be taken back. The focus starts on the answer that does nothing.
  * @param {string} question @param {string} detail @param {string} no @param {string} yes @param {() => unknown} act */
 export function confirmFirst(question, detail, no, yes, act) {

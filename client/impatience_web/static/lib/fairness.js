@@ -41,17 +41,18 @@ export function sha256(text) {
 	return hash.map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
 }
 
-/** @param {string | null} seed @param {string} commitment */
+/** It stays folded unless the check fails. @param {string | null} seed @param {string} commitment */
 export function seedCheck(seed, commitment) {
-	if (seed === null) return el("p", "quiet", "The seed stays secret while others may yet play this deal.");
-	const matches = sha256(`${seed}:commit`) === commitment;
-	const verdict = matches ? "✓ The seed matches the commitment" : "✗ The seed does not match the commitment";
+	const fails = seed !== null && sha256(`${seed}:commit`) !== commitment;
+	const state =
+		seed === null ? "The seed stays secret while others may yet play this deal." : "✓ The seed matches the commitment.";
 	return el(
 		"details",
-		`seed ${matches ? "good" : "bad"}`,
-		el("summary", "", verdict),
-		el("p", "", "Racers get the commitment before the start. This page has hashed the seed and compared them."),
-		el("p", "", "Seed ", el("code", "", seed)),
+		{ class: fails ? "seed bad" : "seed", open: fails },
+		el("summary", "", fails ? "✗ The seed does not match the commitment" : "Check the deal"),
+		!fails && el("p", "", state),
+		el("p", "", "Racers get the commitment before the start. This page hashes the seed and compares them."),
+		seed && el("p", "", "Seed ", el("code", "", seed)),
 		el("p", "", "Commitment ", el("code", "", commitment)),
 	);
 }

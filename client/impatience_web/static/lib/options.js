@@ -8,11 +8,11 @@ import { el, field, numberBox, select } from "./dom.js";
 import { chosenName, GAMES, GRADES, WATCHING } from "./words.js";
 
 const SWITCHES = /** @type {const} */ ([
-	["public", "List the room on the front page"],
+	["public", "List the room publicly"],
 	["undo", "Allow undo"],
 	["retries", "Allow starting the deal again"],
 	["alternate", "Alternate between the game and its partner"],
-	["locked", "Lock the seats"],
+	["locked", "Let nobody else join"],
 	["muted", "Mute the chat"],
 ]);
 const COMMON_SWITCHES = 3;

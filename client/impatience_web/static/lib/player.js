@@ -1,6 +1,6 @@
 /** A connected player: who they are, their room, their tournament and the queue they wait in. Fires `change`. */
 
-/** @import { AnyMessage, MatchResult, Offer, PlayerView, Requeue, TournamentCall, TournamentView, Unsent, VariantId, Welcome } from "wire" */
+/** @import { AnyMessage, News, MatchResult, Offer, PlayerView, Requeue, TournamentCall, TournamentView, Unsent, VariantId, Welcome } from "wire" */
 /** @import { Ask } from "./connection.js" */
 /** @typedef {{view: TournamentView, clockOffsetMs: number}} Followed */
 
@@ -50,6 +50,19 @@ function device() {
 	return system ? `${browser} on ${system}` : browser;
 }
 
+/** In a changed list, a number stands for that line of the list before.
+ * @param {News} news @param {Partial<import("wire").NewsChange>} change @returns {News} */
+function withChange(news, { counts, rooms, tournaments, results }) {
+	/** @template {object} Line @param {Line[]} old @param {(Line | number)[] | null} [lines] */
+	const restored = (old, lines) => lines?.map((line) => (typeof line === "number" ? old[line] : line)) ?? old;
+	return {
+		counts: counts ?? news.counts,
+		rooms: restored(news.rooms, rooms),
+		tournaments: restored(news.tournaments, tournaments),
+		results: restored(news.results, results),
+	};
+}
+
 export class Player extends EventTarget {
 	id = "";
 	name = "";
@@ -69,6 +82,9 @@ export class Player extends EventTarget {
 	queue = null;
 	/** Quick matches that were decided elsewhere, by race, until dismissed. @type {Map<string, MatchResult>} */
 	results = new Map();
+	/** What is happening on the server, from `followNews` on. @type {News | null} */
+	news = null;
+	#followsNews = false;
 	/** For showing. @type {string[]} */
 	notices = [];
 	/** The server's advice to queue again, until a page takes it. @type {Requeue | null} */
@@ -120,6 +136,13 @@ export class Player extends EventTarget {
 		const refusal = this.connection.state === "reconnecting" ? this.connection.error : this.#delay;
 		if (this.#serverWaits || refusal?.code === "unavailable") return `${WAITING} This page will carry on by itself.`;
 		return refusal?.message ?? null;
+	}
+
+	/** Starts or stops keeping `news` current. @param {boolean} follows */
+	followNews(follows) {
+		this.#followsNews = follows;
+		if (this.connection.state !== "connected") return; // the next greeting asks
+		this.#later(this.connection.send({ type: follows ? "follow_news" : "unfollow_news" }));
 	}
 
 	/** Hangs up. A seat is kept. */
@@ -262,6 +285,7 @@ export class Player extends EventTarget {
 		}
 		if (this.queue && !this.queue.matched && !this.queue.isLost)
 			await ask({ type: "queue", variant: this.queue.variant, wait_s: this.queue.wait_s });
+		if (this.#followsNews) this.#later(this.connection.send({ type: "follow_news" }));
 	}
 
 	/** Shows the refusal of a request that nothing waits for. @param {Promise<unknown>} answer */
@@ -370,6 +394,8 @@ export class Player extends EventTarget {
 			this.queue.isLost = true;
 			this.notices.push(message.message);
 		} else if (message.type === "notice") this.notices.push(message.message);
+		else if (message.type === "news") this.news = message.news;
+		else if (message.type === "news_changed" && this.news) this.news = withChange(this.news, message.change);
 		else if (message.type === "waiting") this.#serverWaits = message.waiting;
 		else if ("room" in message && message.room === this.room?.code) this.room.hear(message);
 		this.changed();

@@ -9,15 +9,37 @@ export const RANKS = "A23456789TJQK";
 export const SUITS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split(" ");
 
+const POOR_PING_MS = 150;
+/** @type {Record<string, string>} */
+const MODES = {
+	rated: "Rated",
+	daily: "Daily deal",
+	practice: "Practice",
+	"time trial": "Time trial",
+	ghost: "Ghost race",
+};
+
 /** The server's games, which it writes into every page. @type {Game[]} */
 const described = JSON.parse(document.querySelector("meta[name=games]")?.getAttribute("content") ?? "[]");
 /** Their titles, by id. */
 export const GAMES = Object.fromEntries(described.map((game) => [game.id, game.title]));
 export const GRADES = { easy: "Easy", medium: "Medium", hard: "Hard", any: "Any shuffle" };
-export const STRENGTHS = { ladder: "Your rung", sleepy: "1. Sleepy", gentle: "2. Gentle", calm: "3. Calm", steady: "4. Steady", brisk: "5. Brisk", sharp: "6. Sharp", swift: "7. Swift", fierce: "8. Fierce", blazing: "9. Blazing", lightning: "10. Lightning" };
-export const WATCHING = { delayed: "Boards without spoilers", live: "Boards live", progress: "Counts only" };
+export const STRENGTHS = {
+	ladder: "Your rung",
+	sleepy: "1. Sleepy",
+	gentle: "2. Gentle",
+	calm: "3. Calm",
+	steady: "4. Steady",
+	brisk: "5. Brisk",
+	sharp: "6. Sharp",
+	swift: "7. Swift",
+	fierce: "8. Fierce",
+	blazing: "9. Blazing",
+	lightning: "10. Lightning",
+};
+export const WATCHING = { delayed: "Boards without spoilers", live: "Boards live", progress: "Scores, but no boards" };
 export const STATUSES = { playing: "", won: "solved", stuck: "stuck", resigned: "resigned", "timed-out": "timed out" };
-export const PROVISIONAL = "A rating with ? is provisional: it needs more full races, against several rivals.";
+export const PROVISIONAL = "A provisional rating needs more full races, against several rivals.";
 
 /** @param {string} variant */
 export const gameName = (variant) => GAMES[variant] ?? variant;
@@ -66,8 +88,8 @@ export const seconds = (ms) => `${(ms / 1000).toFixed(ms < 100 ? 3 : 1)} s`;
 /** In the viewer's own time zone. @param {number} atMs */
 export const dateTime = (atMs) => new Date(atMs).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {number | undefined} ms a round trip, if it is known */
-export const ping = (ms) => ms !== undefined && `${ms} ms`;
+/** Nothing, unless it is poor. @param {number | undefined} ms a round trip, if it is known */
+export const ping = (ms) => ms !== undefined && ms >= POOR_PING_MS && `${ms} ms ping`;
 
 /** How a run ended: in the server's word, once there is a result. @param {Pick<RacerView, "status"> & {ending?: string}} run */
 export const endingOf = ({ status, ending }) => ending ?? STATUSES[status];
@@ -98,27 +120,38 @@ export function nameplate({ name, kind, player }, ...tags) {
 	return el("span", "nameplate", shown, ...marks.map((mark) => mark && el("span", "tag", mark)));
 }
 
+/** @param {number} rating @param {boolean} isProvisional @param {HTMLElement} [gain] */
+export function ratingOf(rating, isProvisional, gain) {
+	const figure = el("span", "", String(rating), gain && " ", gain);
+	return el("span", "about rating", figure, isProvisional && el("small", "quiet", "provisional"));
+}
+
 /** @param {Standing["rating"]} [change] */
 export function ratingChange(change) {
 	if (!change) return "";
 	const gain = change.after - change.before;
 	const by = el("span", gain < 0 ? "bad" : "good", `${gain < 0 ? "−" : "+"}${Math.abs(gain)}`);
-	return el("span", "", `${change.after}${change.provisional ? "?" : ""} `, by);
+	return ratingOf(change.after, change.provisional, by);
 }
 
-/** @param {Settings} settings */
-export function terms(settings) {
+/** Whether nobody else takes part in a race of this mode. @param {string} mode */
+export const isSolo = (mode) => ["practice", "lesson", "time trial", "daily", "ghost"].includes(mode);
+
+/** What a racer should know of a room. Who may join and watch matters only among friends.
+ * @param {Settings} settings @param {string} mode */
+export function terms(settings, mode) {
+	const isFriendly = mode === "friendly";
+	const graded = settings.grade === "any" ? GRADES.any : `${GRADES[settings.grade]} deal`;
 	const all = [
-		settings.rated && "Rated",
-		settings.daily && "Daily deal",
-		settings.known_deal ? "Known deal" : !settings.daily && `Grade: ${settings.grade}`,
+		MODES[mode],
+		settings.known_deal ? "Known deal" : mode !== "daily" && graded,
 		`${clock(settings.time_limit_s * 1000)} limit`,
 		settings.first_to > 0 && `First to ${settings.first_to}`,
 		settings.alternate && "Games alternate",
-		settings.undo && "Undo",
-		settings.retries && "Retries",
-		settings.locked && "Locked",
-		WATCHING[settings.watching],
+		settings.undo && "Undo allowed",
+		settings.retries && "Restarts allowed",
+		isFriendly && settings.locked && "Nobody else can join",
+		isFriendly && settings.watching !== "delayed" && `Spectators see ${WATCHING[settings.watching]?.toLowerCase()}`,
 	];
 	return all.filter((term) => typeof term === "string");
 }

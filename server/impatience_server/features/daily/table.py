@@ -6,9 +6,17 @@ import sqlalchemy as sql
 
 from impatience_protocol.players import DailyEntry, DailyTable
 from impatience_server.database.transaction import Query, Transaction, statement
-from impatience_server.features.daily.days import contest_of, day_of_contest, opens_at_ms
+from impatience_server.features.daily.days import (
+    closes_at_ms,
+    contest_of,
+    day_of,
+    day_of_contest,
+    opens_at_ms,
+    streak,
+)
 from impatience_server.records import sealed_deals, tables
 from impatience_server.records.players import is_listed, player_view, with_player
+from impatience_server.room.verdict import clock
 
 ROWS = 50
 
@@ -38,9 +46,13 @@ def daily_table(tx: Transaction, variant: str, day: str, asker: str, race: str |
     opening_at_ms = sealed_deals.opens_at_ms(tx, contest_of(variant, day)) or table.opens_at_ms
     table.replays_open = opening_at_ms <= tx.now_ms
     table.earlier = _nearest(tx, sql.func.max, contest_of(variant, "0000"), contest_of(variant, day))
-    table.later = _nearest(tx, sql.func.min, contest_of(variant, day), contest_of(variant, "9999-12-31"))
+    if day < (today := day_of(tx.now_ms)):
+        table.later = (
+            _nearest(tx, sql.func.min, contest_of(variant, day), contest_of(variant, today)) or today
+        )
+    table.streak, table.next_at_ms = streak(days_played(tx, asker), today), closes_at_ms(today)
     if own:
-        outcome = f"{'solved' if own.home == 52 else f'{own.home} home'} in {_time(own.home_ms)}"
+        outcome = f"{'solved' if own.home == 52 else f'{own.home} home'} in {clock(own.home_ms)}"
         outcome += f", rank {own.rank} of {entrants}"
         table.share = f"Impatience daily deal, {variant.replace('-', ' ').title()}, {day}: {outcome}."
         table.standing = f"Your first attempt stands: {outcome}. Any other is practice."
@@ -71,10 +83,6 @@ def _nearest(tx: Transaction, extreme: Any, above: str, below: str) -> str | Non
     contest = tables.runs.c.entry_in
     found = tx.scalar(sql.select(extreme(contest)).where(contest > above, contest < below))
     return day_of_contest(found) if found else None
-
-
-def _time(ms: int) -> str:
-    return f"{ms // 60_000}:{ms // 1000 % 60:02}.{ms // 100 % 10}"
 
 
 def _entry(rank: int, row: sql.Row[*tuple[Any, ...]]) -> DailyEntry:

@@ -68,6 +68,9 @@ class Matchmaking(Feature):
         if actor.player in self.matchmaker.waiters:
             self.node.tasks.start(self.matchmaker.leave(actor))
 
+    def waiting_players(self) -> int:
+        return len(self.matchmaker.waiters)
+
     def metrics(self) -> dict[str, int]:
         return {"queued_players": len(self.matchmaker.waiters)}
 

@@ -42,7 +42,7 @@ class Moderation(Feature):
 
     async def page(self, fetch: Fetch) -> Page:
         """Anyone may have it, as it holds nothing until its requests are answered."""
-        return Page("Moderation · Impatience", "moderate")
+        return Page("Moderation", "moderate")
 
     async def report(self, caller: Caller, request: requests.FileReport) -> messages.Done:
         actor, rooms = caller.actor, [room.log.room for room, _ in caller.rooms.values()]

@@ -49,6 +49,7 @@ class Rooms(Feature):
             requests.Leave: Handler(Turn.ALONE, self.leave),
             requests.Kick: Handler(Turn.ALONE, self.kick),
             requests.GetRooms: Handler(Turn.LOOKUP, self.public_rooms),
+            requests.Ping: Handler(Turn.ALONE, self.ping),
             **dict.fromkeys(_COMMANDS, Handler(Turn.COMMAND)),
         }
 
@@ -111,6 +112,9 @@ class Rooms(Feature):
 
     async def public_rooms(self, caller: Caller, request: requests.GetRooms) -> messages.RoomsAnswer:
         return messages.RoomsAnswer(request.id, await listed(self.node.store))
+
+    async def ping(self, caller: Caller, request: requests.Ping) -> messages.Done:
+        return messages.Done(request.id)
 
     async def _is_own(self, player: str, code: str) -> bool:
         """Whether the player has lately sat in the room, or has been given a seat there, as for a match."""

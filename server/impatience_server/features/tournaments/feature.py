@@ -7,6 +7,7 @@ from secrets import token_hex
 from impatience_protocol import messages, tournaments
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import parse_tournament
+from impatience_protocol.news import News
 from impatience_protocol.players import Profile
 from impatience_protocol.tournaments import TournamentView
 from impatience_server.caller import Caller
@@ -32,6 +33,7 @@ from impatience_server.features.tournaments.formats import format_of
 from impatience_server.features.tournaments.moderating import moderate
 from impatience_server.features.tournaments.open_tournament import OpenTournament, Viewer
 from impatience_server.features.tournaments.open_tournaments import SWEEP_S, OpenTournaments
+from impatience_server.features.tournaments.preview import page_of
 from impatience_server.features.tournaments.state import Account, Tournament
 from impatience_server.live.owner import FreshSeed
 from impatience_server.node import Node
@@ -84,6 +86,9 @@ class Tournaments(Feature):
 
     def add_to_profile(self, tx: Transaction, profile: Profile, viewer: str) -> None:
         profile.tournaments = queries.honours(tx, profile.player.id, viewer)
+
+    def add_to_news(self, tx: Transaction, news: News) -> None:
+        news.tournaments = queries.listed(tx)
 
     # What the node calls
 
@@ -258,8 +263,7 @@ class Tournaments(Feature):
     async def _page(self, fetch: Fetch) -> Page:
         if (code := parse_tournament(fetch.params["code"])) not in self.open.by_code:
             self.node.rate_limits.lookups.spend(fetch.address, asyncio.get_running_loop().time())
-        view = (await self.open.get(code)).view(code, None, whole=False)
-        return Page(f"{view.settings.title} · Impatience", "tournament")
+        return page_of((await self.open.get(code)).view(code, None, whole=False))
 
     async def _file(self, kind: str, fetch: Fetch) -> Download:
         view = await self._fetch(fetch)

@@ -31,9 +31,11 @@ def make_app(site: probes.Site) -> ASGIApp:
         Route("/healthz", partial(probes.health, site)),
         Route("/readyz", partial(probes.readiness, site)),
         Route("/metrics", partial(probes.metrics, site)),
-        *(Route(path, partial(_fetch, fetcher)) for path, fetcher in routes_of(site.node).items()),
+        *(Route(path, partial(_fetch, site.node, fetcher)) for path, fetcher in routes_of(site.node).items()),
     ]
-    router = Router(routes, redirect_slashes=False, default=request_response(partial(_fetch, nowhere)))
+    router = Router(
+        routes, redirect_slashes=False, default=request_response(partial(_fetch, site.node, nowhere))
+    )
     fast, tight = (GZipMiddleware(partial(_guarded, router, site.node), compresslevel=n) for n in (1, 6))
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
@@ -43,20 +45,21 @@ def make_app(site: probes.Site) -> ASGIApp:
     return app
 
 
-async def _fetch(fetcher: Fetcher, request: Request) -> Response:
+async def _fetch(node: Node, fetcher: Fetcher, request: Request) -> Response:
     is_api = request.scope["path"].startswith("/api/")
+    site = node.site or str(request.base_url).rstrip("/")
     try:
-        params, site = {**request.query_params, **request.path_params}, str(request.base_url).rstrip("/")
+        params = {**request.query_params, **request.path_params}
         found = await fetcher(Fetch(params, request.state.address, site))
     except (Refused, Outage) as error:
         refusal = error if isinstance(error, Refused) else error.refusal
-        return plain_reply(status_of(refusal), refusal.message) if is_api else problem_reply(refusal)
+        return plain_reply(status_of(refusal), refusal.message) if is_api else problem_reply(refusal, site)
     headers = {"Access-Control-Allow-Origin": "*"} if is_api else PAGE_HEADERS
     match found:
         case Response():
             return found
         case Page():
-            return page_reply(found)
+            return page_reply(found, site)
         case Redirect(path):
             return redirect(path)
         case Download(name, media_type, body):

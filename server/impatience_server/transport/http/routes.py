@@ -13,7 +13,11 @@ from impatience_protocol.replay import dump_replay
 from impatience_server.features.feature import Feature
 from impatience_server.features.routes import Download, Fetch, Fetcher, Page, Redirect, Routes
 from impatience_server.node import Node
-from impatience_server.transport.http.pages import page_reply, static_file
+from impatience_server.outage import Outage
+from impatience_server.records.players import find_view
+from impatience_server.transport.http.about import about_html
+from impatience_server.transport.http.pages import html_reply, page_reply, static_file
+from impatience_server.transport.http.previews import ghost_page, replay_page, room_page
 from impatience_server.transport.refusals import NO_PAGE
 
 _RACE = re.compile(r"[0-9a-f]{1,64}")
@@ -22,10 +26,15 @@ _INVITE_CHARS = 1000
 
 def routes_of(node: Node) -> Routes:
     routes: dict[str, Fetcher] = {
-        "/": partial(_always, Page("Impatience: patience, raced", "front")),
+        "/": partial(_always, Page("Solitaire, raced", "front")),
         "/static/{edition}/{name:path}": static_file,
-        "/player/{player:path}": partial(_always, Page("A player · Impatience", "player")),
-        "/link": partial(_always, Page("Link this device · Impatience", "link")),
+        "/watch": partial(_always, Page("Watch solitaire races", "watch")),
+        "/events": partial(_always, Page("Solitaire tournaments", "events")),
+        "/tables": partial(_always, Page("The best at solitaire", "tables")),
+        "/you": partial(_always, Page("You", "player")),
+        "/player/{player:path}": partial(_player, node),
+        "/link": partial(_always, Page("Link this device", "link")),
+        "/about": partial(_about, node),
         "/join": _join,
         "/r/{code}": partial(_room, node),
         "/replay/{race}.json": partial(_replay_file, node),
@@ -61,26 +70,38 @@ async def _join(fetch: Fetch) -> Redirect:
     return Redirect(invite_path(parse_invite(fetch.params.get("invite", "")[:_INVITE_CHARS])))
 
 
+async def _about(node: Node, fetch: Fetch) -> Response:
+    return html_reply(Page("About", ""), fetch.site, about_html(node.about, fetch.site))
+
+
+async def _player(node: Node, fetch: Fetch) -> Page:
+    """If there is no such player, or no answer yet, the page itself says so."""
+    with suppress(Refused, Outage):
+        node.rate_limits.lookups.spend(fetch.address, asyncio.get_running_loop().time())
+        name = (await node.database.read(lambda tx: find_view(tx, fetch.params["player"]))).name
+        return Page(name, "player", f"{name}'s ratings, best times and races at solitaire.")
+    return Page("A player", "player")
+
+
 async def _room(node: Node, fetch: Fetch) -> Page | Response:
-    page = Page("Come and race · Impatience", "overlay" if "overlay" in fetch.params else "room")
+    folder = "overlay" if "overlay" in fetch.params else "room"
     wrong_codes, now = node.rate_limits.wrong_codes, asyncio.get_running_loop().time
     try:
         wrong_codes.check(fetch.address, now())
     except Refused:
         # The same for any code, so a guesser learns nothing. The page still lets in whoever has a seat.
-        return page_reply(page, status=429)
+        return page_reply(Page("Come and race", folder), fetch.site, status=429)
     try:
-        await node.check_code(fetch.params["code"])
+        code, room = await node.check_code(fetch.params["code"])
     except Refused as refusal:
         if refusal.code in (Code.NO_SUCH_ROOM, Code.NOT_FOUND):
             wrong_codes.spend(fetch.address, now())
         raise
-    return page
+    return room_page(room, folder, is_invite=code == room.lobby.code)
 
 
 async def _replay(node: Node, fetch: Fetch) -> Page:
-    await node.recorder.replay(_race(fetch))
-    return Page("A replay · Impatience", "replay")
+    return replay_page(await node.recorder.replay(_race(fetch)))
 
 
 async def _replay_file(node: Node, fetch: Fetch) -> Download:
@@ -89,10 +110,11 @@ async def _replay_file(node: Node, fetch: Fetch) -> Download:
 
 
 async def _ghost(node: Node, fetch: Fetch) -> Page:
-    racers = (await node.recorder.replay(_race(fetch))).racers
-    if fetch.params.get("seat", "0") not in map(str, range(len(racers))):
-        raise Refused(Code.NOT_FOUND, "Nobody had that seat in that race.")
-    return Page("Beat my time · Impatience", "ghost")
+    replay = await node.recorder.replay(_race(fetch))
+    for run in replay.standings:
+        if fetch.params.get("seat") in (None, str(run.seat)):
+            return ghost_page(replay, run)
+    raise Refused(Code.NOT_FOUND, "Nobody had that seat in that race.")
 
 
 def _race(fetch: Fetch) -> str:

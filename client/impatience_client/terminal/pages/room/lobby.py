@@ -36,6 +36,10 @@ class LobbyScene(Scene):
         return not (is_closed or view.mode in ("rated", "daily"))
 
     @property
+    def _is_solo(self) -> bool:
+        return self.view.settings.seats == 1 and not (self.view.spectators or self.view.chat)
+
+    @property
     def _seated(self) -> int:
         return sum(not member.seatless for member in self.view.members)
 
@@ -67,7 +71,11 @@ class LobbyScene(Scene):
             for y, spans in enumerate(rows, inside.y):
                 canvas.line(inside.inset(1).below(y), spans)
                 canvas.target(Rect(inside.x, y, inside.width), partial(self._choose_seat, y - inside.y))
-        inside = canvas.box(chat.split(1)[1], "Chat")
+        if not self._is_solo:
+            self._draw_chat(canvas, canvas.box(chat.split(1)[1], "Chat"))
+
+    def _draw_chat(self, canvas: Canvas, inside: Rect) -> None:
+        view = self.view
         entries = [said(line) for line in view.chat]
         if view.settings.muted:
             entries.append([("", ""), ("The host has muted the chat.", "dim")])
@@ -114,7 +122,7 @@ class LobbyScene(Scene):
         keys.append(Key("p x u", "people" * bool(self.people.others()), self.people.list_all))
         if view.result:
             keys.append(Key("v", "results", self.stage.show_results))
-        talk = self.talk_key()._replace(label="talk" * self.may_talk)
+        talk = self.talk_key()._replace(label="talk" if self.may_talk and not self._is_solo else "")
         return [*keys, talk, *(key._replace(label="") for key in self._invite_keys()), self.leave_key()]
 
     def other_key(self, key: str) -> None:
@@ -157,8 +165,9 @@ class LobbyScene(Scene):
             state = ("no seat", "dim")
         if member.player in view.away:
             state = ("? away", "bad")
-        host = " (host)" * (member.player == view.host)
-        ping = f" {words.seconds(view.pings_ms[member.player])}" if member.player in view.pings_ms else ""
+        host = " (host)" if member.player == view.host and not self._is_solo else ""
+        ping_ms = words.poor_ping(view.pings_ms.get(member.player))
+        ping = f" {words.seconds(ping_ms)}" if ping_ms else ""
         name, mark = words.marked(member.name, member.kind, width - 8 - len(host + ping))
         marks = mark + host + ping
         gap = pad(name + marks, width - 7)[len(name + marks) :]

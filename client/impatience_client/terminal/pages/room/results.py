@@ -204,7 +204,7 @@ class ResultsScene(Scene):
     async def _fetch_daily_place(self) -> None:
         ask = partial(self.stage.player.daily_table, cast(VariantId, self._result.variant), race=self.race)
         table = await once_available(ask, self._show_finding)
-        self._finding = table.standing or ""
+        self._finding = words.daily_standing(table)
         self._to_share = self.login.with_site(table.share) if table.share else ""
 
     async def _save(self) -> None:

@@ -62,7 +62,7 @@ export async function open() {
 	const find = () => goTo(`/moderate#${encodeURIComponent(who.value.trim())}`);
 	const links = [el("a", { class: "button", href: "#" }, "Queue"), el("a", { class: "button", href: "#/log" }, "Log")];
 	const finder = form("row share", find, field("A player's id or claimed name", who), el("button", "", "Look up"));
-	fillPage(el("div", "stack profile", el("h1", "", "Moderation"), el("nav", "row", ...links), finder, content));
+	fillPage(el("div", "stack narrow profile", el("h1", "", "Moderation"), el("nav", "row", ...links), finder, content));
 	addEventListener("hashchange", show);
 	// A link to where the page is already looks again.
 	for (const link of links) link.addEventListener("click", () => link.hash === location.hash && show());

@@ -7,17 +7,28 @@ import { action, sentence, showConnection } from "../../lib/banner.js";
 import { el, fill, fillPage, panel, redraw, select, table } from "../../lib/dom.js";
 import { raceRow } from "../../lib/history.js";
 import { Player } from "../../lib/player.js";
-import { counted, dateTime, fineClock, GAMES, gameName, nameplate, ordinal, PROVISIONAL } from "../../lib/words.js";
+import {
+	counted,
+	dateTime,
+	fineClock,
+	GAMES,
+	gameName,
+	nameplate,
+	ordinal,
+	PROVISIONAL,
+	ratingOf,
+} from "../../lib/words.js";
 import { accountPanel } from "./account.js";
 import { blockedPanel, guards } from "./blocking.js";
 import { devicesPanel } from "./devices.js";
 import { ratingGraph } from "./graph.js";
 import { playersPanel } from "./players.js";
+import { settingsPanel } from "./settings.js";
 
 const FILTERS = { "": "All races", rated: "Rated", won: "Won", daily: "Daily deals" };
 const AGAINST = "against";
 
-/** @param {string} idOrName */
+/** @param {string} [idOrName] or else the viewer */
 export async function open(idOrName) {
 	const viewer = new Player();
 	showConnection(viewer);
@@ -27,6 +38,7 @@ export async function open(idOrName) {
 	const isOwn = id === viewer.id;
 	// A name can change, which would leave nobody at this address.
 	if (isOwn) history.replaceState(history.state, "", `/player/${id}`);
+	if (isOwn) document.querySelector("nav [href='/you']")?.setAttribute("aria-current", "page");
 	const [heading, account, players] = [el("h1"), el("div"), el("div")];
 	const showName = () => {
 		const { name, claimed } = isOwn ? viewer : profile.player;
@@ -43,7 +55,7 @@ export async function open(idOrName) {
 	fillPage(
 		el(
 			"div",
-			"stack profile",
+			"stack narrow profile",
 			heading,
 			!isOwn && guards(viewer, { player: id, name }),
 			profile.streak > 0 && el("p", "", `Daily deal streak: ${counted(profile.streak, "day")}.`),
@@ -56,7 +68,7 @@ export async function open(idOrName) {
 			profile.records.length > 0 && records(profile),
 			profile.tournaments.length > 0 && honours(profile),
 			races.element,
-			...(isOwn ? [blockedPanel(viewer), account, devicesPanel(viewer), players] : []),
+			...(isOwn ? [account, settingsPanel(), blockedPanel(viewer), devicesPanel(viewer), players] : []),
 		),
 	);
 	await races.show([], null);
@@ -69,7 +81,7 @@ function records({ records }) {
 		return [
 			gameName(variant),
 			`${wins} of ${races}`,
-			rating === null ? "–" : `${rating}${provisional ? "?" : ""}`,
+			rating === null ? "–" : ratingOf(rating, provisional),
 			best_race ? el("a", { href: `/replay/${best_race}#${best_seat ?? ""}` }, best) : best,
 		];
 	});

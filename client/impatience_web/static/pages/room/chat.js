@@ -6,6 +6,7 @@
 
 import { toast } from "../../lib/banner.js";
 import { el, form, panel, write } from "../../lib/dom.js";
+import { isSolo } from "../../lib/words.js";
 
 export class Chat {
 	#room;
@@ -45,7 +46,7 @@ export class Chat {
 	}
 
 	draw() {
-		const { chat, chat_held, chat_is_cut, settings } = this.#room.view;
+		const { chat, chat_held, chat_is_cut, settings, mode, spectators } = this.#room.view;
 		const log = this.#log;
 		const { can, isSilenced } = this.#room;
 		this.#form.hidden = isSilenced || !can.includes("say");
@@ -54,7 +55,8 @@ export class Chat {
 		write(this.#note, note);
 		this.#note.hidden = !note;
 		this.#cut.hidden = !chat_is_cut;
-		this.element.hidden = this.#form.hidden && chat.length === 0 && !muted;
+		const isAlone = (isSolo(mode) || mode === "bot") && spectators === 0;
+		this.element.hidden = chat.length === 0 && (isAlone || (this.#form.hidden && !muted));
 		// Lines that are there stay there, so that a screen reader says only the new ones.
 		const earlier = this.#lines;
 		const keys = chat.map((line) => JSON.stringify(line));

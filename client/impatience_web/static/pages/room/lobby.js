@@ -1,4 +1,4 @@
-/** A room between races: who has a seat, who is ready, the invite, and what the host can do. */
+/** A room between races: the invite and Ready, and then who has a seat. */
 
 /** @import { MemberView, Named, Unsent, VariantId } from "wire" */
 /** @import { Player } from "../../lib/player.js" */
@@ -6,19 +6,13 @@
 /** @import { People } from "./people.js" */
 
 import { action, toast } from "../../lib/banner.js";
-import { button, el, field, form, redraw, select, write } from "../../lib/dom.js";
-import { askOptions, nameBox } from "../../lib/options.js";
+import { button, dropSecondClick, el, field, form, redraw, select, write } from "../../lib/dom.js";
+import { nameBox } from "../../lib/options.js";
 import { preferences } from "../../lib/preferences.js";
 import { shareBox } from "../../lib/share.js";
 import { addBot } from "../../lib/starting.js";
-import { counted, nameplate, ping, STRENGTHS } from "../../lib/words.js";
-
-/** The first click of two moves the buttons, so the second would press another. @param {MouseEvent} event */
-function dropSecondClick(event) {
-	if (event.detail < 2 || !(event.target instanceof HTMLButtonElement)) return;
-	event.stopPropagation();
-	event.preventDefault();
-}
+import { counted, isSolo, nameplate, ping, STRENGTHS } from "../../lib/words.js";
+import { hostButton } from "./host.js";
 
 export class Lobby {
 	#player;
@@ -33,18 +27,19 @@ export class Lobby {
 	#strength = select(STRENGTHS, preferences.strength, { "aria-label": "The bot's strength" });
 	// One button for good, since a new one would not know that this one has just been pressed.
 	#addBot = action("Add a bot", () => addBot(this.#player, this.#room.code, this.#strength.value));
-	element = el("section", { class: "panel lobby", "aria-label": "Seats" }, this.#seats, this.#actions, this.#links);
+	element = el("section", { class: "panel lobby", "aria-label": "Seats" }, this.#links, this.#actions, this.#seats);
 
 	/** @param {Player} player @param {Room} room @param {People} people
 	 * @param {() => void} showRules @param {HTMLElement} deadline */
 	constructor(player, room, people, showRules, deadline) {
 		this.#people = people;
 		this.#showRules = showRules;
-		this.#actions.before(this.#note, deadline);
+		this.#actions.before(this.#note);
+		this.#actions.after(deadline);
 		this.#player = player;
 		this.#room = room;
 		this.#name = nameBox(player);
-		this.element.addEventListener("click", dropSecondClick, { capture: true });
+		dropSecondClick(this.element);
 		const { daily, variant } = room.view.settings;
 		if (daily && room.seated) this.#showAttempt(/** @type {VariantId} */ (variant)).catch(toast);
 	}
@@ -56,24 +51,29 @@ export class Lobby {
 		const raced = result !== null;
 		write(this.#note, [view.note, me?.why_unready].filter(Boolean).join(" "));
 		this.element.classList.toggle("again", raced);
-		this.#seats.hidden = can.includes("wait");
+		this.#seats.hidden = can.includes("wait") || (me !== undefined && isSolo(view.mode));
 
 		redraw(this.#seats, [members, free, host, away, pings_ms, series_winner, can, removed, raced], () => {
 			const heading = series_winner ? `${series_winner} takes the series` : raced ? "Next race" : "Seats";
 			const rows = members.map((member) => this.#seat(member));
 			const barred = can.includes("readmit") ? removed.map((one) => this.#barred(one)) : [];
-			return [
-				el("h2", "", heading),
-				el("ul", "seats", ...rows, free > 0 && el("li", "free", `${counted(free, "seat")} free`), ...barred),
-			];
+			const bot = can.includes("add_bot") && el("span", "joined", this.#strength, this.#addBot);
+			const empty = free > 0 && el("li", "free", el("i", "", `${counted(free, "seat")} free`), bot);
+			return [el("h2", "", heading), el("ul", "seats", ...rows, empty, ...barred)];
 		});
-		redraw(this.#actions, [me?.ready, me?.seatless, free > 0, can, isBarred, no_seat, settings, raced], () =>
-			me
-				? this.#forSeated(me, free > 0)
-				: [this.#forSpectator(), el("div", "row", button("How to play", this.#showRules))],
+		redraw(
+			this.#actions,
+			[me?.ready, me?.seatless, free > 0, can, isBarred, no_seat, settings, raced, view.mode],
+			() =>
+				me
+					? this.#forSeated(me, free > 0)
+					: [this.#forSpectator(), el("div", "row", button("How to play", this.#showRules))],
 		);
-		const invite = others_can.includes("join") && `${this.#player.site}/r/${code}`;
-		redraw(this.#links, invite, () => [invite && shareBox("Invite link", invite)]);
+		const invite = me && others_can.includes("join") && `${this.#player.site}/r/${code}`;
+		redraw(this.#links, [invite, raced], () => [
+			invite && !raced && el("h2", "", "Invite friends ", el("span", "room-code", code)),
+			invite && shareBox("Invite link", invite),
+		]);
 		this.#links.hidden = !invite;
 	}
 
@@ -136,38 +136,22 @@ export class Lobby {
 
 	/** @param {MemberView} me @param {boolean} isSeatFree */
 	#forSeated({ ready, can, seatless }, isSeatFree) {
-		const { code: room, settings, result } = this.#room.view;
-		const label = ready ? "Not ready" : result ? "Rematch" : "Ready";
+		const { code: room, result } = this.#room.view;
 		const toggle = () => this.#send({ type: "ready", room, ready: !ready });
-		const configure = () =>
-			askOptions(
-				"Room options",
-				"Save",
-				settings,
-				(options) => this.#player.ask({ type: "configure", room, options }, "done"),
-				this.#room.view.members.some((member) => member.wins > 0),
-			);
-		const hosting = [
-			can.includes("add_bot") && el("span", "joined", this.#strength, this.#addBot),
+		// After a race, Ready stands with the result.
+		const mayReady = can.includes("ready") && !result;
+		const look = { class: seatless && "primary" };
+		const starts = [
 			can.includes("start") &&
 				(isSeatFree || seatless) &&
-				button("Start without waiting", () => this.#send({ type: "start", room })),
+				button("Start without waiting", () => this.#send({ type: "start", room }), look),
 			can.includes("start_ready") &&
-				button("Start with those who are ready", () => this.#send({ type: "start", room, ready_only: true })),
-			can.includes("sit") &&
-				button(seatless ? "Take a seat" : "Host without racing", () =>
-					this.#send({ type: "sit", room, seated: seatless }),
-				),
+				button("Start with those who are ready", () => this.#send({ type: "start", room, ready_only: true }), look),
 		];
 		return [
-			el(
-				"div",
-				"row",
-				can.includes("ready") && button(label, toggle, { id: "ready", class: ready ? "large" : "primary large" }),
-				button("How to play", this.#showRules),
-				can.includes("configure") && button("Options", configure),
-			),
-			hosting.some(Boolean) && el("div", "row", ...hosting),
+			mayReady &&
+				button(ready ? "Not ready" : "Ready", toggle, { id: "ready", class: ready ? "large" : "primary large" }),
+			el("div", "row", ...starts, hostButton(this.#player, this.#room), button("How to play", this.#showRules)),
 		];
 	}
 }

@@ -1,22 +1,20 @@
-/** Offers the next quick match, from the moment that the player's own rated race has ended. */
+/** The next thing to do, from the moment that the player's own race has ended. */
 
 /** @import { VariantId } from "wire" */
 /** @import { Player } from "../../lib/player.js" */
 /** @import { Room } from "../../lib/room.js" */
 
 import { goTo } from "../../lib/addresses.js";
-import { action } from "../../lib/banner.js";
-import { el } from "../../lib/dom.js";
+import { action, toast } from "../../lib/banner.js";
+import { button, dropSecondClick, el, redraw } from "../../lib/dom.js";
 import { queueUp } from "../../lib/queue.js";
+import { raceBot } from "../../lib/starting.js";
 
-export class NextMatch {
-	#promise = el("span", "quiet", "You will be told the result of this one when it comes.");
-	element = el(
-		"div",
-		{ class: "row", hidden: true },
-		action("Next match", () => this.#go(), { class: "primary" }),
-		this.#promise,
-	);
+/** What saying ready again is called, by mode. @type {Record<string, string>} */
+const AGAIN = { practice: "Play again", "time trial": "Play again", ghost: "Try again", daily: "Play it for practice" };
+
+export class Next {
+	element = el("div", "row next");
 	#player;
 	#room;
 
@@ -24,20 +22,42 @@ export class NextMatch {
 	constructor(player, room) {
 		this.#player = player;
 		this.#room = room;
-		// The second tap of a double one was meant for whatever ended the race.
-		this.element.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+		dropSecondClick(this.element);
 	}
 
 	draw() {
-		const { view, racer, seated } = this.#room;
-		const hasEnded = seated && racer && racer.status !== "playing";
-		this.element.hidden = !(hasEnded && (view.result ?? view).mode === "rated");
-		this.#promise.hidden = view.result !== null;
+		const { view, member, can, code: room } = this.#room;
+		const { result } = view;
+		const own = result?.standings.find(({ player }) => player === this.#player.id);
+		const { mode } = result ?? view;
+		const mayReady = result !== null && can.includes("ready") && !view.tournament && mode !== "lesson";
+		redraw(this.element, [result?.race, result?.seed, mayReady, member?.ready], () => {
+			const onward = member && this.#onward(mode, own !== undefined && own.seat === result?.winner);
+			const ready = !member?.ready;
+			const again = () => this.#player.ask({ type: "ready", room, ready }, "done").catch(toast);
+			const look = ready && !onward && "primary";
+			const replay = result?.seed && !result.called_off && `/replay/${result.race}${own ? `#${own.seat}` : ""}`;
+			return [
+				onward,
+				mayReady && button(ready ? (AGAIN[mode] ?? "Rematch") : "Not ready", again, { id: "ready", class: look }),
+				replay && el("a", { class: "button", href: replay, target: "_blank" }, "Watch the replay"),
+				onward && !result && el("span", "quiet", "You will be told the result of this one when it comes."),
+			];
+		});
 	}
 
-	async #go() {
-		const variant = /** @type {VariantId} */ (this.#room.view.settings.variant);
-		await this.#room.leave();
-		queueUp(this.#player, variant, { cancelled: () => goTo("/") });
+	/** Where the mode leads, if not back to the same room. @param {string} mode @param {boolean} hasWon */
+	#onward(mode, hasWon) {
+		const [player, room] = [this.#player, this.#room];
+		const variant = /** @type {VariantId} */ (room.view.settings.variant);
+		/** @param {string} label @param {() => unknown} begin */
+		const elsewhere = (label, begin) => action(label, () => room.leave().then(begin), { class: "primary" });
+		if (mode === "rated")
+			return elsewhere("Next match", () => queueUp(player, variant, { cancelled: () => goTo("/") }));
+		if (mode === "bot" && hasWon) return elsewhere("Next rung", () => raceBot(player, variant, "ladder"));
+		if (mode === "daily" && room.view.result) {
+			return el("a", { class: "button primary", href: "/tables#daily" }, "See the day’s table");
+		}
+		return null;
 	}
 }

@@ -9,20 +9,18 @@ import { showConnection, showProblem, toast } from "../../lib/banner.js";
 import { button, el, fillPage, isTyping, panel, redraw, write } from "../../lib/dom.js";
 import { Gallery } from "../../lib/gallery.js";
 import { Player } from "../../lib/player.js";
-import { switches } from "../../lib/preferences.js";
 import { queueUp } from "../../lib/queue.js";
 import { showRules } from "../../lib/rules.js";
 import { sound } from "../../lib/sounds.js";
 import { Bars, chart } from "../../lib/standings.js";
 import { TAUGHT } from "../../lib/starting.js";
 import { boardsOf, Feed, runners, unseen } from "../../lib/watching.js";
-import { clock, gameName, terms } from "../../lib/words.js";
+import { clock, gameName, isSolo, terms } from "../../lib/words.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { Cues } from "./cues.js";
 import { Extras } from "./extras.js";
 import { Lobby } from "./lobby.js";
-import { NextMatch } from "./next.js";
 import { People } from "./people.js";
 import { Results } from "./results.js";
 import { OwnReview } from "./review.js";
@@ -108,7 +106,6 @@ class RoomPage {
 	#table;
 	#lobby;
 	#results;
-	#next;
 	#review;
 	#strip;
 	#people;
@@ -125,21 +122,19 @@ class RoomPage {
 		this.#people = new People(player, room);
 		this.#lobby = new Lobby(player, room, this.#people, () => this.#showRules(), this.#deadlines[0]);
 		this.#results = new Results(player, room);
-		this.#next = new NextMatch(player, room);
 		this.#review = new OwnReview(player, room);
 		this.#chat = new Chat(player, room, this.#people);
 		this.#extras = new Extras(player, room, this.#people);
 		this.#strip = new Strip(player, room);
-		const stage = [coach, this.#strip, this.#results, this.#next, this.#lobby, this.#table].map(
-			(part) => part?.element,
-		);
+		const stage = [coach, this.#strip, this.#results, this.#table].map((part) => part?.element);
+		const watching = [this.#interlude, this.#gallery.element, this.#note];
 		const more = coach ? [] : [this.#chartPanel, this.#chat.element, this.#extras.element];
 		this.#layout = el(
 			"div",
 			coach ? "room lesson" : "room",
 			el("header", "room-head", this.#heading, !coach && this.#clock),
-			el("div", "stage", ...stage, this.#interlude, this.#note, this.#review.element, this.#gallery.element),
-			el("aside", "side", !coach && this.#standings, el("div", "more", ...more, el("div", "panel", switches()))),
+			el("div", "stage", ...stage, ...watching, this.#lobby.element, this.#review.element),
+			el("aside", "side", !coach && this.#standings, el("div", "more", ...more)),
 		);
 		fillPage(this.#layout);
 	}
@@ -147,37 +142,33 @@ class RoomPage {
 	draw() {
 		const room = this.#room;
 		if (room.removed) return this.#layout.isConnected ? showRemoval(room.removed, room.view.tournament) : undefined;
-		const { phase, settings, race, result, spectators, tournament } = room.view;
+		const { phase, settings, race, result, spectators, tournament, mode } = room.view;
 		const between = phase === "lobby" || phase === "finished";
 		const racing = phase === "racing" && race !== null;
 		const game = gameName(settings.variant); // between races, that of the next
 		const was = this.#layout.dataset.view;
 		this.#layout.dataset.view = room.isPlaying ? "playing" : phase;
-		redraw(this.#heading, [game, settings, spectators], () => {
+		redraw(this.#heading, [game, settings, spectators, mode], () => {
 			const facts = this.#coach
 				? ["Guided game"]
-				: [...terms(settings), ...(spectators ? [`${spectators} watching`] : [])];
+				: [...terms(settings, mode), ...(spectators ? [`${spectators} watching`] : [])];
 			return [el("h1", "", game), el("p", "terms", ...facts.map((fact) => el("span", "", fact)))];
 		});
 
 		this.#coach?.draw();
-		const isSpent = tournament !== null && result !== null;
+		const isSpent = result !== null && (tournament !== null || (isSolo(mode) && !room.can.includes("configure")));
 		this.#lobby.element.hidden = between ? this.#coach !== null || isSpent : !room.can.includes("wait");
 		if (!this.#lobby.element.hidden) this.#lobby.draw();
-		this.#results.element.hidden = !(between && result);
-		if (between && result) redraw(this.#results.element, [result, game], () => this.#results.build(result));
+		this.#results.draw();
 		// Not the rematch button: a space that was meant to draw a card would press it.
-		if (
-			phase === "finished" &&
-			!isTyping() &&
-			(was === "playing" || (was === "racing" && document.activeElement === document.body))
-		)
+		const hasJustEnded = was === "playing" ? !room.isPlaying : was === "racing" && phase === "finished";
+		if (hasJustEnded && !isTyping() && (was === "playing" || document.activeElement === document.body)) {
 			document.getElementById("headline")?.focus();
+		}
 		this.#table.element.hidden = !room.isPlaying;
 		if (room.isPlaying) this.#table.draw();
 		this.#interlude.hidden = between || racing;
 		this.#standings.hidden = !race || between || phase === "dealing";
-		this.#next.draw();
 		this.#review.draw();
 		this.#feed.show(room);
 		this.#chartPanel.hidden = !racing && !(between && result);
@@ -238,11 +229,10 @@ class RoomPage {
 		const { racer: own, isPlaying, view } = this.#room;
 		const { race, waiting } = view;
 		const watching = racing && !isPlaying;
-		const ended = own && view.verdict && `${view.verdict.headline}. ${view.verdict.detail}`;
 		const { seated, member, isBarred } = this.#room;
 		const seat = seated ? !own && !member?.seatless && "You have a seat for the next race." : !isBarred && view.no_seat;
 		const rest = waiting?.reason === "round" ? waiting.text : unseen(this.#room);
-		write(this.#note, watching ? [ended, !view.tournament && seat, rest].filter(Boolean).join(" ") : "");
+		write(this.#note, watching ? [!view.tournament && seat, rest].filter(Boolean).join(" ") : "");
 
 		const seen = boardsOf(this.#room);
 		this.#gallery.element.hidden = !(watching || view.phase === "finished") || seen.length === 0;

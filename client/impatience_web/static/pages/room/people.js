@@ -5,7 +5,7 @@
 /** @import { Room } from "../../lib/room.js" */
 
 import { toast } from "../../lib/banner.js";
-import { button, confirmFirst, dialog, el, redraw } from "../../lib/dom.js";
+import { button, confirmFirst, el, menu, redraw } from "../../lib/dom.js";
 import { askReport, setBlocked } from "../../lib/protection.js";
 import { isPlayer, nameplate } from "../../lib/words.js";
 
@@ -72,20 +72,13 @@ export class People {
 		const [isMuted, isOut, isSeated] = [view.silenced, view.removed, view.members].map((all) => isAmong(all, who));
 		const race = view.race && isAmong(view.race.racers, who) ? view.race.id : undefined;
 		const mute = () => this.#send({ type: "silence", room, player: who.player, silenced: !isMuted });
-		/** @param {string} label @param {() => unknown} act */
-		const choice = (label, act) =>
-			button(label, () => {
-				box.close();
-				act();
-			});
-		const box = dialog(
+		menu(
 			who.name,
-			choice("Report", () => askReport(this.#player, [who], likely, race)),
-			choice("Block", () => setBlocked(this.#player, who, true).catch(toast)),
-			can.includes("silence") && !isOut && choice(isMuted ? "Unmute" : "Mute in this room", mute),
-			can.includes(isSeated ? "kick" : "kick_spectator") && !isOut && choice("Remove", () => this.askRemoval(who)),
-			can.includes("readmit") && isOut && choice("Let back", () => this.readmit(who)),
-			button("Close", () => box.close(), { class: "plain", autofocus: true }),
+			["Report", () => askReport(this.#player, [who], likely, race)],
+			["Block", () => setBlocked(this.#player, who, true).catch(toast)],
+			can.includes("silence") && !isOut && [isMuted ? "Unmute" : "Mute in this room", mute],
+			can.includes(isSeated ? "kick" : "kick_spectator") && !isOut && ["Remove", () => this.askRemoval(who)],
+			can.includes("readmit") && isOut && ["Let back", () => this.readmit(who)],
 		);
 	}
 }

@@ -13,6 +13,7 @@ import { clock, counted, gameName, nameplate } from "../../lib/words.js";
 import { Controls } from "./controls.js";
 import { Follower } from "./follower.js";
 import { overlay } from "./overlay.js";
+import { podium } from "./podium.js";
 import { bracket, pointsTable } from "./tables.js";
 
 const TICK_MS = 500;
@@ -43,6 +44,7 @@ class TournamentPage {
 	#follower;
 	#heading = el("div", "heading");
 	#progress = el("p", { class: "progress", role: "timer" });
+	#podium = el("section", { class: "felt podium", "aria-label": "Podium", hidden: true });
 	#bracket = el("div");
 	#bracketPanel = panel("Bracket", this.#bracket);
 	#table = el("div", "stack");
@@ -59,7 +61,7 @@ class TournamentPage {
 		this.#controls = new Controls(player, code);
 		this.#follower = new Follower(player, true);
 		const part = el("section", { class: "panel", "aria-label": "Your part" }, this.#progress, ...this.#controls.parts);
-		const stage = [part, this.#follower.element, this.#bracketPanel, panel("Table", this.#table)];
+		const stage = [this.#podium, part, this.#follower.element, this.#bracketPanel, panel("Table", this.#table)];
 		const side = [
 			this.#resultsPanel,
 			this.#heatsPanel,
@@ -90,6 +92,8 @@ class TournamentPage {
 		});
 		redraw(this.#invite, [view.you?.invite, isOver], () => this.#linksOf(view, isOver));
 		write(this.#progress, progress(tournament));
+		this.#podium.hidden = status !== "finished" || !view.standings[0]?.place;
+		if (!this.#podium.hidden) redraw(this.#podium, view.standings, () => [podium(view)]);
 		this.#controls.draw(view);
 		this.#follower.draw();
 		this.#drawTables(view);

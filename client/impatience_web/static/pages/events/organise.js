@@ -1,4 +1,4 @@
-/** The form for a new tournament. Few visitors want it, so it is loaded when one does. */
+/** The form for a new tournament. */
 
 /** @import { TournamentOptions } from "wire" */
 /** @import { Player } from "../../lib/player.js" */
@@ -75,7 +75,7 @@ export function askTournament(player, game) {
 		field("Format", format),
 		el("div", "pairs", field("Game", variant), field("Minutes for a race", limit), ...Object.values(fields).flat()),
 		field("Starts, by your clock (empty: on your word)", start),
-		el("label", "tick", listed, "List it on the front page"),
+		el("label", "tick", listed, "List it publicly"),
 		el("details", "", el("summary", "", "More options"), el("div", "pairs", ...rarer)),
 	);
 }

@@ -1,0 +1,75 @@
+"""Visitors who only leave the front page open, on a server whose public lists are full."""
+
+import asyncio
+import itertools
+from contextlib import AsyncExitStack
+from time import perf_counter
+
+import msgspec
+
+from bench.load.rig import Rig
+from bench.load.runs import in_batches
+from bench.load.sockets import Socket
+from impatience_client import connect
+from impatience_server.features.tournaments.queries import LISTED
+from impatience_server.live.listings import LISTED_ROOMS
+
+PING_S = 20  # as a browser's, on a quiet line
+ROOM_CHANGE_S = 10
+_TEXT = 1
+
+
+class Visitor(Socket):
+    """Speaks JSON, as a browser does, and counts all the bytes that it is sent."""
+
+    def __init__(self):
+        super().__init__()
+        self.received_bytes = 0
+        self.heard = asyncio.Event()
+
+    @classmethod
+    async def arrive(cls, port, crowd):
+        visitor = await cls.dial(port, None, subprotocol="impatience.v1.json")
+        for request in "hello", "follow_news":
+            visitor.heard.clear()
+            visitor.ask(request)
+            await visitor.heard.wait()
+        crowd.append(visitor)
+
+    def ask(self, request):
+        self.send(msgspec.json.encode({"type": request, "id": 1}), _TEXT)
+
+    def data_received(self, data):
+        self.received_bytes += len(data)
+        self.heard.set()
+        super().data_received(data)
+
+
+async def idled(visitors, seconds):
+    """Someone new comes each second, so the counts always change, and so does a listed room now and then."""
+    async with AsyncExitStack() as stack:
+        rig, crowd = stack.enter_context(Rig("sqlite")), []
+        hosts = [await stack.enter_async_context(connect(rig.url)) for _ in range(LISTED_ROOMS)]
+        rooms = [await host.create(public=True, grade="any") for host in hosts]
+        for host in hosts[:LISTED]:
+            await host.create_tournament(public=True, grade="any")
+        news = await hosts[0].follow_news()
+        await hosts[0].until(lambda: len(hosts[0].news.rooms) == LISTED_ROOMS)
+        assert len(news.tournaments) == LISTED
+        await in_batches(Visitor.arrive(rig.ports[0], crowd) for _ in range(visitors))
+        await asyncio.sleep(seconds / 10)
+
+        before_bytes = sum(visitor.received_bytes for visitor in crowd)
+        cpu_s, start = rig.cpu_s(), perf_counter()
+        for second in itertools.takewhile(lambda _: perf_counter() < start + seconds, itertools.count()):
+            for visitor in crowd[second % PING_S :: PING_S]:
+                visitor.ask("ping")
+            await stack.enter_async_context(connect(rig.url))
+            if second % ROOM_CHANGE_S == 0:
+                await rooms[second // ROOM_CHANGE_S].configure(seats=3)
+            await asyncio.sleep(start + second + 1 - perf_counter())
+        elapsed_s = perf_counter() - start
+        return {
+            "% of a core": (rig.cpu_s() - cpu_s) / elapsed_s * 100,
+            "KB/s": (sum(visitor.received_bytes for visitor in crowd) - before_bytes) / elapsed_s / 1000,
+        }
