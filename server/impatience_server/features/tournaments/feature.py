@@ -267,7 +267,7 @@ class Tournaments(Feature):
 
     async def _file(self, kind: str, fetch: Fetch) -> Download:
         view = await self._fetch(fetch)
-        name, site = f"impatience-{view.watch_code}.{kind}", self.node.site or fetch.site
+        name, site = f"impatience-{view.watch_code}.{kind}", fetch.site
         if kind == "ics":
             calendar = await asyncio.to_thread(sheets.as_calendar, view, f"{site}/t/{view.code}")
             return Download(name, "text/calendar", calendar)
