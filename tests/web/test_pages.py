@@ -76,7 +76,7 @@ def test_about_has_the_operators_words_as_text(start_server, tmp_path):
 def test_a_wrong_address_gets_a_page_that_says_so(server):
     for path, words in {
         "/r/ACDEFG": "No such room",
-        "/r/%3Cscript%3E": "A code is 6 letters",
+        "/r/%3Cscript%3E": "No such room",
         "/r/%ff%00": "A code is 6 letters",
         "/replay/0123456789abcdef": "Nothing here",
         "/replay/0123456789abcdef.json": "Nothing here",

@@ -4,6 +4,7 @@ from functools import partial
 
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad
+from impatience_client.terminal.ui.daily import daily_standing
 from impatience_client.terminal.ui.listing import ListPage
 from impatience_client.terminal.ui.page import Key, Shell
 from impatience_protocol.boards import VariantId
@@ -55,7 +56,7 @@ class DailyPage(ListPage):
         empty = "Nobody played it." if self._day else "Nobody has played it yet."
         area = area.centred(78, 40)
         if self._table and self._table.standing:
-            area = area.below(canvas.paragraph(area.inset(2), words.daily_standing(self._table), "accent"))
+            area = area.below(canvas.paragraph(area.inset(2), daily_standing(self._table), "accent"))
         self.draw_list(canvas, area, heading, f"{'':40}home{'at':>10}", empty)
 
     def note(self) -> list[Span]:

@@ -12,6 +12,8 @@ _IDLE_FROM_MS = 5000  # anything less is thinking
 _SIGNS = {"playing": " ", "won": "✓", "stuck": "■", "resigned": "×", "timed-out": "T", "away": "?"}
 _INKS = {"won": "good", "away": "bad"}
 
+_POOR_PING_MS = 150
+
 
 class RacerRow(NamedTuple):
     seat: int
@@ -36,10 +38,15 @@ def is_racing(view: RoomView) -> bool:
     return view.race.racers[view.seat].status == "playing"
 
 
+def poor_ping(ms: int | None) -> int | None:
+    """A round trip, if it is slow enough to be worth showing."""
+    return ms if ms is not None and ms >= _POOR_PING_MS else None
+
+
 def racers_in(view: RoomView, elapsed_ms: int = 0) -> list[RacerRow]:
     boards, rows = {seen.seat: seen for seen in view.boards}, []
     for seat, racer in enumerate(view.race.racers if view.race else []):
-        link = racer.player in view.away, words.poor_ping(view.pings_ms.get(racer.player))
+        link = racer.player in view.away, poor_ping(view.pings_ms.get(racer.player))
         row = RacerRow(seat, racer.name, racer.kind, racer.home, racer.place, racer.status, *link)
         if racer.recorded:
             row = row._replace(cards="recorded earlier")

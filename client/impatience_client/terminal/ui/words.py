@@ -18,7 +18,7 @@ from impatience_protocol.notation import (
     card_label,
     parse_move,
 )
-from impatience_protocol.players import DailyTable, RaceSummary
+from impatience_protocol.players import RaceSummary
 from impatience_protocol.text import plain
 from impatience_protocol.tournaments import TournamentListing, TournamentSettings, TournamentView
 from impatience_protocol.views import Kind, RatingChange, Settings
@@ -43,7 +43,6 @@ BOTS = {
     "lightning": "rung 10: one minute",
 }
 LADDER = "your rung of ten. Beating it opens the next"
-_POOR_PING_MS = 150
 PEOPLE = ("person", "program")  # the kinds of racer that have a profile
 STUCK = "You are stuck: no move that is left leads anywhere."
 WATCHING = {
@@ -80,7 +79,7 @@ def terms(settings: Settings) -> str:
         (f"house rules: {' and '.join(house)}", house),
         ("public" if settings.public else "private", True),
         (WATCHING.get(settings.watching), True),
-        ("nobody else can join", settings.locked and not (settings.rated or settings.daily)),
+        ("seats locked", settings.locked),
         ("chat muted", settings.muted),
     ]
     return " · ".join(term for term, holds in told if term and holds).capitalize()
@@ -139,13 +138,6 @@ def rating_change(change: RatingChange | None) -> Span:
     )
 
 
-def daily_standing(table: DailyTable) -> str:
-    """Where the player stands in a day's deal, their streak, and when the next deal comes."""
-    streak = f"Your streak is {count(table.streak, 'day')}." if table.streak else ""
-    parts = table.standing, streak, f"Next deal: {moment_in_words(table.next_at_ms)}."
-    return " ".join(part for part in parts if part)
-
-
 def placing(race: RaceSummary) -> str:
     if race.note:
         return race.note
@@ -167,11 +159,6 @@ def status(state: str) -> str:
 
 def seconds(ms: int) -> str:
     return f"{ms} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
-
-
-def poor_ping(ms: int | None) -> int | None:
-    """A round trip, if it is slow enough to be worth showing."""
-    return ms if ms is not None and ms >= _POOR_PING_MS else None
 
 
 def behind(ms: int) -> str:

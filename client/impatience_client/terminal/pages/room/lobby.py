@@ -9,6 +9,7 @@ from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, clip, pad, wrap
 from impatience_client.terminal.ui.dialogs import Confirm, Item, Menu
 from impatience_client.terminal.ui.page import Cursor, Key, draw_keys
+from impatience_client.terminal.ui.racers import poor_ping
 from impatience_protocol.boards import Strength
 from impatience_protocol.text import plain
 from impatience_protocol.views import MemberView
@@ -166,7 +167,7 @@ class LobbyScene(Scene):
         if member.player in view.away:
             state = ("? away", "bad")
         host = " (host)" if member.player == view.host and not self._is_solo else ""
-        ping_ms = words.poor_ping(view.pings_ms.get(member.player))
+        ping_ms = poor_ping(view.pings_ms.get(member.player))
         ping = f" {words.seconds(ping_ms)}" if ping_ms else ""
         name, mark = words.marked(member.name, member.kind, width - 8 - len(host + ping))
         marks = mark + host + ping

@@ -10,6 +10,7 @@ from impatience_client.terminal.saving import save_replay
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad, width_of, wrap
 from impatience_client.terminal.ui.chart import Climb, draw_chart, ink_of, sparkline
+from impatience_client.terminal.ui.daily import daily_standing
 from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import Cursor, Key
 from impatience_protocol.boards import Review, VariantId
@@ -204,7 +205,7 @@ class ResultsScene(Scene):
     async def _fetch_daily_place(self) -> None:
         ask = partial(self.stage.player.daily_table, cast(VariantId, self._result.variant), race=self.race)
         table = await once_available(ask, self._show_finding)
-        self._finding = words.daily_standing(table)
+        self._finding = daily_standing(table)
         self._to_share = self.login.with_site(table.share) if table.share else ""
 
     async def _save(self) -> None:
