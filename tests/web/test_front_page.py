@@ -55,6 +55,10 @@ async def test_a_public_room_is_listed_and_quick_match_finds_a_rival(visit, serv
         await room.play("d")
         await page.keyboard.press("d")
         await expect(own(page).get_by_role("button", name="stock: 23 cards")).to_be_visible()
+        for way in "Quick match", "Daily deal":
+            await page.goto("/")
+            await page.get_by_role("button", name=way).click()
+            await expect(page.get_by_text("You are back in your unfinished race")).to_be_visible()
         await page.goto("/")
         await page.get_by_role("link", name="Back to your race").click()
         await button(page, "Resign").click()

@@ -19,6 +19,7 @@ from impatience_client.terminal.ui.dialogs import Item
 from impatience_client.terminal.ui.page import Shell
 from impatience_client.terminal.ui.racers import is_racing
 from impatience_client.terminal.ui.routes import Bot, Taught
+from impatience_client.terminal.ui.words import BACK_IN_RACE
 from impatience_protocol.boards import LADDER, Lesson, Strength, VariantId
 from impatience_protocol.errors import Code
 from impatience_protocol.invites import WATCH_CODE_LENGTH, Invite, parse_invite
@@ -245,7 +246,9 @@ class UseCases(Router):
         player = await self._login.ready()
         room = await open_room(player)
         try:
-            if not is_racing(room.view):  # as it is if the server sends the player back to an unfinished race
+            if is_racing(room.view):
+                self._app.tell(BACK_IN_RACE, "accent")
+            else:
                 await room.ready()
                 await room.until(lambda: room.view.race)
         except BaseException:

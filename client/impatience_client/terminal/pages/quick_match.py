@@ -8,6 +8,7 @@ from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect
 from impatience_client.terminal.ui.dialogs import Dialog
 from impatience_client.terminal.ui.page import Key, Shell
+from impatience_client.terminal.ui.racers import is_racing
 from impatience_protocol.boards import VariantId
 from impatience_protocol.text import plain
 
@@ -56,6 +57,9 @@ class QuickMatchPage(Dialog):
             player = await self.login.ready()
             room = await player.quick_match(self._variant, _WAIT_S)
             self.app.go.enter(player, room)
-            self.app.bell()
+            if is_racing(room.view):
+                self.app.tell(words.BACK_IN_RACE, "accent")
+            else:
+                self.app.bell()
         finally:
             asyncio.get_running_loop().call_soon(self.close)

@@ -44,6 +44,7 @@ BOTS = {
 }
 LADDER = "your rung of ten. Beating it opens the next"
 PEOPLE = ("person", "program")  # the kinds of racer that have a profile
+BACK_IN_RACE = "You are back in your unfinished race. End it before you start another."
 STUCK = "You are stuck: no move that is left leads anywhere."
 WATCHING = {
     "live": "spectators see the boards live",
@@ -141,6 +142,8 @@ def rating_change(change: RatingChange | None) -> Span:
 def placing(race: RaceSummary) -> str:
     if race.note:
         return race.note
+    if race.daily:
+        return "daily"
     return f"{ordinal(race.place)} of {race.racers}" if race.racers > 1 else "alone"
 
 

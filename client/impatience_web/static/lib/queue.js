@@ -3,11 +3,12 @@
 /** @import { VariantId } from "wire" */
 /** @import { Player } from "./player.js" */
 
+import { goTo } from "./addresses.js";
 import { toast } from "./banner.js";
 import { call } from "./calling.js";
 import { button, dialog, el, redraw, write } from "./dom.js";
 import { preferences } from "./preferences.js";
-import { enter, raceBot } from "./starting.js";
+import { enter, isUnfinished, raceBot } from "./starting.js";
 import { clock, fineClock, gameName } from "./words.js";
 
 const CHIME_MS = 700; // leaving the page would cut the call short
@@ -40,29 +41,31 @@ export function queueUp(player, variant, { why, cancelled } = {}) {
 	async function join(room) {
 		player.removeEventListener("change", follow);
 		choices.hidden = offers.hidden = true;
+		const { view } = await player.ask({ type: "join", room }, "entered");
+		if (isUnfinished(view)) return goTo(`/r/${view.code}#back`);
 		write(about, "A match is found.");
 		call("Match found");
 		if (document.hidden) await new Promise((resume) => setTimeout(resume, CHIME_MS));
-		await enter(player, { type: "join", room }).catch((refusal) => {
-			box.close();
-			toast(refusal);
-		});
+		goTo(`/r/${view.code}`);
+	}
+
+	/** @param {unknown} refusal */
+	function giveUp(refusal) {
+		isGoingOn = true; // so that the page stays, to say why
+		box.close();
+		toast(refusal);
 	}
 
 	/** @param {number} wait_s */
 	function queue(wait_s) {
 		if (player.queue) player.queue.wait_s = wait_s;
-		player.ask({ type: "queue", variant, wait_s }, "done").catch((refusal) => {
-			isGoingOn = true; // so that the page stays, to say why
-			box.close();
-			toast(refusal);
-		});
+		player.ask({ type: "queue", variant, wait_s }, "done").catch(giveUp);
 	}
 
 	function follow() {
 		const { matched, offer, isLost } = player.queue ?? {};
 		if (isLost) box.close();
-		else if (matched) join(matched);
+		else if (matched) join(matched).catch(giveUp);
 		else if (offer) {
 			const { ghost_race: race, ghost_seat: seat, ghost_name, ghost_ms } = offer;
 			const bot = () => raceBot(player, variant, preferences.strength);

@@ -1,6 +1,6 @@
 /** The ways into a game that more than one page offers. Each ends on the room's page. */
 
-/** @import { Strength, Unsent, VariantId } from "wire" */
+/** @import { RoomView, Strength, Unsent, VariantId } from "wire" */
 /** @import { Player } from "./player.js" */
 
 import { goTo } from "./addresses.js";
@@ -9,11 +9,16 @@ import { prefer } from "./preferences.js";
 /** The games that have a guided game. */
 export const TAUGHT = /** @type {const} */ (["munger", "aunt-mary"]);
 
+/** Whether the server has led the player back to a race, in place of the new one that they asked for.
+ * @param {RoomView} view */
+export const isUnfinished = ({ phase }) => phase === "countdown" || phase === "racing";
+
 /** Asks for a seat and goes to it. With `#go`, the player is ready as soon as the room shows.
  * @param {Player} player @param {Unsent} request @param {string} ending of the room's address */
 export async function enter(player, request, ending = "") {
 	const { view } = await player.ask(request, "entered");
-	goTo(`/r/${view.code}${ending}`);
+	const isBack = request.type === "play_daily" && isUnfinished(view);
+	goTo(`/r/${view.code}${isBack ? "#back" : ending}`);
 }
 
 /** Seats a bot of the chosen strength, or for "ladder" the one on the player's rung.

@@ -36,6 +36,7 @@ const SHORTEST_CHART_MS = 10_000;
 export async function open(typed) {
 	const code = roomCode(typed);
 	const go = location.hash === "#go";
+	if (location.hash === "#back") toast("You are back in your unfinished race. End it before you start another.");
 	history.replaceState(history.state, "", `/r/${code}${location.search}`);
 	const player = new Player();
 	showConnection(player);
