@@ -5,6 +5,7 @@ import os
 import re
 import time
 from contextlib import asynccontextmanager, suppress
+from difflib import unified_diff
 from pathlib import Path
 
 from textual import events
@@ -40,7 +41,8 @@ def matches_snapshot(name, text):
     """Run with UPDATE_SNAPSHOTS=1 to take new ones."""
     if os.environ.get("UPDATE_SNAPSHOTS"):
         (SNAPSHOTS / f"{name}.txt").write_text(_masked(text), encoding="utf-8")
-    assert _masked(text) == _snapshot(name)
+    changes = unified_diff(_snapshot(name).splitlines(), _masked(text).splitlines(), lineterm="")
+    assert _masked(text) == _snapshot(name), "\n".join(changes)
 
 
 class Driver:

@@ -2,9 +2,11 @@
 
 import asyncio
 
+import pytest
+
 from impatience_client import connect
 from impatience_client.terminal.ui.lookups import once_available
-from tests.racing import quit_recorded_match
+from tests.racing import quit_recorded_match, start_race
 from tests.terminal.driving import driven
 
 
@@ -50,7 +52,7 @@ async def test_with_nobody_there_a_match_is_recorded_and_its_result_is_told_late
         await ann.press("enter")
         await ann.room.until(lambda: ann.room.view.race)
         await ann.room.resign()
-        await ann.sees("Your run is recorded")
+        await ann.sees("(?m)^ +Your run is recorded")
         await quit_recorded_match(bob)
         await ann.sees("You tied with bob")
         await ann.press("q")
@@ -88,3 +90,12 @@ async def test_whoever_ends_early_is_offered_the_next_match_and_told_of_the_last
         await theirs.until(lambda: len(theirs.view.members) == 1)
         await theirs.resign()
         await ann.sees("You tied with bob")
+
+
+@pytest.mark.parametrize("keys", [["m"], ["d", "enter"]], ids=["quick match", "daily deal"])
+async def test_a_race_that_is_unfinished_comes_first_and_the_player_is_told_so(path, url, bob, keys):
+    async with driven(path, url) as ann, connect(url, token=ann.player.token) as phone:
+        theirs, _ = await start_race(bob, phone, grade="any")
+        await ann.press(*keys)
+        await ann.sees("You are back in your unfinished race(.*\n)*.*x resign")
+        assert ann.room.code == theirs.code

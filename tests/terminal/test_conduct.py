@@ -85,7 +85,7 @@ async def test_a_name_in_a_replay_leads_to_a_report_with_its_race_and_to_a_profi
         assert report["race"] == theirs.view.result.race
         await ann.press("p")
         await ann.choose("See their profile")
-        await ann.sees("Of 1 race with you(.*\n)*.*r report, block")
+        await ann.sees(r"bob \(a guest\)(.*\n)*.*1st of 2 .* ann(.*\n)*.*r report, block")
 
 
 async def test_a_player_is_told_of_a_hold_and_beforehand_that_a_repeat_match_is_unrated(

@@ -35,7 +35,8 @@ async def test_the_profile_pages_through_every_race_and_filters_by_game(path, cl
         await ann.sees("All races of Aunt Mary(.*\n)*.*2nd of 2")
         assert "1st of 2" not in ann.text
         ann.type("p")
-        await ann.sees("Of 3 races with you")
+        await ann.sees(r"bob \(a guest\)")
+        assert "races with you" not in ann.text  # a race on a known deal is in no score
         ann.type(["tab"])
         await ann.sees("Rated races.*\n.*\n.*No races yet")
         ann.type(["escape", "escape"])
@@ -91,6 +92,8 @@ async def test_a_daily_result_gives_a_rank_and_a_line_to_share_and_says_which_at
         await ann.sees("first attempt goes on the table")
         for told in r"This attempt stands: .* rank \d", "That was practice. Your first attempt stands":
             ann.type(["enter"])
+            await ann.sees("build down")
+            await clocked.skip(ann.room.view.settings.countdown_s)
             await ann.sees("x resign")
             await ann.room.play("d")
             await ann.room.resign()
@@ -112,3 +115,5 @@ async def test_a_daily_result_gives_a_rank_and_a_line_to_share_and_says_which_at
         )
         ann.type(["enter"])
         await ann.sees("replay of ann")
+        ann.app.go.profile()
+        await ann.sees("Munger +practice(.*\n).*Munger +daily")

@@ -115,7 +115,7 @@ class ReviewPage(Page):
         heads = (
             f"{'':18}{'at':>8}{'took':>9}{against}"
             if review.splits
-            else "Too few cards were turned to split."
+            else "Too few cards were turned for split times."
         )
         canvas.line(area, [(heads, "dim")])
         for y, split in enumerate(review.splits, area.y + 1):

@@ -18,6 +18,8 @@ def fairness(result: Result, promised: str | None) -> Span:
 
 def notes(result: Result, own: Standing | None, pointed: Standing) -> list[str]:
     """Why runs did not count as usual. In a crowd, only the player's own and the one under the cursor."""
+    if own and len(result.standings) == 1:
+        return [plain(own.note)] if own.note else []
     is_duel = len(result.standings) <= 2
     noted = (entry for entry in result.standings if is_duel or entry in (own, pointed))
     return [f"{entry.name}: {plain(entry.note)}" for entry in noted if entry.note]
