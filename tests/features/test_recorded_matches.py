@@ -59,6 +59,7 @@ async def test_a_later_player_races_the_recording_and_its_player_hears_once_when
         assert [(s.name, s.rating.before) for s in result.standings] == [("ann", 1500), ("bob", 1500)]
         assert result.rated
         assert result.seed == (await bob.replay(result.race)).seed
+        await nothing_is_unseen(clocked, bob)
     for _ in range(2):  # it is sent until it has been taken
         async with connect(clocked.url, token=ann.token) as ann:
             await ann.until(lambda ann=ann: ann.results)
@@ -66,7 +67,7 @@ async def test_a_later_player_races_the_recording_and_its_player_hears_once_when
         heard = await ann.next_result()
         assert heard.text.startswith(f"You beat bob at Munger, {own.home} home to 0.")
         assert [run.name for run in (await ann.replay(heard.race.race)).racers] == ["bob", "ann"]
-        await nothing_is_unseen(clocked, ann, bob)
+        await nothing_is_unseen(clocked, ann)
 
 
 async def nothing_is_unseen(clocked, *players):

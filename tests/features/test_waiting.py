@@ -122,7 +122,7 @@ async def test_whoever_said_ready_in_vain_is_told_why_and_heads_the_queue(clocke
     matchmaker, waited_ms = clocked.node.features["matchmaking"].matchmaker, {}
     for player in ann, bob:
         await matchmaker.enter(
-            actor := clocked.node.connections.of(player.id)[0].actor, "munger", lambda _: None
+            actor := clocked.node.connections.of(player.id)[0].actor, "munger", None, lambda _: None
         )
         waited_ms[player] = clocked.node.store.now_ms() - matchmaker.waiters[player.id].ticket.since_ms
         await matchmaker.leave(actor)
