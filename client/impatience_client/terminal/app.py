@@ -184,6 +184,9 @@ class Terminal(App[None], inherit_bindings=False):
     def complain(self, text: str) -> None:
         self.tell(text, "alarm")
 
+    def clear_news(self) -> None:
+        self._news = None
+
     def copy(self, text: str) -> None:
         self.copy_to_clipboard(text)
         self.tell("Copied. If your terminal does not allow that, select it with Shift held.")

@@ -40,6 +40,7 @@ class AutoJoin:
             if room and not any(page.shows(room) for page in self._app.pages):
                 self.stop_following()
                 self._app.go.enter(self._player, room)
+                self._app.clear_news()  # it would hide the line that says how long there is to get ready
                 self._app.bell()
 
     def follow(self) -> None:
