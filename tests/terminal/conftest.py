@@ -22,6 +22,14 @@ def own_machine(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def any_speed_of_machine(monkeypatch):
+    """No stall counts as the typist's pause or ends the wait for a live rival, and no retry is waited for."""
+    monkeypatch.setattr("impatience_client.terminal.ui.keyboard.PAUSE_S", 600)
+    monkeypatch.setattr("impatience_client.terminal.pages.quick_match._WAIT_S", 600)
+    monkeypatch.setattr("impatience_client.retrying._FIRST_PAUSE_S", 0.05)
+
+
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "settings.json"

@@ -75,11 +75,12 @@ class Driver:
         return next(page.scene.hand for page in self.app.pages if isinstance(page, RoomPage))
 
     async def pause(self):
-        """Waits for as long as it takes to end a burst of keys."""
+        """Ends any burst of keys, as a typist's pause does."""
         scenes = [page.scene for page in self.app.pages if isinstance(page, RoomPage)]
         bursts = [self.app.burst, *(scene.hand.burst for scene in scenes if hasattr(scene, "hand"))]
         await self.settled()
-        await self.until(lambda: not any(burst.stopped for burst in bursts))
+        for burst in bursts:
+            burst.end()
 
     async def press(self, *keys):
         """One at a time, each seen on the screen. Pilot's own would wait for the process to fall idle."""

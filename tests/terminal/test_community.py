@@ -1,7 +1,5 @@
 """Quick match."""
 
-import asyncio
-
 import pytest
 
 from impatience_client import connect
@@ -67,10 +65,9 @@ async def test_a_player_with_three_recordings_waiting_is_offered_a_bot(path, clo
             await quit_recorded_match(await ann.app.login.ready())
         await ann.press("m")
         await ann.sees("Looking for a rival")
-        async with asyncio.timeout(60):
-            while "3 recordings waiting" not in ann.text:
-                await clocked.skip(5)
-                await ann.pilot.pause(0.2)
+        await ann.until(lambda: clocked.node.features["matchmaking"].matchmaker.waiters)
+        await clocked.skip(int((await ann.sees(r"If nobody comes in (\d+) s"))[1]))
+        await ann.sees("3 recordings waiting")
         await ann.press("b")
         await ann.sees(r"Snail \[bot\]")
 

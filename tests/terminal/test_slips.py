@@ -19,12 +19,6 @@ SEED, MOVES = game("won")  # 71 35 34 d w5 d w4 34 3f …
 MARY_SEED, MARY_MOVES = game("won", "aunt-mary")
 
 
-@pytest.fixture
-def long_pause(monkeypatch):
-    """So that no stall of a busy machine counts as the typist's pause. Escape still ends a burst."""
-    monkeypatch.setattr("impatience_client.terminal.ui.keyboard.PAUSE_S", 60)
-
-
 async def type_slowly(driver, keys):
     for key in keys:
         driver.type(key)
@@ -36,9 +30,7 @@ def send_bytes(driver, sequence):
         driver.app.post_message(event)
 
 
-async def test_no_key_of_a_burst_is_played_after_a_refusal_whose_reason_stays(
-    path, sqlite_server, bob, long_pause
-):
+async def test_no_key_of_a_burst_is_played_after_a_refusal_whose_reason_stays(path, sqlite_server, bob):
     async with (
         SlowLink(sqlite_server.port, 0.2) as link,
         at_table(path, link.url, bob, seed=SEED) as (ann, theirs),
@@ -52,7 +44,7 @@ async def test_no_key_of_a_burst_is_played_after_a_refusal_whose_reason_stays(
 
 
 @pytest.mark.parametrize("slip", ["refusal", "question"])
-async def test_after_a_long_burst_the_way_on_is_said_in_full(path, url, bob, long_pause, slip):
+async def test_after_a_long_burst_the_way_on_is_said_in_full(path, url, bob, slip):
     keys, at = await first_ambiguous(bob, MARY_SEED, MARY_MOVES)
     async with at_table(path, url, bob, seed=MARY_SEED, variant="aunt-mary") as (ann, _):
         await play_all(ann.room, MARY_MOVES[:at])
@@ -60,11 +52,13 @@ async def test_after_a_long_burst_the_way_on_is_said_in_full(path, url, bob, lon
         await ann.sees(r"\s+".join(["draw", "…", "Pause", "to", "go", "on."]))
 
 
-async def test_a_pause_ends_the_burst_and_the_reason_stays_until_the_next_move(path, url, bob):
+async def test_a_pause_ends_the_burst_and_the_reason_stays_until_the_next_move(path, url, bob, monkeypatch):
+    monkeypatch.setattr("impatience_client.terminal.ui.keyboard.PAUSE_S", 0.1)
     async with at_table(path, url, bob, seed=SEED) as (ann, theirs):
         ann.type("2f")
         await ann.sees("cannot go home before")
-        await ann.pause()
+        await ann.until(lambda: not ann.hand.burst.stopped)
+        await ann.settled()
         assert "cannot go home before" in ann.text
         ann.type("71")
         await ann.misses("cannot go home before")
@@ -109,7 +103,7 @@ async def test_chat_keeps_the_keyboard_as_a_race_starts(path, url, bob):
 
 
 @pytest.mark.parametrize("sentence", ["six already", "x already", "quite a day", "good deal, sadly"])
-async def test_talk_without_opening_the_chat_neither_resigns_nor_draws(path, url, bob, sentence, long_pause):
+async def test_talk_without_opening_the_chat_neither_resigns_nor_draws(path, url, bob, sentence):
     async with at_table(path, url, bob, seed=SEED) as (ann, theirs):
         ann.type(sentence)
         await ann.pilot.pause()

@@ -165,7 +165,8 @@ async def test_an_entrant_is_called_from_the_home_screen_and_keeps_what_they_are
         await ann.press("q")
         await ann.sees("You stay entered")
         await theirs.start()
-        await ann.sees("when you are ready")
+        await ann.sees("Seats:")
+        assert "when you are ready" in ann.text
         await ann.press("enter")
         (room,) = await begin(theirs)
         await ann.sees("x resign")
