@@ -504,7 +504,7 @@ class Player(Observable):
                 self.news = message.news
             case messages.NewsChanged():
                 self.news = message.change.applied_to(self.news)
-            case messages.Notice():
+            case messages.Announcement():
                 self.notices.append(plain(message.message))
             case messages.Waiting():
                 self._server_waits = message.waiting

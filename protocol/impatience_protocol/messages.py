@@ -286,7 +286,7 @@ class Waiting(Message, tag="waiting"):
     waiting: bool
 
 
-class Notice(Message, tag="notice"):
+class Announcement(Message, tag="notice"):
     """Something to show the player, such as an announcement by the server's host."""
 
     message: str
@@ -297,7 +297,7 @@ AnyMessage = (
     | ReviewAnswer | You | TokenAnswer | ProfileAnswer | HistoryAnswer | LeaderboardAnswer | DailyAnswer
     | LessonAnswer | LinkCodeAnswer | DevicesAnswer | Requeue | Unqueued | MatchResult
     | BlockedAnswer | ReportsAnswer | DossierAnswer | ActionsAnswer
-    | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Notice
+    | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Announcement
     | NewsAnswer | NewsChanged
     | YouChanged | Feed | TournamentAnswer | TournamentsAnswer | TournamentChanged | TournamentCall
     | RoundAnswer

@@ -95,7 +95,7 @@ class Node:
         )  # fmt: skip
         self.rooms = OpenRooms(services, limits.node_rooms)
         self.notices.on(
-            Announced, lambda notice: self.connections.tell_everyone(messages.Notice(notice.text))
+            Announced, lambda notice: self.connections.tell_everyone(messages.Announcement(notice.text))
         )
 
     async def start(self) -> None:

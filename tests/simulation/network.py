@@ -13,7 +13,7 @@ from tests.simulation.memory import MemoryStore
 
 TIMEOUT_S = 2
 LATEST_WRITE_S = 5
-TROUBLES = ("stall", "outage", "flaky calls", "flaky hints", "cut hints")
+TROUBLES = ("stall", "outage", "flaky calls", "flaky hints", "cut events")
 
 
 class FaultyStore(MemoryStore):
@@ -37,7 +37,7 @@ class FaultyStore(MemoryStore):
         until = self._loop.now + for_s
         self.troubles[trouble] = max(self.troubles[trouble], until)
         self.troubled_until = max(self.troubled_until, until)
-        if trouble == "cut hints":
+        if trouble == "cut events":
             self._loop.call_at(until, self.resubscribe)
 
     def resubscribe(self):
@@ -78,7 +78,7 @@ class FaultyStore(MemoryStore):
     def hint(self, method, *arguments):
         loop, random = self._loop, self._random
         delays_s = [random() * self._latency_s]
-        if loop.now < self.troubles["cut hints"]:
+        if loop.now < self.troubles["cut events"]:
             return
         if loop.now < self.troubles["flaky hints"]:
             delays_s = [random() ** 3 for _ in range(int(random() * 3))]

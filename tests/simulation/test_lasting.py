@@ -154,7 +154,7 @@ async def a_ban_keeps_a_player_out_while_the_database_is_down(world):
 
 async def a_ban_whose_notice_was_lost_is_found_when_notices_are_back(world):
     async with connect(HERE) as eve:
-        world.hosts[0].store.suffer("cut hints", 3)
+        world.hosts[0].store.suffer("cut events", 3)
         await world.accounts.admin_ban(eve.id)
         await asyncio.sleep(1)
         assert eve.error is None

@@ -345,7 +345,7 @@ class World:
 
     def _cut_off(self):
         for each in self.hosts:
-            each.store.suffer(self.chance.choice(["cut hints", "cut hints", "outage"]), 0.1)
+            each.store.suffer(self.chance.choice(["cut events", "cut events", "outage"]), 0.1)
 
 
 class _Errors(logging.Handler):

@@ -45,7 +45,7 @@ def test_a_file_that_cannot_be_read_is_named_and_left_intact(path, content, caus
     path.write_bytes(content)
     settings = SettingsFile(path)
     settings.change(theme="night")
-    assert str(path) in settings.trouble and cause in settings.trouble
+    assert str(path) in settings.last_error and cause in settings.last_error
     assert (settings.values.theme, path.read_bytes()) == ("night", content)
 
 
@@ -60,7 +60,7 @@ def test_a_bad_field_is_named_and_costs_nothing_else(path):
     path.write_text(json.dumps({"grade": " Hard", "theme": "mauve", "tehme": 1, "players": [player]}))
     settings = SettingsFile(path)
     assert (settings.values.grade, settings.values.theme) == ("hard", "felt")
-    assert (settings.trouble, settings.identity.tokens) == (None, {"ws://one": "a"})
+    assert (settings.last_error, settings.identity.tokens) == (None, {"ws://one": "a"})
     for named in "theme (one of felt, night", "tehme", "ws://two", "name":
         assert named in settings.warning
     settings.keep_token("ws://three", "c")

@@ -74,13 +74,13 @@ def default_path() -> Path:
 class SettingsFile:
     """The file's values, and the changes to it. A file that cannot be read is never written.
 
-    `trouble` says why changes are not being saved. `skipped` names the fields that could not be used, which
-    stay in the file as they are. Each open terminal is another player, with its own slot in `players`.
+    `last_error` says why changes are not being saved. `skipped` names the fields that could not be used,
+    which stay in the file as they are. Each open terminal is another player, with its own slot in `players`.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.trouble: str | None = None
+        self.last_error: str | None = None
         self.skipped: list[str] = []
         self.values = SavedSettings()
         self._document: Document = {}
@@ -100,8 +100,8 @@ class SettingsFile:
     @property
     def warning(self) -> str | None:
         """What to tell the player about the file."""
-        if self.trouble or not self.skipped:
-            return self.trouble
+        if self.last_error or not self.skipped:
+            return self.last_error
         names = ", ".join(self.skipped)[:200]
         return plain(f"In the settings file {self.path}, these cannot be used and are passed over: {names}.")
 
@@ -164,7 +164,7 @@ class SettingsFile:
 
     def _update(self, edit: Callable[[], None]) -> None:
         """Edits what is on disk now, as another terminal may have saved since this one read."""
-        if self.trouble is None:
+        if self.last_error is None:
             try:
                 with self._lock("write"):
                     self._document = self._read()
@@ -172,7 +172,7 @@ class SettingsFile:
                     self._write()
             except (OSError, ValueError) as error:
                 self._give_up(error)
-        if self.trouble:
+        if self.last_error:
             edit()
         self._parse()
 
@@ -182,7 +182,7 @@ class SettingsFile:
             cause = "is locked by another program"
         elif isinstance(error, OSError):
             cause = f"cannot be used ({error.strerror})"
-        self.trouble = plain(
+        self.last_error = plain(
             f"The settings file {self.path} {cause}. It is left as it is, and nothing is saved."
         )
 

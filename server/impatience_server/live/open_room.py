@@ -147,7 +147,7 @@ class OpenRoom(Follower):
     def lost(self, lanes: set[str]) -> None:
         race = self.log.room.live_race
         if race is None and WHOLE_LOG in lanes:
-            broadcast([viewer.peer for viewer in self.audience.viewers], [messages.Notice(_WENT_BACK)])
+            broadcast([viewer.peer for viewer in self.audience.viewers], [messages.Announcement(_WENT_BACK)])
         elif race and lanes & {
             WHOLE_LOG,
             *(r.member.player for r in race.racers if not r.member.is_played_by_server),

@@ -91,11 +91,11 @@ export function showConnection(player) {
 		button("Dismiss", dismiss),
 	];
 	player.addEventListener("change", () => {
-		const { trouble, error } = player;
+		const { problem, error } = player;
 		if (!player.room) ({ signedOutOf } = player.identity.kept); // a race changes too often to read storage
-		redraw(banner, [trouble, signedOutOf], () => {
-			if (signedOutOf && !trouble) return signedOut();
-			return [trouble, error && button("Try again", () => player.connection.dial())];
+		redraw(banner, [problem, signedOutOf], () => {
+			if (signedOutOf && !problem) return signedOut();
+			return [problem, error && button("Try again", () => player.connection.dial())];
 		});
 		for (const notice of player.notices.splice(0)) toast(notice);
 	});

@@ -129,7 +129,7 @@ export class Player extends EventTarget {
 	}
 
 	/** A sentence for as long as the connection is not well. */
-	get trouble() {
+	get problem() {
 		if (this.error) return this.error.message;
 		if (this.connection.state === "reconnecting" && !this.connection.error) return "Connection lost. Reconnecting…";
 		if (this.#serverWaits && this.room?.isPlaying) return `${WAITING} Your moves are held, not lost.`;

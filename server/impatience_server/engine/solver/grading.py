@@ -16,7 +16,7 @@ from impatience_server.engine.solver.solver import solve_within
 
 GAMES = 16
 EASY_WINS = 12
-WHIM = 60
+NOISE = 60
 HARD_POSITIONS = 2000
 
 
@@ -28,7 +28,7 @@ class Deal(NamedTuple):
 
 def blind_games(opening: Board) -> Iterator[list[str] | None]:
     """The games that grade a deal: the moves of each that is won, and None for each that is lost."""
-    for game in playouts(opening, WHIM, map(str, range(GAMES))):
+    for game in playouts(opening, NOISE, map(str, range(GAMES))):
         yield game.moves if game.cards_home == 52 else None
 
 

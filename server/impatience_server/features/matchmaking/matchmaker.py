@@ -119,7 +119,7 @@ class Matchmaker:
             waiter.recorded_at_ms = ticket.since_ms + wait_s * 1000
         if form.held_runs >= self._node.limits.held_runs:
             waiter.queue = "program"
-            tell(messages.Notice(SET_APART))
+            tell(messages.Announcement(SET_APART))
         for _ in attempts():
             old, unchanged = await read(self._store, waiter.bucket, actor.player, Ticket)
             room = await self._node.directory.peek(old.room) if old and old.room else None

@@ -133,5 +133,5 @@ class OnlineAccounts:
             caller.send(messages.YouChanged(account.view()))
         if was.name != account.name == guest_name(account.id):
             caller.send(
-                messages.Notice(f"Someone has claimed the name {was.name}, so you are {account.name}.")
+                messages.Announcement(f"Someone has claimed the name {was.name}, so you are {account.name}.")
             )

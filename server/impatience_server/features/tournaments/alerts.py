@@ -58,7 +58,7 @@ class Alerts:
             if callers := self._node.connections.of(player):
                 for caller in callers:
                     for item in items[-_MOST_SENT:]:
-                        caller.send(messages.Notice(item.text))
+                        caller.send(messages.Announcement(item.text))
                 await asyncio.gather(*map(self._mark_told.submit, items))
 
 

@@ -9,10 +9,10 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from impatience_server.features.tournaments import life, rooms
+from impatience_server.features.tournaments.attendance import Attendance
 from impatience_server.features.tournaments.formats import format_of
 from impatience_server.features.tournaments.formats.format import Groups
 from impatience_server.features.tournaments.open_tournament import OpenTournament
-from impatience_server.features.tournaments.presence import Presence
 from impatience_server.features.tournaments.state import Tournament
 from impatience_server.node import Node
 
@@ -27,7 +27,7 @@ class Director:
     def __init__(self, node: Node, here: OpenTournament) -> None:
         self._node = node
         self._here = here
-        self._presence = Presence(node, here)
+        self._attendance = Attendance(node, here)
         self._due_since_ms: tuple[int, float] | None = None  # with the number of matches that had been called
         self._done_at_ms: dict[str, float] = {}
 
@@ -37,7 +37,7 @@ class Director:
         patience = 1 if is_first else 4
         if here.cup.status == "running" and not here.cup.is_league and self._is_time("share", _SHARE_MS):
             here.call_entrants()
-            await self._presence.share()
+            await self._attendance.share()
         if node.database.is_down:
             here.failed_at_ms = node.store.now_ms()
             return
@@ -67,7 +67,7 @@ class Director:
         rules = format_of(cup)
         # Who is present is looked up only if there could be a call.
         if cup.status == "running" and rules.groups(cup.entrants, now_ms):
-            groups = rules.groups(await self._presence.present(), now_ms)
+            groups = rules.groups(await self._attendance.present(), now_ms)
             return partial(self._call, cup, groups) if groups else None
         return None
 

@@ -41,7 +41,7 @@ export async function open(code) {
 		const states = { ...time, lobby: "Waiting", dealing: "Dealing", finished: "Result", closed: "Closed" };
 		write(title, gameName(result?.variant ?? settings.variant));
 		const waiting = /** @type {const} */ ({ place: 1, home: 0, status: "playing" });
-		write(state, player.trouble ? "Offline" : states[phase]);
+		write(state, player.problem ? "Offline" : states[phase]);
 		const ended = result?.standings
 			.toSorted((a, b) => a.seat - b.seat)
 			.map((standing) => ({ ...standing, ending: verdict?.tags[standing.seat] }));

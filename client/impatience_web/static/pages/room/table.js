@@ -97,7 +97,7 @@ export class Table {
 	tick() {
 		const [request] = this.#room.sent;
 		if (request !== this.#oldest.request) this.#oldest = { request, since: performance.now() };
-		const isHeldUp = performance.now() - this.#oldest.since > HELD_UP_MS || this.#player.trouble !== null;
+		const isHeldUp = performance.now() - this.#oldest.since > HELD_UP_MS || this.#player.problem !== null;
 		const { shown = [], waiting = [] } = predictedBoard(this.#room) ?? {};
 		const names = (isHeldUp ? [...shown, ...waiting] : waiting).map(stepName);
 		if (this.#hand.burst.isSwallowing) {

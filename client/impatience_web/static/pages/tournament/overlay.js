@@ -26,7 +26,7 @@ export function overlay(player, part) {
 		if (!player.tournament) return;
 		const { view } = player.tournament;
 		write(title, titleOf(view.settings));
-		write(state, player.trouble ? "Offline" : progress(player.tournament));
+		write(state, player.problem ? "Offline" : progress(player.tournament));
 		const standings = view.standings.slice(0, LINES);
 		// From the round that is being raced, or near the end from a little before it.
 		const first = view.bracket.length - Math.max(view.rounds - view.round + 1, Math.min(STAGES, view.bracket.length));

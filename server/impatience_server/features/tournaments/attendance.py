@@ -20,7 +20,7 @@ class _Entry(Struct):
     busy: list[int]
 
 
-class Presence:
+class Attendance:
     def __init__(self, node: Node, here: OpenTournament) -> None:
         self._node = node
         self._here = here
