@@ -21,10 +21,12 @@ const HELD_UP_MS = 600; // a move that is shown is said to be waiting too, once 
 const WAITING_NAMED = 4;
 const SLIDERS = "M2 5h8m4 0h4M2 15h4m4 0h8M12 3a2 2 0 1 0 .01 0M8 13a2 2 0 1 0 .01 0";
 
-function settingsButton() {
+/** @param {() => void} close what to do once they are set */
+function settingsButton(close) {
 	const click = () => {
 		const done = button("Done", () => box.close(), { class: "primary" });
 		const box = dialog("Table settings", switches(), el("div", "row end", done));
+		box.addEventListener("close", close);
 	};
 	const icon = svg("svg", { viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: SLIDERS }));
 	return el("button", { type: "button", class: "settings", "aria-label": "Table settings", click }, icon);
@@ -88,7 +90,7 @@ export class Table {
 			free && practice && button("Hint", () => this.#hint()),
 			button("Help", this.#showRules),
 			!this.#coach && button("Resign", () => this.#resign()),
-			settingsButton(),
+			settingsButton(() => this.draw()),
 		]);
 		this.tick();
 	}
