@@ -72,8 +72,8 @@ async def test_a_result_says_which_attempt_stands_and_the_day_can_be_come_back_t
     async with connect(clocked.url, name="ann") as ann:
         first, second = await finished_attempt(), await finished_attempt()
         table = await ann.daily_table(race=first)
-        assert table.standing == "This attempt stands: 0 home in 0:00.0, rank 1 of 1."
-        assert table.share == f"Impatience daily deal, Aunt Mary, {table.day}: 0 home in 0:00.0, rank 1 of 1."
+        assert table.standing == "This attempt stands: 0 home, rank 1 of 1."
+        assert table.share == f"Impatience daily deal, Aunt Mary, {table.day}: 0 home, rank 1 of 1."
         assert (await ann.daily_table(race=second)).standing.startswith("That was practice. Your first")
         assert [(run.replay, run.note) for run in (await ann.history()).races] == [
             (False, "practice"),

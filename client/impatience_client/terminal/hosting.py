@@ -75,7 +75,8 @@ async def launched_early(hosting: Hosting) -> AsyncIterator[None]:
 @asynccontextmanager
 async def child_server(hosting: Hosting) -> AsyncIterator[str]:
     """Runs a server for the length of the block, and gives its URL. One that dies is started again."""
-    process, port = await _listening(_launched.pop(hosting, None) or await _launch(hosting))
+    early = _launched.pop(hosting, None)
+    process, port = await _listening(early or await _launch(hosting))
 
     async def keep_alive() -> None:
         nonlocal process

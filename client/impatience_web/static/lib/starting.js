@@ -25,7 +25,11 @@ export async function enter(player, request, ending = "") {
  * @param {Player} player @param {string} room @param {string} chosen */
 export async function addBot(player, room, chosen) {
 	// Racing a bot does not wait for the database: while that is down, it is the lowest rung.
-	const onRung = () => player.ask({ type: "get_profile" }, "profile").then(({ profile }) => profile.next_bot, () => "sleepy");
+	const onRung = () =>
+		player.ask({ type: "get_profile" }, "profile").then(
+			({ profile }) => profile.next_bot,
+			() => "sleepy",
+		);
 	const strength = /** @type {Strength} */ (chosen === "ladder" ? await onRung() : chosen);
 	await player.ask({ type: "add_bot", room, strength }, "done");
 }

@@ -52,7 +52,9 @@ def daily_table(tx: Transaction, variant: str, day: str, asker: str, race: str |
         )
     table.streak, table.next_at_ms = streak(days_played(tx, asker), today), closes_at_ms(today)
     if own:
-        outcome = f"{'solved' if own.home == 52 else f'{own.home} home'} in {clock(own.home_ms)}"
+        outcome = "solved" if own.home == 52 else f"{own.home} home"
+        if own.home:
+            outcome += f" in {clock(own.home_ms)}"
         outcome += f", rank {own.rank} of {entrants}"
         table.share = f"Impatience daily deal, {variant.replace('-', ' ').title()}, {day}: {outcome}."
         table.standing = f"Your first attempt stands: {outcome}. Any other is practice."
