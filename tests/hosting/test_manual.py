@@ -69,11 +69,12 @@ async def test_every_key_expires_or_is_kept_as_stated(start_server, redis_url):
         else:
             spans = re.findall(r"(\d+) (second|hour|day)", life)
             assert life_s <= max(int(count) * UNITS_S[unit] for count, unit in spans), key
-    # These take someone who misbehaves, an outage and a tournament.
+    # These take someone who misbehaves, an outage, a tournament and a replica.
     assert {row[0] for row in stated} - seen == {
         "{player:ID}:no-shows",
         "{finished}:*",
         "{present:CODE}:NODE",
+        "pulse:{N}:replicas",
     }
 
 
