@@ -7,7 +7,7 @@ import gzip
 import json
 import resource
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from random import Random
 from statistics import median
@@ -143,6 +143,8 @@ async def arena(kind):
             await asyncio.wait([playing], timeout=_COUNTED_S)
             assert not playing.done(), playing.exception()
             playing.cancel()
+            with suppress(asyncio.CancelledError):
+                await playing
     mb_per_s = _Racer.news_bytes / _COUNTED_S / 1e6
     print(f"{mb_per_s:.2f} MB/s: {_Racer.views} views, answers included, while {_Racer.races} runs ended")
     return mb_per_s <= NEWS_MB_PER_S

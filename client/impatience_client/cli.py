@@ -138,6 +138,11 @@ def tournament(
     cut: Annotated[int | None, Option(metavar="N", help="How many go out after each round.")] = None,
     best_of: Annotated[int | None, Option(metavar="N", help="The most races in a knockout's tie.")] = None,
     minutes: Annotated[float | None, Option(metavar="N", help="How long an arena lasts.")] = None,
+    days: Annotated[float | None, Option(metavar="N", help="How long a league's round is open.")] = None,
+    best_rounds: Annotated[int | None, Option(metavar="N", help="How many of a league's count.")] = None,
+    description: Annotated[str | None, Option(metavar="TEXT", help="For its page.")] = None,
+    weekly: Annotated[bool, Option("--weekly", help="Repeat it each week.")] = False,
+    people_only: Annotated[bool, Option("--people-only", help="Admit no programs.")] = False,
     time_limit: Annotated[float | None, Option(metavar="SECONDS", help="For each race.")] = None,
     pause: Annotated[float | None, Option("--break", metavar="SECONDS", help="Between rounds.")] = None,
     variant: VariantFlag = None,
@@ -158,6 +163,8 @@ def tournament(
         "format": kind, "title": title, "starts_at_ms": None if at is None else parse_moment(at),
         "rounds": rounds, "cut": cut, "best_of": best_of, "minutes": minutes, "time_limit_s": time_limit,
         "break_s": pause, "variant": variant, "grade": grade, "public": public or None,
+        "round_s": None if days is None else days * 86_400, "best_rounds": best_rounds,
+        "description": description, "weekly": weekly or None, "people_only": people_only or None,
     }  # fmt: skip
     options = {option: value for option, value in given.items() if value is not None}
     if code and options:
@@ -165,9 +172,10 @@ def tournament(
     if code:
         known = parse_tournament(code)
         return _run(context, lambda go: go.tournament(known), hosting, linked=parse_invite(code).server)
-    for option, only_in in ONLY_IN.items():
-        if option in options and options.setdefault("format", only_in) != only_in:
-            raise Refused(Code.MALFORMED, f"--{option.replace('_', '-')} is for --format {only_in}.")
+    for option, formats in ONLY_IN.items():
+        if option in options and options.setdefault("format", formats[0]) not in formats:
+            flag = "days" if option == "round_s" else option.replace("_", "-")
+            raise Refused(Code.MALFORMED, f"--{flag} is for --format {' or '.join(formats)}.")
     _run(context, lambda go: go.open_tournament(cast(TournamentOptions, options)), hosting)
 
 

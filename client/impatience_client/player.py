@@ -107,6 +107,7 @@ class Player(Observable):
         self.racing: str | None = None
         self.offer: messages.Offer | None = None
         self.notices: deque[str] = deque(maxlen=20)
+        self.notices_heard = 0  # from the server, in all
         self.requeue: messages.Requeue | None = None
         self.results: list[messages.MatchResult] = []
         self._seen_results: deque[str] = deque(maxlen=50)
@@ -505,6 +506,7 @@ class Player(Observable):
             case messages.NewsChanged():
                 self.news = message.change.applied_to(self.news)
             case messages.Announcement():
+                self.notices_heard += 1
                 self.notices.append(plain(message.message))
             case messages.Waiting():
                 self._server_waits = message.waiting

@@ -269,3 +269,26 @@ def test_times_are_typed_and_shown_in_this_machines_zone():
     time.tzset()
     assert datetime.fromtimestamp(at_ms / 1000, UTC) == datetime(2031, 3, 30, 18, 30, tzinfo=UTC)
     assert shown == ["21:15 CET", "Sun 20:30 CEST", "2031-04-06 20:30 CEST"]
+
+
+async def test_a_league_is_raced_from_my_events_and_leads_to_its_replays(path, url, bob):
+    async with driven(path, url) as ann:
+        await ann.sees("Race a bot")
+        theirs = await bob.challenge((await ann.app.login.ready()).id, title="Tea", **BRISK)
+        await ann.sees("My events: 1(.*\n)*.*bob has challenged you")
+        await ann.press("u")
+        await ann.choose("Tea")
+        await ann.sees("enter race")
+        await ann.press("enter")
+        await ann.sees(f"Send this to friends: .*/t/{theirs.code}")
+        await ann.press("enter")
+        await ann.sees("x resign")
+        await ann.room.resign()
+        await ann.sees("You are 1st of 1(.*\n)*.*enter table")
+        await theirs.end_round()
+        await ann.press("enter")
+        await ann.sees("ann has won")
+        await ann.press("tab")
+        await ann.sees("Round 1 of 1(.*\n)*.*enter replay")
+        await ann.press("q", "q", "c")
+        await ann.sees("Send this to friends")

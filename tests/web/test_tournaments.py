@@ -12,7 +12,7 @@ from impatience_client import connect
 from impatience_protocol.tournaments import TournamentOptions
 from tests.racing import score_one
 from tests.web.access import is_accessible
-from tests.web.playing import HIDE, PHONE, button, own, resign
+from tests.web.playing import HIDE, PHONE, button, go_to, own, resign
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -198,3 +198,28 @@ async def test_a_watch_only_link_shows_a_big_field_live_and_the_round_that_is_on
         await page.goto(f"/t/{knockout.view.watch_code}?overlay")
         await expect(page.get_by_role("heading", level=3).first).to_have_text("Round of 16")
         await knockout.cancel()
+
+
+async def test_a_challenge_goes_from_a_profile_to_my_events_and_on_to_its_replays(visit, server):
+    async with connect(server.url, name="Ann") as ann:
+        page = await visit(f"/player/{ann.id}")
+        await button(page, "Challenge").click()
+        link = await page.get_by_label("Send this to friends", exact=True).input_value()
+        [invite] = await ann.tournaments(own=True)
+        assert link.endswith(f"/t/{invite.code}")
+        await go_to(page, "Events")
+        await button(page.get_by_role("region", name="My events"), "Race").click()
+        await button(page, "Ready").click()
+        await expect(own(page)).to_be_visible(timeout=15_000)
+        await resign(page)
+        await page.get_by_role("link", name="Table", exact=True).click()
+        await button(page, "Edit").click()
+        await page.get_by_label("Description").fill("<b>Loser makes tea")
+        await button(page, "Save").click()
+        await expect(page.get_by_role("region", name="Your part")).to_contain_text("<b>Loser makes tea")
+        await agree(page, "End the round now")
+        await expect(page.get_by_role("link", name="Replay of")).to_be_visible()
+        await is_accessible(page)
+        await button(page, "Run it again").click()
+        await button(page, "Open the tournament").click()
+        await expect(button(page, "Enter and race")).to_be_visible()

@@ -4,5 +4,13 @@ FORMATS = {
     "rounds": "all race the same deal at once, and score by their place",
     "knockout": "head to head, until one is left",
     "arena": "for a set time, a new rival as soon as you finish",
+    "league": "each round is open for days, and you race it when you like",
 }
-ONLY_IN = {"rounds": "rounds", "cut": "rounds", "best_of": "knockout", "minutes": "arena"}  # by option
+ONLY_IN = {  # by option: the formats that have it, with the one that it implies first
+    "round_s": ("league",),
+    "best_rounds": ("league",),
+    "rounds": ("rounds", "league"),
+    "cut": ("rounds",),
+    "best_of": ("knockout",),
+    "minutes": ("arena",),
+}

@@ -27,6 +27,16 @@ def parse_moment(typed: str, now: datetime | None = None) -> int:
         raise Refused(Code.MALFORMED, reason) from None
 
 
+def time_zone() -> str:
+    """This machine's, by name, such as Europe/London."""
+    from tzlocal import get_localzone_name  # only an organiser needs it
+
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError):  # as when TZ is a rule and not a name
+        return "UTC"
+
+
 def moment_in_words(at_ms: int, now: datetime | None = None) -> str:
     now = now or datetime.now()
     try:

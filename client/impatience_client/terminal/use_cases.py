@@ -4,8 +4,11 @@ from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from typing import Any, cast
 
-from impatience_client import Player, Refused, Room
+from msgspec.structs import replace
+
+from impatience_client import Player, Refused, Room, Tournament
 from impatience_client.terminal.hosting import Hosting
+from impatience_client.terminal.local_time import time_zone
 from impatience_client.terminal.pages.linking import LinkingPage
 from impatience_client.terminal.pages.person import person_menu
 from impatience_client.terminal.pages.profile import ProfilePage
@@ -13,7 +16,7 @@ from impatience_client.terminal.pages.replay import ReplayPage, load_track
 from impatience_client.terminal.pages.room_form import RoomForm
 from impatience_client.terminal.pages.tournament.auto_join import CALLED
 from impatience_client.terminal.pages.tournament_form import TournamentForm
-from impatience_client.terminal.pages.tournaments import tournaments_menu
+from impatience_client.terminal.pages.tournaments import my_events_menu, tournaments_menu
 from impatience_client.terminal.router import Router
 from impatience_client.terminal.ui.dialogs import Item
 from impatience_client.terminal.ui.page import Shell
@@ -105,7 +108,7 @@ class UseCases(Router):
     def open_tournament(self, options: TournamentOptions, *, for_the_network: bool = False) -> None:
         async def open_tournament() -> None:
             player = await self._as_host(for_the_network)
-            usual = cast(TournamentOptions, self._usual({}))
+            usual = cast(TournamentOptions, self._usual({})) | {"time_zone": time_zone()}
             self._show_tournament(player, await player.create_tournament(**usual | options))
 
         self._wait("Opening a tournament…", open_tournament())
@@ -117,6 +120,42 @@ class UseCases(Router):
             self._app.open_page(tournaments_menu(self._app, listings, form))
 
         self._wait("Asking the server…", show_menu())
+
+    def my_events(self) -> None:
+        async def show_menu() -> None:
+            listings = await (await self._login.ready()).tournaments(own=True)
+            self._app.open_page(my_events_menu(self._app, listings))
+
+        self._wait("Asking the server…", show_menu())
+
+    def challenge_friends(self, rival: str | None = None) -> None:
+        async def challenge() -> None:
+            player = await self._as_host(for_the_network=rival is None)
+            cup = await player.challenge(rival, **cast(TournamentOptions, self._usual({})))
+            room = await cup.play_round()
+            self._show_tournament(player, cup)
+            self.enter(player, room)
+
+        self._wait("Making a challenge…", challenge())
+
+    def edit_tournament(self, cup: Tournament) -> None:
+        async def save(options: TournamentOptions) -> None:
+            await cup.edit(**options)
+            form.close()
+
+        only = () if cup.view.status == "open" else ("title", "description")
+        form = TournamentForm(self._app, save, cup.view.settings, "Edit the tournament", "save", only)
+        self._app.open_page(form)
+
+    def run_again(self, cup: Tournament) -> None:
+        async def again(options: TournamentOptions) -> None:
+            self._show_tournament(await self._login.ready(), await cup.again(**options))
+
+        def submit(options: TournamentOptions) -> None:
+            self._wait("Opening a tournament…", again(options))
+
+        settings = replace(cup.view.settings, starts_at_ms=None, weekly=False)
+        self._app.open_page(TournamentForm(self._app, submit, settings, "Run it again"))
 
     def tournament(self, code: str) -> None:
         """Only looks."""

@@ -3,12 +3,15 @@
 import asyncio
 import time
 from contextlib import AsyncExitStack
+from dataclasses import asdict
 
 import redis
 
 import impatience_seeds
 from impatience_client import connect
 from impatience_server.database.database import DatabaseDown
+from impatience_server.features.tournaments import storage, tables
+from impatience_server.features.tournaments.state import Match
 from tests.commands import admin
 from tests.features.tournaments.evenings import entered, get_home, play_through, seats, table
 from tests.processes import RedisServer
@@ -200,3 +203,22 @@ async def test_an_arena_never_pairs_two_of_whom_one_has_blocked_the_other(clocke
         assert (await blocker.next_race()).code == await cup.until(lambda: cup.you.room)
         await cup.cancel()
         assert (cup.view.heats, cup.view.best_race) == ([], None)
+
+
+async def test_opening_an_arena_costs_no_more_for_its_long_history(clocked):
+    def steps_to_load(tx):
+        steps, sqlite = [], tx.connection.connection.driver_connection
+        sqlite.set_progress_handler(lambda: steps.append(1), 1)
+        storage.load(tx, cup.code)
+        sqlite.set_progress_handler(None, 1)
+        return len(steps)
+
+    def lengthen(tx):
+        past = [Match(n, 1, "room", "watch", [], 0, "", scored=n) for n in range(1, 1001)]
+        tx.insert(tables.matches, [asdict(match) | {"tournament": cup.code} for match in past])
+
+    async with connect(clocked.url) as ann:
+        cup, database = await ann.create_tournament(format="arena"), clocked.node.database
+        short = await database.read(steps_to_load)
+        await database.write(lengthen)
+        assert await database.read(steps_to_load) < short + 100

@@ -9,6 +9,7 @@ from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad
 from impatience_client.terminal.ui.cards import draw_card
 from impatience_client.terminal.ui.dialogs import Prompt
+from impatience_client.terminal.ui.events import what_is_due
 from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import DOWN, UP, Action, Cursor, Key, Page, Shell, draw_row
 from impatience_client.terminal.ui.routes import TAUGHT
@@ -17,6 +18,7 @@ from impatience_protocol.boards import VariantId
 from impatience_protocol.news import News, RecentResult
 from impatience_protocol.players import Profile, RaceSummary
 from impatience_protocol.text import plain
+from impatience_protocol.tournaments import TournamentListing
 from impatience_protocol.views import Listing
 
 _LAST_RACES = 3
@@ -34,6 +36,8 @@ class HomePage(Page):
     def __init__(self, app: Shell) -> None:
         super().__init__(app)
         self._news = News()
+        self._own_events: list[TournamentListing] = []
+        self._notices = 0  # how many the server had sent when those were fetched
         self._profile: Profile | None = None
         self._shown_to: Player | None = None  # since this page was last covered
         self._at = 0
@@ -100,6 +104,7 @@ class HomePage(Page):
             side = side.below(self._draw_offer(canvas, side, "Your race is not finished", keys))
         elif keys := self._newcomer_keys():
             side = side.below(self._draw_offer(canvas, side, "New here? Learn in two minutes", keys))
+        side = side.below(self._draw_own_events(canvas, side))
         if keys := self._event_keys():
             side = side.below(self._draw_offer(canvas, side, "What is on", keys))
         if self._profile and self._profile.recent and side.height >= _LAST_RACES + 2 + _LEAST_ROOMS_HEIGHT:
@@ -124,6 +129,7 @@ class HomePage(Page):
         else:
             keys.append(Key("enter", "go", partial(self._take_way, self._at)))
         keys += [key._replace(label="") for key in self._event_keys()]
+        keys += [Key("c", "challenge", self.app.go.challenge_friends), Key("u", "", self.app.go.my_events)]
         keys.append(Key("", "choose", None, "↑↓"))
         if self._rooms:
             keys.append(Key("tab left right", "menu" if self._in_rooms else "rooms", self._switch))
@@ -217,6 +223,20 @@ class HomePage(Page):
             canvas.target(row, key.action)
         return frame.bottom
 
+    def _draw_own_events(self, canvas: Canvas, area: Rect) -> int:
+        """The one that is due next, unless all are over."""
+        first = next(iter(self._own_events), None)
+        if first is None or first.status in ("finished", "cancelled"):
+            return area.y
+        frame = area._replace(height=4)
+        inside = canvas.box(frame, f"My events: {len(self._own_events)}").inset(-1)
+        draw_row(canvas, inside, [("u  ", "accent"), (words.tournament_title(first.settings), "")], False)
+        canvas.line(
+            inside.inset(2).below(inside.y + 1), [(what_is_due(first), "good" if first.is_due else "dim")]
+        )
+        canvas.target(inside, self.app.go.my_events)
+        return frame.bottom
+
     def _draw_last_races(self, canvas: Canvas, area: Rect, races: list[RaceSummary]) -> int:
         frame = area._replace(height=len(races) + 2)
         inside = canvas.box(frame, "Your last races").inset(1)
@@ -285,6 +305,9 @@ class HomePage(Page):
         if player is not self._shown_to:
             self.start(self._show_to(player, instead_of=self._shown_to))
             self._shown_to = player
+        if player and player.notices_heard != self._notices:  # which may be of a challenge
+            self._notices = player.notices_heard
+            self.start(self._fetch_own_events(player))
         if player and player.news is not self._news:
             self._take_news(player.news)
             if self._resume_keys():  # that race may be what has changed
@@ -297,7 +320,14 @@ class HomePage(Page):
         with suppress(Refused):
             if player:
                 self.start(self._fetch_profile(player))
+                self.start(self._fetch_own_events(player))
                 await player.follow_news()
+
+    async def _fetch_own_events(self, player: Player) -> None:
+        try:
+            self._own_events = await once_available(partial(player.tournaments, own=True), lambda _: None)
+        except Refused:
+            self._own_events = []
 
     async def _fetch_profile(self, player: Player) -> None:
         if self._profile and self._profile.player.id != player.id:

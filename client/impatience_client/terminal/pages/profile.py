@@ -115,6 +115,8 @@ class ProfilePage(ListPage):
             who = Named(profile.player.id, profile.player.name)
             report = Key("r", "report, block", partial(go.person, who, race.race if race else None))
             keys.insert(0, Key("i", "identity", go.identity) if self.is_me(who.player) else report)
+            if not self.is_me(who.player):
+                keys.insert(1, Key("c", "challenge", partial(go.challenge_friends, who.player)))
             if bests := self._bests(profile):
                 menu = Menu(self.app, "Race the ghost of a best time", bests)
                 keys.insert(1, Key("b", "race best", partial(self.app.open_page, menu)))

@@ -93,7 +93,8 @@ class Form(Page):
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         inside = canvas.box(area.centred(70, len(self.fields) + 5), self._heading)
-        rows = Rect(inside.x, inside.y + 1, inside.width, len(self.fields))
+        gap = int(inside.height >= len(self.fields) + 3)  # a long form has no room for blank rows
+        rows = Rect(inside.x, inside.y + gap, inside.width, len(self.fields))
         lines = [[(pad(field.label, _LABEL_WIDTH), "dim")] for field in self.fields.values()]
         self._cursor.draw(canvas, rows, lines, partial(self._turn, 1))
         for y, field in enumerate(self.fields.values(), rows.y):
@@ -106,7 +107,7 @@ class Form(Page):
             else:
                 canvas.line(row, [("‹ ", "accent"), (field.shown, "strong"), (" ›", "accent")])
                 canvas.target(row._replace(width=2), partial(self._turn, -1))
-        canvas.line(inside.below(rows.bottom + 1), [(self._field.about, "dim")])
+        canvas.line(inside.below(rows.bottom + gap), [(self._field.about, "dim")])
 
     def controls(self) -> list[Key]:
         return [

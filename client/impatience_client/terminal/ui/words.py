@@ -112,7 +112,7 @@ def tournament_state(view: TournamentView, now_ms: int) -> str:
     return (
         f"{plain(view.text)}  {clock(left_ms)} to go · {moment}"
         if is_soon
-        else f"{plain(view.text)}  {moment}"
+        else f"{plain(view.text)}  Until {moment}"
     )
 
 

@@ -1,4 +1,5 @@
-/** A connected player: who they are, their room, their tournament and the queue they wait in. Fires `change`. */
+/** A connected player: who they are, their room, their tournament and the queue they wait in. Fires `change`,
+ * and `notice` for each one from the server. */
 
 /** @import { AnyMessage, News, MatchResult, Offer, PlayerView, Requeue, TournamentCall, TournamentView, Unsent, VariantId, Welcome } from "wire" */
 /** @import { Ask } from "./connection.js" */
@@ -22,9 +23,10 @@ const KEYED = [
 	"report",
 	"moderate",
 	"create_tournament",
+	"play_round",
 ];
 /** The requests that need the server's database, and are sent again while it is down. */
-const RETRIED = ["claim_name", "queue", "play_daily"];
+const RETRIED = ["claim_name", "queue", "play_daily", "play_round"];
 const AGAIN_MS = 1500;
 export const RETRY_MS = 60_000;
 
@@ -393,8 +395,10 @@ export class Player extends EventTarget {
 		else if (message.type === "unqueued" && this.queue) {
 			this.queue.isLost = true;
 			this.notices.push(message.message);
-		} else if (message.type === "notice") this.notices.push(message.message);
-		else if (message.type === "news") this.news = message.news;
+		} else if (message.type === "notice") {
+			this.notices.push(message.message);
+			this.dispatchEvent(new Event("notice"));
+		} else if (message.type === "news") this.news = message.news;
 		else if (message.type === "news_changed" && this.news) this.news = withChange(this.news, message.change);
 		else if (message.type === "waiting") this.#serverWaits = message.waiting;
 		else if ("room" in message && message.room === this.room?.code) this.room.hear(message);

@@ -14,6 +14,7 @@ export const titleOf = ({ title, variant, format }) =>
 /** @param {TournamentSettings} settings */
 export function formatOf({ format, rounds, best_of, minutes }) {
 	if (format === "rounds") return counted(rounds, "round");
+	if (format === "league") return rounds === 1 ? "Challenge" : `League of ${rounds} rounds`;
 	if (format === "arena") return `Arena of ${counted(minutes, "minute")}`;
 	return best_of > 1 ? `Knockout, best of ${best_of}` : "Knockout";
 }

@@ -36,7 +36,7 @@ def settings_from(
         -_LATE_MS < (starts_at_ms or 0) - now_ms < _DAYS_AHEAD * DAY_MS
     ):
         raise Refused(Code.MALFORMED, f"The start must be a time to come, within {_DAYS_AHEAD} days.")
-    if asked.format == "league" and (starts_at_ms is None or starts_at_ms != old.starts_at_ms):
+    if asked.format == "league" and (starts_at_ms, "league") != (old.starts_at_ms or 0, old.format):
         starts_at_ms = max(starts_at_ms or 0, now_ms)
     if asked.format == "rounds" and asked.rounds > _MOST_ROUNDS:
         raise Refused(Code.MALFORMED, f"Only a league can have more than {_MOST_ROUNDS} rounds.")

@@ -174,7 +174,8 @@ class Tournaments(Feature):
         return messages.Entered(request.id, await self._leagues.seat(caller, here, code, request.key))
 
     async def round_table(self, caller: Caller, request: tournaments.GetRound) -> messages.RoundAnswer:
-        query = partial(leagues.round_table, code=parse_tournament(request.tournament), round=request.round)
+        here = await self.open.get(parse_tournament(request.tournament), fresh=True)
+        query = partial(leagues.round_table, cup=here.cup, round=request.round)
         return messages.RoundAnswer(request.id, await self.node.database.read(query))
 
     async def unwatch(self, caller: Caller, request: tournaments.UnwatchTournament) -> messages.Done:

@@ -11,7 +11,7 @@ from impatience_server.database.batch import Batch
 from impatience_server.database.transaction import Transaction
 from impatience_server.features import seating
 from impatience_server.features.tournaments import alerts, decide, life, storage
-from impatience_server.features.tournaments.formats.league import closes_at_ms, deal_of, round_of
+from impatience_server.features.tournaments.formats.league import League, closes_at_ms, deal_of, round_of
 from impatience_server.features.tournaments.open_tournament import OpenTournament
 from impatience_server.features.tournaments.rooms import OWNER
 from impatience_server.features.tournaments.state import Tournament, Try
@@ -82,8 +82,7 @@ class Leagues:
         return dealt
 
 
-def round_table(tx: Transaction, code: str, round: int) -> RoundTable:
-    cup = storage.load(tx, code)
+def round_table(tx: Transaction, cup: Tournament, round: int) -> RoundTable:
     if not cup.is_league:
         raise Refused(Code.NOT_FOUND, decide.NO_LEAGUE)
     if not 1 <= round <= cup.round:
@@ -107,9 +106,9 @@ def round_table(tx: Transaction, code: str, round: int) -> RoundTable:
 
 
 def _standing(tx: Transaction, cup: Tournament, round: int) -> list[Try]:
-    return [
-        one for one in storage.tries_in(tx, cup, round) if one.stands and cup.entrants[one.number].is_listed
-    ]
+    """The tries that count, best first, of those that had been scored when the tournament was loaded."""
+    listed = {n for n, e in cup.entrants.items() if e.is_listed and any(e.scores[round - 1 : round])}
+    return [one for one in storage.tries_in(tx, cup, round) if one.stands and one.number in listed]
 
 
 def _begin_tries(
@@ -156,6 +155,7 @@ def _count_tries(tx: Transaction, event: RacesRecorded) -> None:
             tx.insert(tries, [{"tournament": cup.code, "round": round, **one._asdict()}])
             cup.rounds_to_score.add(round)
             if cup.settings.is_challenge and one.stands and entrant.is_listed:
+                League(cup).score_round(round, storage.tries_in(tx, cup, round))  # with any just before it
                 alerts.note_beaten(tx, cup, one, _standing(tx, cup, round))
 
     commands = [

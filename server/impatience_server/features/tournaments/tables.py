@@ -97,7 +97,7 @@ matches = SCHEMA.table(
     Column("ready", Json(list[int])),
     Column("race", Text),
     Column("runs", Json(list[Run])),
-    Index("tournament_matches_by_turn", "tournament", "scored"),
+    Index("tournament_matches_by_turn", "tournament", "scored", "number"),
     index_where("tournament_matches_by_race", "race IS NOT NULL", "race"),
 )
 

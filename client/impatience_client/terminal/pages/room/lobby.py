@@ -30,6 +30,12 @@ class LobbyScene(Scene):
         return f"{self.login.site}/r/{self.view.watch_code}"
 
     @property
+    def _challenge_link(self) -> str | None:
+        if (cup := self.cup) and cup.view.settings.is_challenge and cup.you.invite:
+            return f"{self.login.site}/t/{cup.you.invite}"
+        return None
+
+    @property
     def _invites(self) -> bool:
         """Not where the server chose who races."""
         view = self.view
@@ -57,6 +63,8 @@ class LobbyScene(Scene):
         if cup := self.cup:
             told = f"{words.tournament_title(cup.view.settings)}: {plain(cup.view.text)}"
             y = canvas.paragraph(area.inset(2).below(y), told, "accent")
+        if link := self._challenge_link:
+            y = canvas.paragraph(area.inset(2).below(y), f"Send this to friends: {link}", "strong")
         if view.note:
             y = canvas.paragraph(area.inset(2).below(y), plain(view.note), "accent")
         if score := self.series_score():
@@ -121,6 +129,8 @@ class LobbyScene(Scene):
         }
         keys += [key for action, key in hosts_keys.items() if action in can]
         keys.append(Key("p x u", "people" * bool(self.people.others()), self.people.list_all))
+        if link := self._challenge_link:
+            keys.append(Key("c", "copy link", partial(self.app.copy, link)))
         if view.result:
             keys.append(Key("v", "results", self.stage.show_results))
         talk = self.talk_key()._replace(label="talk" if self.may_talk and not self._is_solo else "")

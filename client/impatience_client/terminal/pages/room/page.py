@@ -71,7 +71,8 @@ class RoomPage(Page):
             self._show(self._results)
 
     def leave(self) -> object:
-        if self.scene.cup and "ready" in self.room.can and not self.room.view.result:
+        cup = self.scene.cup
+        if cup and not cup.is_league and "ready" in self.room.can and not self.room.view.result:
             giving_up = Confirm(self.app, "Leave?", "That gives this race up.", ("leave", self.depart))
             self.app.open_page(giving_up)
             return None

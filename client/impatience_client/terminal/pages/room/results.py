@@ -111,6 +111,7 @@ class ResultsScene(Scene):
         view, me = self.view, self.me
         if cup := self.cup:
             state = words.tournament_state(cup.view, cup.now_ms)
+            state = plain(cup.you.text) if cup.is_league else state
             return [(f"{state}  ", "accent"), *self.fresh_chat()]
         if reason := self.stage.player.error or self.room.removed:
             return [(reason.message, "dim")]
@@ -160,6 +161,8 @@ class ResultsScene(Scene):
         keys += [*[Key("o", "lobby", self.stage.show_lobby)] * (not self.view.tournament), self.talk_key()]
         if (pointed := result.standings[self._cursor.at]).kind in words.PEOPLE:
             keys.append(Key("i", "profile", partial(go.profile, pointed.player)))
+            if pointed is not self._own and not self.view.tournament:
+                keys.append(Key("C", "challenge them", partial(go.challenge_friends, pointed.player)))
         return [*keys, self.people_key(), self.leave_key()]
 
     def other_key(self, key: str) -> None:

@@ -30,7 +30,7 @@ class AutoJoin:
         cup = self._cup
         while not (cup.removed or self._player.error):  # then the page says why
             try:
-                await cup.until(lambda: not cup.you.done)
+                await cup.until(lambda: not (cup.you.done or cup.is_league))  # which calls nobody
                 room = await cup.next_race(self._finish_typing)
             except Refused as refusal:
                 if not (cup.removed or self._player.error):

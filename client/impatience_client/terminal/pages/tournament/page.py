@@ -6,17 +6,19 @@ from functools import partial
 from impatience_client import Player, Refused, Tournament
 from impatience_client.terminal.pages.tournament.auto_join import AutoJoin
 from impatience_client.terminal.pages.tournament.bracket import Bracket
-from impatience_client.terminal.pages.tournament.organising import controls_of, controls_over, is_organiser
+from impatience_client.terminal.pages.tournament.organising import controls_of, controls_over
+from impatience_client.terminal.pages.tournament.rounds import RoundsPage
 from impatience_client.terminal.pages.tournament.standings import draw_standings
 from impatience_client.terminal.saving import save
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span
-from impatience_client.terminal.ui.dialogs import Confirm, Dialog, Item, Menu
+from impatience_client.terminal.ui.dialogs import Confirm, Copyable, Dialog, Item, Menu
 from impatience_client.terminal.ui.page import Cursor, Key, Page, Shell
 from impatience_protocol.text import plain
 from impatience_protocol.tournaments import Placed
 from impatience_protocol.views import Named
 
+_DESCRIPTION_ROWS = 2  # the rest is with the rules
 _STILL_ENTERED = "You stay entered in the tournament, but miss your races until you are back."
 
 
@@ -51,7 +53,7 @@ class TournamentPage(Page):
 
     @property
     def _is_organiser(self) -> bool:
-        return is_organiser(self.cup, self._player.id)
+        return self.cup.you.organises
 
     @property
     def _shows_bracket(self) -> bool:
@@ -82,6 +84,9 @@ class TournamentPage(Page):
         return self.cup.view.settings.variant
 
     def quit_warning(self) -> str | None:
+        if self.cup.is_league:
+            is_served_here = self.login.is_hosting and not self.cup.is_over
+            return "Nobody can race it while this terminal is closed." if is_served_here else None
         if not self.cup.you.done:
             return _STILL_ENTERED
         if self._is_organiser and self.cup.view.entrants and not self.cup.is_over:
@@ -90,7 +95,8 @@ class TournamentPage(Page):
 
     def title(self) -> list[Span]:
         view = self.cup.view
-        by = f", run by {view.organiser.name}" if view.organiser else ""
+        names = " and ".join(who.name for who in (view.organiser, view.co_organiser) if who)
+        by = ", entries closed" * view.entries_closed + f", run by {names}" * bool(names)
         return [(words.tournament_title(view.settings), ""), (f"  {view.entrants} entered{by}", "dim")]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -98,6 +104,8 @@ class TournamentPage(Page):
         area = area.centred(min(area.width, 130), 45)
         state = words.tournament_state(view, self.cup.now_ms)
         y = canvas.paragraph(area.inset(1), state, "accent")
+        if description := plain(view.settings.description):
+            y = canvas.paragraph(area.inset(1).below(y)._replace(height=_DESCRIPTION_ROWS), description)
         if view.status == "open":
             return self._draw_entrants(canvas, area.below(y))
         canvas.line(area.inset(1).below(y), [(self._link, "dim")])
@@ -113,6 +121,8 @@ class TournamentPage(Page):
         you = self.cup.you
         is_only_organiser = self._is_organiser and you.standing is None and not self.cup.is_over
         told = "You organise it, and do not race." if is_only_organiser else plain(you.text)
+        if is_only_organiser and "race" in you.can:
+            told = "You organise it. Press enter to race too."
         following = " You will be taken to the best race." * self.auto_join.is_following
         return [(told, ""), (following, "dim")]
 
@@ -120,11 +130,17 @@ class TournamentPage(Page):
         cup, view, can, keys = self.cup, self.cup.view, self.cup.you.can, []
         if code := cup.you.room:
             keys.append(Key("enter", "to your race", partial(self.app.go.follow_invite, code)))
+        elif "race" in can or "return" in can:
+            keys.append(Key("enter", "to your race" if "return" in can else "race", self._play_round))
         elif "join" in can:
             keys.append(Key("enter", "take part", cup.join))
+        if successor := cup.you.successor:
+            keys.append(Key("n", "the next one", partial(self.app.go.tournament, successor)))
+        if cup.is_league and view.round:
+            keys.append(Key("tab", "rounds", lambda: self.app.open_page(RoundsPage(self.app, cup))))
         if "start" in can:
             keys.append(Key("s", "start", cup.start))
-        if items := controls_of(self.app, cup, self._player.id):
+        if items := controls_of(self.app, cup):
             verb = "organise" if self._is_organiser else "moderate" if self._player.moderator else "report"
             keys.append(Key("o", verb, partial(self.app.open_page, Menu(self.app, verb.capitalize(), items))))
         if view.bracket:
@@ -145,6 +161,8 @@ class TournamentPage(Page):
             keys.append(Key("p", "player", self._choose_player))
         if "leave" in can:
             keys.append(Key("x", "withdraw", self._ask_to_withdraw))
+        if view.settings.starts_at_ms and not cup.is_over:
+            keys.append(Key("d", "calendar", self._show_calendar))
         return [*keys, Key("r", "scoring", self._show_rules), Key("q", "leave", self._leave)]
 
     def other_key(self, key: str) -> None:
@@ -180,7 +198,21 @@ class TournamentPage(Page):
         self._prefers_table = not self._prefers_table
 
     def _show_rules(self) -> None:
-        self.app.open_page(Dialog(self.app, "How it is decided", "\n".join(map(plain, self.cup.view.rules))))
+        view = self.cup.view
+        paragraphs = filter(None, map(plain, [*view.rules, view.settings.description]))
+        self.app.open_page(Dialog(self.app, "How it is decided", "\n".join(paragraphs)))
+
+    def _show_calendar(self) -> None:
+        link = f"{self.login.site}/api/tournament/{self.cup.you.invite or self.cup.code}.ics"
+        self.app.open_page(
+            Copyable(self.app, "Its times", "Open this link, or give it to your calendar.", link)
+        )
+
+    def _play_round(self) -> None:
+        async def play() -> None:
+            self.app.go.enter(self._player, await self.cup.play_round())
+
+        self.app.wait_for("Taking a seat…", play())
 
     def _choose_race(self) -> None:
         heats: list[Item] = [
@@ -198,7 +230,7 @@ class TournamentPage(Page):
             self.app.go.profile()
         elif line.player:
             who = Named(line.player, line.name)
-            self.app.go.person(who, None, controls_over(self.app, self.cup, self._player.id, who))
+            self.app.go.person(who, None, controls_over(self.app, self.cup, who))
 
     async def _results(self) -> str:
         text = "\n".join(map(_printable, ((await self.cup.table()).share or "").splitlines()))
@@ -216,7 +248,9 @@ class TournamentPage(Page):
         self.app.open_page(Confirm(self.app, "Withdraw?", text, ("withdraw", self.cup.leave)))
 
     def _leave(self) -> None:
-        if self.cup.you.done and (warning := self.quit_warning()):
+        if self.cup.is_league:  # it is in My events, and calls nobody
+            self.close()
+        elif self.cup.you.done and (warning := self.quit_warning()):
             self.app.open_page(Confirm(self.app, "Leave this page?", warning, ("leave", self.close)))
         else:
             self.close()

@@ -6,6 +6,7 @@ import { goTo } from "../../lib/addresses.js";
 import { autoJoin } from "../../lib/autojoin.js";
 import { once, showConnection } from "../../lib/banner.js";
 import { button, el, field, fill, fillPage, form, panel, redraw } from "../../lib/dom.js";
+import { challenge, myEvents } from "../../lib/events.js";
 import { chosenGame, gameChooser } from "../../lib/games.js";
 import { bestFirst, countsLine, followNews, listOf, resultRow, roomRow, tournamentRow } from "../../lib/listings.js";
 import { askOptions } from "../../lib/options.js";
@@ -45,6 +46,7 @@ function waysIn(player) {
 			"Open a room and share its link",
 			async () => askOptions("New room", "Open the room", { variant: chosenGame() }, create),
 		],
+		["Challenge friends", "One deal, raced when they like", () => challenge(player, chosenGame())],
 		["Practise", "Alone, with undo and hints", () => create({ variant: chosenGame(), ...PRACTICE }, "#go")],
 	];
 }
@@ -101,6 +103,7 @@ class FrontPage {
 			el(
 				"div",
 				"stack",
+				myEvents(player, EVENTS_SHOWN),
 				this.#you.element,
 				codePanel(),
 				panel("Learn", el("div", "row", button("How to play", rules), ...this.#lessons())),

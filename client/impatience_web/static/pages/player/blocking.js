@@ -5,6 +5,8 @@
 
 import { action, toast } from "../../lib/banner.js";
 import { button, el, fill, panel } from "../../lib/dom.js";
+import { challenge } from "../../lib/events.js";
+import { chosenGame } from "../../lib/games.js";
 import { askReport, setBlocked } from "../../lib/protection.js";
 import { nameplate } from "../../lib/words.js";
 
@@ -20,6 +22,7 @@ export function guards(viewer, who) {
 		const isBlocked = blocked.some((one) => one.player === who.player);
 		fill(
 			row,
+			!isBlocked && action("Challenge", () => challenge(viewer, chosenGame(), who.player), { class: "primary" }),
 			button("Report", () => askReport(viewer, [who], "name")),
 			action(isBlocked ? "Unblock" : "Block", () => setBlocked(viewer, who, !isBlocked).then(show)),
 			viewer.moderator && el("a", { class: "button", href: `/moderate#${who.player}` }, "Moderate"),

@@ -45,7 +45,8 @@ export class Extras {
 	#leave() {
 		const { tournament, phase } = this.#room.view;
 		const leave = () => this.#room.leave().then(() => goTo(tournament ? `/t/${tournament}` : "/"), toast);
-		if (tournament && (phase === "lobby" || phase === "dealing")) {
+		const isCalled = Boolean(this.#room.view.waiting?.until_at_ms); // a league sets no time to say ready
+		if (tournament && (phase === "dealing" || (phase === "lobby" && isCalled))) {
 			return confirmFirst(
 				"Give up this race?",
 				"You stay in the tournament, but lose this race.",

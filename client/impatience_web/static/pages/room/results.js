@@ -4,9 +4,10 @@
 /** @import { Player } from "../../lib/player.js" */
 /** @import { Room } from "../../lib/room.js" */
 
-import { sentence } from "../../lib/banner.js";
+import { action, sentence } from "../../lib/banner.js";
 import { dailyStanding } from "../../lib/daily.js";
 import { button, el, fill, redraw, write } from "../../lib/dom.js";
+import { challenge } from "../../lib/events.js";
 import { seedCheck } from "../../lib/fairness.js";
 import { prefer } from "../../lib/preferences.js";
 import { askReport } from "../../lib/protection.js";
@@ -57,6 +58,8 @@ export class Results {
 		const others = result.standings.filter((standing) => standing !== own && isPlayer(standing));
 		const standings = result.standings.map((standing) => ({ ...standing, ending: verdict?.tags[standing.seat] }));
 		const hasGhost = result.seed !== null && !result.called_off && !result.lead_in && own?.status === "won";
+		const [rival] = this.#room.view.tournament ? [] : others;
+		const dare = () => challenge(this.#player, result.variant, rival?.player);
 		const report = () => askReport(this.#player, others, "cheating", result.race);
 		return [
 			result.variant !== settings.variant && el("small", "quiet", `The last race, at ${gameName(result.variant)}`),
@@ -65,6 +68,7 @@ export class Results {
 			),
 			result.mode === "daily" && own && this.#daily(result.race),
 			...finalTable(standings, own?.seat ?? null, result.outage_ms, result.lead_in),
+			own && rival && el("div", "row", action(`Challenge ${rival.name} to another deal`, dare)),
 			hasGhost && shareBox("Beat my time", `${this.#player.site}/ghost/${result.race}/${own.seat}`),
 			el(
 				"div",

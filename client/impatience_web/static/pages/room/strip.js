@@ -5,6 +5,7 @@
 
 import { action, toast } from "../../lib/banner.js";
 import { el, redraw, write } from "../../lib/dom.js";
+import { shareBox } from "../../lib/share.js";
 import { progress, titleOf } from "../../lib/tournaments.js";
 
 export class Strip {
@@ -13,12 +14,14 @@ export class Strip {
 	#heading = el("h2");
 	#progress = el("p", { class: "quiet", role: "timer" });
 	#yours = el("div", "row");
+	#invite = el("div");
 	element = el(
 		"section",
 		{ class: "panel strip", "aria-label": "Tournament", hidden: true },
 		this.#heading,
 		this.#progress,
 		this.#yours,
+		this.#invite,
 	);
 
 	/** @param {Player} player @param {Room} room */
@@ -42,6 +45,11 @@ export class Strip {
 		const isFree = hasEnded && settings.format === "arena";
 		const again = () => this.#player.ask({ type: "join_tournament", tournament: code }, "tournament");
 		const isOver = status === "finished";
+		const invite = settings.format === "league" && settings.rounds === 1 && !isOver && you?.invite;
+		this.#invite.hidden = !invite;
+		redraw(this.#invite, invite, () => [
+			invite && shareBox("Send this to friends", `${this.#player.site}/t/${invite}`),
+		]);
 		redraw(this.#yours, [you?.text, hasEnded, isOver], () => [
 			!hasEnded && el("p", "", you?.text),
 			isFree && action("Next race", again, { class: "primary" }),

@@ -14,6 +14,7 @@ import { Controls } from "./controls.js";
 import { Follower } from "./follower.js";
 import { overlay } from "./overlay.js";
 import { podium } from "./podium.js";
+import { Rounds } from "./rounds.js";
 import { bracket, pointsTable } from "./tables.js";
 
 const TICK_MS = 500;
@@ -42,6 +43,9 @@ class TournamentPage {
 	#player;
 	#controls;
 	#follower;
+	#rounds;
+	#description = el("p");
+	#rules = el("div", "stack");
 	#heading = el("div", "heading");
 	#progress = el("p", { class: "progress", role: "timer" });
 	#podium = el("section", { class: "felt podium", "aria-label": "Podium", hidden: true });
@@ -56,17 +60,30 @@ class TournamentPage {
 	#showsEveryone = false;
 
 	/** @param {Player} player @param {TournamentView} view */
-	constructor(player, { code, rules }) {
+	constructor(player, { code, settings }) {
 		this.#player = player;
 		this.#controls = new Controls(player, code);
 		this.#follower = new Follower(player, true);
-		const part = el("section", { class: "panel", "aria-label": "Your part" }, this.#progress, ...this.#controls.parts);
-		const stage = [this.#podium, part, this.#follower.element, this.#bracketPanel, panel("Table", this.#table)];
+		this.#rounds = new Rounds(player);
+		const part = el(
+			"section",
+			{ class: "panel", "aria-label": "Your part" },
+			this.#description,
+			this.#progress,
+			...this.#controls.parts,
+		);
+		const stage = [
+			this.#podium,
+			part,
+			this.#follower.element,
+			this.#bracketPanel,
+			panel("Table", this.#table),
+			this.#rounds.element,
+		];
+		const [invite, news] = [panel("Invite", this.#invite), [this.#resultsPanel, this.#heatsPanel]];
 		const side = [
-			this.#resultsPanel,
-			this.#heatsPanel,
-			panel("Invite", this.#invite),
-			panel("Rules", ...rules.map((rule) => el("p", "", rule))),
+			...(settings.format === "league" ? [invite, ...news] : [...news, invite]),
+			panel("Rules", this.#rules),
 		];
 		const head = el("header", "room-head", this.#heading);
 		fillPage(el("div", "room tournament", head, el("div", "stage", ...stage), el("aside", "side", ...side)));
@@ -76,24 +93,34 @@ class TournamentPage {
 		const { tournament } = this.#player;
 		if (!tournament) return;
 		const { view } = tournament;
-		const { settings, organiser, entrants, status, heats, share } = view;
+		const { settings, organiser, co_organiser, entries_closed, entrants, status, heats, share } = view;
 		const isOver = status === "finished" || status === "cancelled";
-		redraw(this.#heading, [organiser, entrants, status, settings], () => {
+		redraw(this.#heading, [organiser, co_organiser, entries_closed, entrants, status, settings], () => {
 			const facts = [
 				gameName(settings.variant),
 				formatOf(settings),
 				`${clock(settings.time_limit_s * 1000)} a race`,
 				counted(entrants, "player"),
+				entries_closed && !isOver && "Entries closed",
+				settings.people_only && "People only",
+				settings.weekly && !isOver && "Weekly",
 				status === "open" && settings.starts_at_ms !== null && `Starts ${localTime(settings.starts_at_ms)}`,
 			];
-			const by = organiser && el("span", "story", "Run by ", nameplate({ ...organiser, kind: "person" }));
+			const [first, second] = [organiser, co_organiser].flatMap((one) =>
+				one ? nameplate({ ...one, kind: "person" }) : [],
+			);
+			const by = first && el("span", "story", "Run by ", first, second && " and ", second);
 			const terms = facts.map((fact) => fact && el("span", "", fact));
 			return [el("h1", "", el("bdi", "", titleOf(settings))), el("p", "terms", ...terms, by)];
 		});
-		redraw(this.#invite, [view.you?.invite, isOver], () => this.#linksOf(view, isOver));
+		redraw(this.#invite, [view.you?.invite, isOver, settings], () => this.#linksOf(view, isOver));
+		redraw(this.#rules, view.rules, () => view.rules.map((rule) => el("p", "", rule)));
+		this.#description.hidden = !settings.description;
+		redraw(this.#description, settings.description, () => [el("bdi", "", settings.description)]);
 		write(this.#progress, progress(tournament));
 		this.#podium.hidden = status !== "finished" || !view.standings[0]?.place;
 		if (!this.#podium.hidden) redraw(this.#podium, view.standings, () => [podium(view)]);
+		this.#rounds.draw(view);
 		this.#controls.draw(view);
 		this.#follower.draw();
 		this.#drawTables(view);
@@ -136,11 +163,18 @@ class TournamentPage {
 			el("summary", "", "Overlays for a stream"),
 			settings.format === "knockout" && shareBox("The bracket", `${link}?overlay`),
 			shareBox("The table", `${link}?overlay=table`),
-			shareBox("The best race", `${link}?overlay=race`),
-			shareBox("The best race, with boards", `${link}?overlay=boards`),
+			settings.format !== "league" && shareBox("The best race", `${link}?overlay=race`),
+			settings.format !== "league" && shareBox("The best race, with boards", `${link}?overlay=boards`),
 		);
 		const invite = you?.invite && !isOver && shareBox("To enter", `${this.#player.site}/t/${you.invite}`);
-		return [invite, shareBox("To watch only", link), overlays];
+		const file = `/api/tournament/${you?.invite ?? watch_code}.ics`;
+		const calendar = settings.starts_at_ms !== null && !isOver;
+		return [
+			invite,
+			shareBox("To watch only", link),
+			calendar && el("a", { class: "button", href: file, download: true }, "Add to a calendar"),
+			overlays,
+		];
 	}
 
 	/** @param {TournamentView} view */

@@ -6,6 +6,8 @@
 import { el, table } from "../../lib/dom.js";
 import { clock, nameplate } from "../../lib/words.js";
 
+const SCORES = 20;
+
 /** The viewer's own line follows if it is further down.
  * @param {TournamentView} view @param {(line: Placed) => Child} [control] for each line */
 export function pointsTable({ standings, you, status, scores_label }, control) {
@@ -16,8 +18,9 @@ export function pointsTable({ standings, you, status, scores_label }, control) {
 	const rows = lines.map((line) => {
 		const { place, player, points, home, time_ms, scores, note } = line;
 		const name = nameplate(line, player === own?.player && "you", note);
-		const each = scores.map((score) => score ?? "–").join(" · ");
-		const rounds = scores_label && scores.length > 1 && `${scores_label}: ${each}`;
+		const latest = scores.slice(-SCORES);
+		const label = latest.length < scores.length ? `Last ${SCORES} rounds` : scores_label;
+		const rounds = scores_label && scores.length > 1 && `${label}: ${latest.map((score) => score ?? "–").join(" · ")}`;
 		const figures = hasBegun ? [el("b", "", String(points)), String(home), clock(time_ms)] : [];
 		const who = el("div", "entrant", el("div", "about", name, rounds && el("small", "quiet", rounds)), control?.(line));
 		return [hasBegun ? String(place || "–") : "", who, ...figures];
