@@ -14,8 +14,9 @@ import pytest
 
 from impatience_client import connect
 from tests.commands import admin
-from tests.features.test_fair_play import WIN, race, trio  # noqa: F401 (a fixture)
+from tests.features.test_fair_play import WIN, race, trio, until_home  # noqa: F401 (a fixture)
 from tests.features.test_quick_match import rated_start
+from tests.features.test_recorded_matches import recorded_start
 from tests.racing import begin, play_all, quit_recorded_match, refused
 
 
@@ -96,8 +97,11 @@ async def a_quick_matchs_result(scene, row):
     def shown():
         return [(line.name, line.rating is not None, line.held) for line in scene.rated.view.result.standings]
 
-    await scene.rated.until(lambda: shown() == [(row.name, row.counts, False), ("bob", row.counts, False)])
-    assert scene.rated.view.result.rated == row.counts
+    names = [row.name, "bob"] if row.counts else ["bob", row.name]
+    await scene.rated.until(lambda: shown() == [(name, row.counts, False) for name in names])
+    result, verdict = scene.rated.view.result, scene.rated.view.verdict
+    assert (result.rated, result.winner is not None) == (row.counts, row.counts)
+    assert verdict.headline == ("You came 2nd" if row.counts else "This race is void")
 
 
 async def the_daily_table(scene, row):
@@ -137,7 +141,7 @@ async def her_rivals_profile(scene, row):
     assert (record.races, record.rating) == ((1, 1395) if row.counts else (0, None))
     assert [point.rating for point in record.graph] == [1500, 1395] * row.counts
     assert (run.rivals[0].name, run.rivals[0].player is not None) == (row.name, row.exists)
-    assert run.note == (None if row.counts else "void")
+    assert (run.note, run.place) == ((None, 2) if row.counts else ("void", 1))
 
 
 async def a_replay(scene, row):
@@ -221,8 +225,44 @@ async def test_a_leader_who_is_put_out_in_mid_race_is_not_waited_for(measure, cl
     await honest.resign()
     await admin(measure, ann.id, "--data-dir", tmp_path)
     result = await honest.finished()
-    assert [line.rating for line in result.standings] == [None, None]
+    assert [(line.place, line.player, line.rating) for line in result.standings] == [
+        (1, bob.id, None),
+        (2, ann.id, None),
+    ]
+    assert (result.winner, honest.view.verdict.headline) == (None, "This race is void")
     assert (await bob.profile()).records[0].races == 0
+
+
+@pytest.mark.parametrize(
+    ("seats", "headline", "winner"), [(2, "1 card home", None), (3, "You win!", 1)], ids=["duel", "field"]
+)
+async def test_a_cheat_who_is_voided_drops_behind_their_rivals(seats, headline, winner, trio, tmp_path):  # noqa: F811
+    ann, bob, _ = trio
+    cheats = await ann.create(seats=seats, countdown_s=0)
+    rooms = await begin(cheats, *[await player.join(cheats.code) for player in trio[1:seats]])
+    for room, moves in zip(rooms, (WIN, until_home(1), []), strict=False):
+        await play_all(room, moves)
+        await room.resign()
+    honest = rooms[1]
+    assert (await honest.finished()).winner == 0
+    await admin("void", "--player", ann.id, "--data-dir", tmp_path)
+    await honest.until(lambda: honest.view.result.winner == winner)
+    places = [(line.place, line.name) for line in honest.view.result.standings]
+    assert places == list(enumerate([*["bob", "cy"][: seats - 1], "ann"], 1))
+    assert (honest.view.verdict.headline, honest.view.verdict.tags[0]) == (headline, "void")
+    [run] = (await bob.history()).races
+    assert [(run.place, "bob"), *((rival.place, rival.name) for rival in run.rivals)] == places
+
+
+@pytest.mark.parametrize(("words", "name"), [(["rename", "Nice"], "Nice"), (["delete"], "(deleted)")])
+async def test_a_recording_that_is_being_raced_follows_its_players_name(words, name, clocked, trio, tmp_path):  # noqa: F811
+    ann, bob, _ = trio
+    await quit_recorded_match(ann)
+    room = await recorded_start(clocked, bob)
+    await admin(words[0], ann.id, *words[1:], "--data-dir", tmp_path)
+    await room.until(lambda: [racer.name for racer in room.view.race.racers] == ["bob", name])
+    await room.resign()
+    assert "ann" not in [line.name for line in (await room.finished()).standings]
 
 
 async def test_a_moderator_cannot_take_back_their_own_loss_or_be_undone_by_a_claim(clocked, trio, tmp_path):  # noqa: F811

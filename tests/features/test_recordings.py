@@ -1,5 +1,7 @@
 """Who meets a recording, and what the match counts for, on the database alone."""
 
+from dataclasses import replace
+
 import pytest
 
 from impatience_protocol.requests import Moderate
@@ -211,7 +213,22 @@ def test_the_recording_of_a_player_who_is_put_out_takes_nothing_from_a_rival(clu
         match = club.play(second, 40)
         assert (points(club, club.bob), match.result.rated) == ([1500], measure == "ban")
         assert races.find_open(club.tx, match.id)
+        if measure == "ban":
+            assert told(club, club.bob) == ["Your Munger match with ann is void. Your rating is unchanged."]
+        else:
+            assert ([(s.seat, s.place) for s in match.result.standings], match.result.winner) == (
+                [(0, 1)],
+                None,
+            )
     assert rivals(club.deal(club.cy)) == []
+
+
+def test_a_recording_from_before_holds_were_switched_on_still_has_a_pace(club):
+    limits, club.limits = club.limits, replace(club.limits, least_pace_ms=0)
+    club.race(club.ann, 30)
+    club.limits = limits
+    match = club.race(club.bob, 40)
+    assert [match.pace(seat).commands for seat in (0, 1)] == [40, 30]
 
 
 def test_a_race_that_is_lost_spends_the_try_and_leaves_the_recording_for_another(club):

@@ -40,3 +40,16 @@ async def test_a_muted_player_keeps_their_name_and_writes_nothing_new(clocked, t
     await admin("rename", ann.id, "Quiet", "--data-dir", tmp_path)
     async with connect(clocked.url, token=ann.token) as renamed:
         assert renamed.name == "Quiet"
+
+
+async def test_text_that_grows_past_its_limit_as_it_is_normalised_is_refused(clocked):
+    """Such a name could not be sent back in a hello, nor such a title be read from its schedule."""
+    grows, next_week = "\u0958", int(clocked.node.store.now_ms()) + 7 * 86_400_000
+    async with connect(clocked.url) as ann:
+        with refused("malformed", "too long"):
+            await ann.claim(grows * 13)
+        for words in {"title": grows * 31}, {"description": grows * 251}:
+            with refused("malformed", "too long"):
+                await ann.create_tournament(weekly=True, starts_at_ms=next_week, **words)
+        await ann.claim(grows * 12)
+        assert len(ann.name) == 24

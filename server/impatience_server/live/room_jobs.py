@@ -74,9 +74,8 @@ async def record_race(log: RoomLog, services: Services) -> None:
 
 def recorded(stored: RaceRecord, *, with_result: bool) -> Recorded:
     ratings = {seat: share.change for seat, share in stored.shares.items()}
-    return Recorded(
-        ratings, stored.id, result=stored.result if with_result else None, voided=tuple(stored.voided)
-    )
+    struck = tuple(stored.voided), tuple(stored.disqualified)
+    return Recorded(ratings, stored.id, False, stored.result if with_result else None, *struck)
 
 
 def _owner(policy: Policy, services: Services) -> RoomOwner:

@@ -139,11 +139,11 @@ def player_view(row: Row[*tuple[Any, ...]]) -> PlayerView:
 
 
 def is_listed(player: ColumnElement[str]) -> ColumnElement[bool]:
-    """Not banned at the time bound as `now_ms`. The few who are banned are read once, by their index."""
+    """Neither erased, nor banned at the time bound as `now_ms`. The few who are banned are read once."""
     banned = players.alias()
     until_ms = banned.c.banned_until_ms
     is_banned = until_ms > literal_column("0"), until_ms > bindparam("now_ms", type_=BigInteger)
-    return player.not_in(select(banned.c.id).where(*is_banned))
+    return player.is_not(None) & player.not_in(select(banned.c.id).where(*is_banned))
 
 
 def guest_name(player: str) -> str:

@@ -48,6 +48,7 @@ class RaceRecord(Struct, omit_defaults=True):
     doubtful: list[int] = field(default_factory=list)  # near the pace that is held
     idle: list[int] = field(default_factory=list)  # those who barely played
     voided: list[int] = field(default_factory=list)
+    disqualified: list[int] = field(default_factory=list)  # voided for their own doing, and placed last
     earlier: dict[int, str] = field(default_factory=dict)  # by seat: the race in which that run was made
     superseded_by: str | None = None  # the race that took this one's run in, and counts in its place
     result: Result | None = None  # as its room showed it, for a room that a rollback revives

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 from sqlalchemy import bindparam, func, literal_column, select
 
 from impatience_protocol.errors import Code, Refused
@@ -19,7 +18,7 @@ from impatience_server.records.race_record import RaceRecord
 from impatience_server.records.ratings import Ratings
 from impatience_server.records.tables import races, runs
 from impatience_server.room.names import Namer
-from impatience_server.room.race import winner
+from impatience_server.room.race import closed_up, winner
 
 RACE_ID = re.compile("[0-9a-f]{20}")
 
@@ -41,12 +40,15 @@ def record(tx: Transaction, finished: list[RaceRecord]) -> list[RaceRecord]:
     in_good_standing = existing - players.banned_among(tx, existing)
     for race in new:
         # Whoever was banned or erased in mid-race takes nothing from their rivals.
-        race.voided = [seat for seat, p in enumerate(race.players) if p and p not in in_good_standing]
+        put_out = [seat for seat, p in enumerate(race.players) if p and p not in in_good_standing]
+        race.voided = race.disqualified = put_out
         race.players = [player if player in existing else None for player in race.players]
         race.ghosts = {seat: player if player in existing else "" for seat, player in race.ghosts.items()}
         race.entered = [seat for seat in race.entered if _ends_try(tx, race, seat) and not race.was_lost]
         if race.rated:
             ratings.count(race)
+            if not race.shares and any(p.place == 1 and p.seat in put_out for p in race.replay.standings):
+                race.voided = list(range(len(race.players)))  # nobody is left with anything at stake
     insert(tx, new)
     ratings.save()
     if new:
@@ -100,9 +102,11 @@ def racers_of(tx: Transaction, ids: Collection[str]) -> dict[str, tuple[list[Riv
     return found
 
 
-def void(tx: Transaction, race: RaceRecord, seats: Collection[int]) -> None:
-    """Takes back all that these runs counted for."""
-    ratings = Ratings(tx, race.players)
+def void(tx: Transaction, race: RaceRecord, cheat: int | None = None) -> None:
+    """Takes back what a race counted for. A `cheat` is placed last, and in an unrated race the rest stand."""
+    ratings, seats = Ratings(tx, race.players), list(range(len(race.players)))
+    if cheat is not None:
+        race.disqualified, seats = [*race.disqualified, cheat], seats if race.rated else [cheat]
     for seat in seats:
         ratings.take_back(race, seat)
     race.voided = sorted({*race.voided, *seats})
@@ -174,11 +178,10 @@ def _who(race: RaceRecord, seat: int) -> dict[str, Any]:
 
 def _derived(race: RaceRecord) -> Iterator[dict[str, Any]]:
     """Each run's columns that follow from the race's body. Those behind a run that does not stand move up."""
-    standing = [p for p in race.replay.standings if p.seat not in (*race.voided, *race.held)]
-    closed_up = [replace(p, place=1 + sum(other.place < p.place for other in standing)) for p in standing]
-    places = {p.seat: p.place for p in closed_up if len(standing) > 1}
-    winners = race.winner, winner(closed_up)
-    for placing in race.replay.standings:
+    standing = closed_up([p for p in race.replay.standings if p.seat not in (*race.voided, *race.held)])
+    places = {p.seat: p.place for p in standing if len(standing) > 1}
+    winners = race.winner, winner(standing)
+    for placing in closed_up(race.replay.standings, race.disqualified):
         seat, plain_ms = placing.seat, placing.home_ms + placing.credit_ms
         is_void, is_held = seat in race.voided, seat in race.held
         stands = not (is_void or is_held)

@@ -203,9 +203,7 @@ def _join(room: RoomState, actor: Actor, will_wait: bool) -> Event:
 def rename(room: RoomState, player: str, name: str) -> Event | None:
     """The event that gives a player this name throughout the room, unless they have it."""
     lobby = room.lobby
-    used = [s.name for s in lobby.result.standings if s.player == player] if lobby.result else []
-    used += [line.name for _, line in lobby.chat if line.player == player]
-    used += [member.name for member in lobby.members if member.player == player]
+    used = [named.name for named in room.mentions() if named.player == player]
     if room.closed is not None or all(name in (one, without_number(one)) for one in used):
         return None
     return events.Renamed(player, unused_name(name, (m.name for m in lobby.members if m.player != player)))

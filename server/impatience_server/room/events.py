@@ -219,6 +219,7 @@ class Recorded(Event):
     is_queued: bool = False
     result: Result | None = None
     voided: tuple[int, ...] = ()
+    disqualified: tuple[int, ...] = ()
 
 
 class Closed(Event):

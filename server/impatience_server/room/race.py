@@ -6,8 +6,11 @@ credit moves it on for one racer.
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from impatience_protocol.notation import DRAW, commitment
 from impatience_protocol.replay import Placing, Replay, Run
@@ -20,6 +23,8 @@ from impatience_server.room.events import Deal, EarlierTry, Ended, Lobby, Member
 from impatience_server.room.pace import LEAST_COMMANDS, Command, is_faster
 
 LOST = "The server's store failed and lost some of the race, so it counts for nothing."
+
+Placed = TypeVar("Placed", Standing, Placing)
 
 
 class Racer:
@@ -95,6 +100,13 @@ def places(timelines: Sequence[Sequence[int]]) -> list[int]:
     scores = [(-len(timeline), timeline[-1] if timeline else 0) for timeline in timelines]
     order = sorted(scores)
     return [bisect_left(order, score) + 1 for score in scores]
+
+
+def closed_up(standings: Sequence[Placed], last: Collection[int] = ()) -> list[Placed]:
+    """The standings, with their places counted among themselves, and the `last` seats behind the rest."""
+    order = sorted((one.seat in last, one.place) for one in standings)
+    moved = [replace(one, place=bisect_left(order, (one.seat in last, one.place)) + 1) for one in standings]
+    return sorted(moved, key=lambda one: one.place)
 
 
 def winner(standings: Sequence[Standing | Placing]) -> int | None:

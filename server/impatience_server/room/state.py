@@ -114,6 +114,18 @@ class RoomState:
         spoken = {line.player: line.name for _, line in lobby.chat if line.player}
         return lobby.silenced | spoken | {member.player: member.name for member in lobby.members}
 
+    def mentions(self) -> list[Member | ChatLine | Standing]:
+        """All that shows a player's name: seats, the race's field, the chat and the result."""
+        lobby = self.lobby
+        field = [racer.member for racer in self.race.field] if self.race else []
+        runs: list[Member | Standing] = [
+            *lobby.members,
+            *field,
+            *(lobby.result.standings if lobby.result else ()),
+        ]
+        named = [one for one in runs if one.player and one.kind in ("person", "program")]
+        return [*named, *(line for _, line in lobby.chat if line.player)]
+
     def people(self) -> list[Member]:
         return [member for member in self.lobby.members if not member.is_played_by_server]
 
@@ -270,12 +282,7 @@ class RoomState:
 
     def _rename(self, player: str, name: str) -> None:
         lobby = self.lobby
-        members = (
-            [*lobby.members, *(racer.member for racer in self.race.racers)] if self.race else lobby.members
-        )
-        lines, standings = (line for _, line in lobby.chat), lobby.result.standings if lobby.result else []
-        everywhere: list[Member | ChatLine | Standing] = [*members, *lines, *standings]
-        for named in everywhere:
+        for named in self.mentions():
             if named.player == player:
                 named.name = name
         for names in lobby.silenced, lobby.kicked_names:

@@ -32,12 +32,16 @@ def verdict(result: Result, player: str) -> Verdict:
     is_league_try = result.mode == "tournament" and result.seed is None
     if result.mode in _AGAINST_THE_CLOCK or is_league_try:
         standings = [standing for standing in standings if standing.seat == 0]
-    best, *rivals = standings
+    stand = [standing for standing in standings if standing.note != VOID]
+    # Whoever beat a void run has still won. Otherwise it is as if that had not been raced.
+    best, *rivals = stand if len(stand) > 1 or (stand and result.winner is None) else standings
     if result.called_off:
         is_unchanged = result.mode == "rated" and not any(standing.rating for standing in standings)
         told = Verdict(
             "The race was called off", _joined(result.why_off, is_unchanged and "No rating changed.")
         )
+    elif rivals and not stand:
+        told = Verdict("This race is void", "")
     elif doubted := next((s for s in (own, best) if s and (s.held or s.note == VOID)), None):
         whose = "Your" if doubted is own else f"{doubted.name}'s"
         told = Verdict(f"{whose} run is {'void' if doubted.note == VOID else 'held'}", "")
@@ -107,6 +111,8 @@ def _why_cut_short(result: Result) -> str:
 
 
 def _tag(result: Result, standing: Standing) -> str:
+    if standing.note == VOID:
+        return "void"
     if standing.status == "timed-out" and result.called_off:
         return "" if standing.moves else "no move"
     if standing.status == "timed-out" and result.reason == "stopped":

@@ -188,3 +188,15 @@ async def test_a_league_is_raced_across_nodes_and_in_either_database(players):
     assert [one.note for one in await bob.tournaments(own=True)] == ["You are 2nd of 2."]
     await cup.end_round()
     assert table(await bobs.finished()) == [("ann", 1), ("bob", 1)]
+
+
+async def test_deleting_a_banned_player_brings_back_neither_their_title_nor_their_place(club, tmp_path):
+    ann, bob = await club("ann", "bob")
+    cup, (_, bobs) = await league(ann, [ann, bob], rounds=1, title="Vile", public=True)
+    await race(cup, 1)
+    await race(bobs, 0)
+    for measure in "ban", "delete":
+        await admin(measure, ann.id, "--data-dir", tmp_path)
+        view = await bobs.table()
+        assert (view.settings.title, list(scores(view))) == ("Munger challenge", ["bob"])
+        assert "Vile" not in [listed.settings.title for listed in await bob.tournaments()]

@@ -203,16 +203,17 @@ def _complete(tx: Transaction, ending: RacesEnding) -> None:
             races.supersede(tx, first, race.id)
             _remove(tx, recordings.c.deal == recording.deal)
         else:
-            race.result.rated, own.note = False, WITHDRAWN
+            alone = replace(own, place=1, note=WITHDRAWN)
+            race.result = replace(race.result, standings=[alone], rated=False, winner=None)
 
 
 def _join(race: RaceRecord, first: RaceRecord, *, rated: bool) -> None:
     """Makes the first racer's run seat 1 of the second's race."""
     assert race.result
     result, replay = race.result, race.replay
+    race.commands = [race.pace(0).commands, first.pace(0).commands]
     replay.racers.append(replace(first.replay.racers[0], player=None))
     race.players.append(first.players[0])
-    race.commands += first.commands
     race.held += [1] if first.held else []
     race.idle += [1] if first.idle else []
     race.earlier, race.timed = {1: first.id}, not first.outage_ms

@@ -123,7 +123,7 @@ def _rename(tx: Transaction, player: Account, typed: str, words: Words) -> str:
 def _void_race(tx: Transaction, race: RaceRecord) -> None:
     if len(race.voided) == len(race.players) or not _counts(race):
         raise Refused(Code.NOT_FOUND, "That race counts for nothing, or is void already.")
-    races.void(tx, race, range(len(race.players)))
+    races.void(tx, race)
 
 
 def _void_all(tx: Transaction, player: Account, moderator: Account | None) -> None:
@@ -135,7 +135,7 @@ def _void_all(tx: Transaction, player: Account, moderator: Account | None) -> No
     for race_id in tx.scalars(theirs.order_by(runs.c.ended_at_ms.desc())).all():
         race = races.find(tx, race_id)
         if _counts(race) and not (moderator and moderator.id in race.players):
-            races.void(tx, race, range(len(race.players)) if race.rated else [race.players.index(player.id)])
+            races.void(tx, race, cheat=race.players.index(player.id))
 
 
 def _counts(race: RaceRecord) -> bool:

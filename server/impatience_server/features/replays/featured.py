@@ -17,7 +17,7 @@ def good_recent_race(tx: Transaction) -> Replay:
     """The fastest of the latest public races that a person won by solving the deal."""
     latest = (
         select(*runs.c["race", "home_ms", "sealed_deal"])
-        .where(text(PUBLIC_SOLVE), runs.c.player.is_not(None), is_listed(runs.c.player))
+        .where(text(PUBLIC_SOLVE), is_listed(runs.c.player))
         .order_by(runs.c.ended_at_ms.desc())
         .limit(_CANDIDATES)
     )

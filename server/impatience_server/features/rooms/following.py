@@ -69,9 +69,5 @@ class Following:
 
 
 def _players_in(room: RoomState, among: set[str] | None) -> set[str]:
-    result = room.lobby.result
-    named = {member.player for member in room.people()} | {
-        line.player for _, line in room.lobby.chat if line.player
-    }
-    named |= {s.player for s in result.standings if s.kind in ("person", "program")} if result else set()
+    named = {one.player for one in room.mentions() if one.player}
     return named if among is None else named & among

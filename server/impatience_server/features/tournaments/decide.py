@@ -140,7 +140,7 @@ def actions(cup: Tournament, who: Account) -> list[str]:
         "resume": cup.status == "paused",
         "end_round": is_racing or (cup.ends_at_ms is not None and not cup.is_over),
         "remove": has_table and any(entrant.is_listed for entrant in entrants),
-        "readmit": has_table and any(entrant.is_removed for entrant in entrants),
+        "readmit": has_table and any(entrant.is_removed and entrant.player for entrant in entrants),
         "cancel": not cup.is_over,
         "take_down": cup.settings.public or cup.settings != untitled(cup.settings) or not cup.is_over,
         "close_entries": takes_entries and not cup.entries_closed,

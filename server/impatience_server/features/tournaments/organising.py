@@ -3,6 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
+from sqlalchemy import select
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.invites import parse_tournament
@@ -12,7 +13,7 @@ from impatience_server.database.transaction import Transaction
 from impatience_server.features.tournaments import alerts, decide, life, queries, schedules, storage
 from impatience_server.features.tournaments.state import Account, Tournament
 from impatience_server.features.tournaments.storage import Command
-from impatience_server.features.tournaments.tables import SCHEMA, tournaments
+from impatience_server.features.tournaments.tables import SCHEMA, entrants, tournaments
 from impatience_server.records import players
 from impatience_server.records.events import PlayerErased
 from impatience_server.room.likeness import reads_alike
@@ -83,6 +84,23 @@ def _guarded(
     elif any(reads_alike(settings.title, title) for title in taken):
         return replace(settings, title=f"Unofficial {settings.title}")
     return settings
+
+
+@SCHEMA.on(PlayerErased)
+def _keep_ban(tx: Transaction, erased: PlayerErased) -> None:
+    """A ban goes with its player, so the titles and places that it hid are now taken away for good."""
+    player, cups = erased.player, tournaments.c
+
+    def strike(cup: Tournament, now_ms: int) -> None:
+        if cup.is_run_by(player):
+            cup.settings = replace(decide.untitled(cup.settings), weekly=False)
+        if entrant := cup.by_player.get(player):
+            entrant.is_removed = cup.needs_recount = True
+
+    if players.banned_among(tx, [player]):
+        run = select(cups.code).where((cups.organiser == player) | (cups.co_organiser == player))
+        codes = tx.scalars(run.union(select(entrants.c.tournament).where(entrants.c.player == player)))
+        storage.execute(tx, [Command(code, strike) for code in codes.all()])
 
 
 @SCHEMA.on(PlayerErased)

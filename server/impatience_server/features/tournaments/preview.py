@@ -9,9 +9,7 @@ from impatience_server.features.routes import Page
 
 def page_of(view: TournamentView) -> Page:
     settings, state = view.settings, view.text
-    if view.status == "finished" and view.standings and view.standings[0].place == 1:
-        state = f"{view.standings[0].name} won."
-    elif view.status == "open" and view.until_at_ms:
+    if view.status == "open" and view.until_at_ms:
         state = f"It starts on {datetime.fromtimestamp(view.until_at_ms / 1000, UTC):%d %B %Y at %H:%M} UTC."
     field = f"{view.entrants} player{'s' * (view.entrants != 1)}"
     game = VARIANTS[settings.variant].title
