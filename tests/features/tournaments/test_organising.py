@@ -177,3 +177,14 @@ async def test_a_racer_is_sent_no_table_until_their_race_has_ended(club):  # noq
     await rooms[0].resign()
     await cups[0].until(lambda: cups[0].view.settings.title == "Renamed")
     assert cups[1].view.settings.title == "Munger arena"
+
+
+async def test_an_organiser_has_no_more_unfinished_events_than_their_own_list_holds(club, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("impatience_server.features.tournaments.queries.OWN", 2)
+    ann, bob = await club("ann", "bob")
+    first, _ = await ann.create_tournament(), await ann.create_tournament(format="league")
+    with refused("limit", "2 tournaments that are not over"):
+        await ann.create_tournament()
+    await bob.create_tournament()
+    await first.cancel()
+    await ann.create_tournament()

@@ -1,6 +1,6 @@
 """Chooses the replay that is shown while no race is on."""
 
-from sqlalchemy import select, text
+from sqlalchemy import exists, select, text
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.replay import Replay
@@ -14,10 +14,13 @@ _CANDIDATES = 20
 
 
 def good_recent_race(tx: Transaction) -> Replay:
-    """The fastest of the latest public races that a person won by solving the deal."""
+    """The fastest recent public race that a person won by solving it, with nobody banned, void or held."""
+    other = runs.alias()
+    is_struck = other.c.void | other.c.held | (other.c.player.is_not(None) & ~is_listed(other.c.player))
     latest = (
         select(*runs.c["race", "home_ms", "sealed_deal"])
-        .where(text(PUBLIC_SOLVE), is_listed(runs.c.player))
+        .where(text(PUBLIC_SOLVE), runs.c.player.is_not(None))
+        .where(~exists().where(other.c.race == runs.c.race, is_struck))
         .order_by(runs.c.ended_at_ms.desc())
         .limit(_CANDIDATES)
     )

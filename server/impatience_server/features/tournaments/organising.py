@@ -26,6 +26,8 @@ def create(tx: Transaction, caller: Caller, request: CreateTournament, key: str)
     maker, random = caller.account(tx), caller.node.random
     if made := queries.made_by(tx, maker.id, key):
         return storage.load(tx, made)
+    if (count := queries.count_unfinished(tx, maker.id)) >= queries.OWN:
+        raise Refused(Code.LIMIT, f"You organise {count} tournaments that are not over. Cancel one first.")
     codes = schedules.new_code(random), schedules.new_code(random)
     cup = Tournament(*codes, TournamentSettings(), maker.id, tx.now_ms)
 

@@ -101,6 +101,11 @@ def made_by(tx: Transaction, organiser: str, request: str) -> str | None:
     return tx.scalars(select(cups.code).where(cups.organiser == organiser, cups.request == request)).first()
 
 
+def count_unfinished(tx: Transaction, organiser: str) -> int:
+    theirs = tournaments.c.organiser == organiser, tournaments.c.ended_at_ms.is_(None)
+    return tx.execute(select(func.count()).where(*theirs)).scalar_one()
+
+
 def are_moderators(tx: Transaction, ids: list[str]) -> list[bool]:
     found = set(tx.scalars(select(players.c.id).where(players.c.id.in_(ids), players.c.moderator)))
     return [player in found for player in ids]
