@@ -207,3 +207,13 @@ async def test_a_beat_my_time_link_races_the_ghost(path, url, bob, tmp_path):
         await cy.sees(r"ann \[ghost\]")
         await cy.press("enter")
         await cy.sees("build down in alternating colours")
+
+
+async def test_a_rival_is_challenged_from_the_results_by_a_key(path, url, bob):
+    async with at_table(path, url, bob, seed=SEED) as (ann, theirs):
+        await theirs.resign()
+        await play_all(ann.room, MOVES[:9])
+        await ann.room.resign()
+        await ann.sees("You win")
+        await ann.press("down", "a")
+        await ann.sees("You have one try at this deal")

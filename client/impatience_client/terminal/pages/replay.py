@@ -157,7 +157,7 @@ class ReplayPage(Page):
             Key("home", "", partial(self._seek, 0)),
             Key("e", "save", lambda: self.app.tell(f"Saved as {save_replay(self._replay)}")),
             Key("g", "race this ghost", partial(go.ghost, race, self._seat)),
-            Key("c", "challenge", partial(go.challenge, race, self._seat)),
+            Key("c", "ghost link", partial(go.challenge, race, self._seat)),
             Key("q escape", "back", self.close),
         ]
 

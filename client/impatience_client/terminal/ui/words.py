@@ -80,7 +80,7 @@ def terms(settings: Settings) -> str:
         (f"house rules: {' and '.join(house)}", house),
         ("public" if settings.public else "private", True),
         (WATCHING.get(settings.watching), True),
-        ("seats locked", settings.locked),
+        ("seats locked", settings.locked and not (settings.rated or settings.daily)),
         ("chat muted", settings.muted),
     ]
     return " · ".join(term for term, holds in told if term and holds).capitalize()

@@ -157,12 +157,12 @@ class ResultsScene(Scene):
                 Key("e", "save", self._save),
             ]
             if not result.lead_in:
-                keys.append(Key("g", "challenge", partial(go.challenge, self.race, seat)))
+                keys.append(Key("g", "ghost link", partial(go.challenge, self.race, seat)))
         keys += [*[Key("o", "lobby", self.stage.show_lobby)] * (not self.view.tournament), self.talk_key()]
         if (pointed := result.standings[self._cursor.at]).kind in words.PEOPLE:
             keys.append(Key("i", "profile", partial(go.profile, pointed.player)))
             if pointed is not self._own and not self.view.tournament:
-                keys.append(Key("C", "challenge them", partial(go.challenge_friends, pointed.player)))
+                keys.append(Key("a", "challenge them", partial(go.challenge_friends, pointed.player)))
         return [*keys, self.people_key(), self.leave_key()]
 
     def other_key(self, key: str) -> None:
