@@ -16,7 +16,7 @@ from impatience_server.live.listings import LISTED_ROOMS
 
 PING_S = 20  # as a browser's, on a quiet line
 ROOM_CHANGE_S = 10
-_TEXT = 1
+_TEXT, _PING = 1, 9
 
 
 class Visitor(Socket):
@@ -26,6 +26,7 @@ class Visitor(Socket):
         super().__init__()
         self.received_bytes = 0
         self.heard = asyncio.Event()
+        self.heard_at = 0
 
     @classmethod
     async def arrive(cls, port, crowd):
@@ -41,6 +42,8 @@ class Visitor(Socket):
 
     def data_received(self, data):
         self.received_bytes += len(data)
+        if data[0] & 15 != _PING:  # which a page does not see
+            self.heard_at = perf_counter()
         self.heard.set()
         super().data_received(data)
 
@@ -62,8 +65,9 @@ async def idled(visitors, seconds):
         before_bytes = sum(visitor.received_bytes for visitor in crowd)
         cpu_s, start = rig.cpu_s(), perf_counter()
         for second in itertools.takewhile(lambda _: perf_counter() < start + seconds, itertools.count()):
-            for visitor in crowd[second % PING_S :: PING_S]:
-                visitor.ask("ping")
+            for visitor in crowd:
+                if perf_counter() - visitor.heard_at > PING_S:
+                    visitor.ask("ping")
             await stack.enter_async_context(connect(rig.url))
             if second % ROOM_CHANGE_S == 0:
                 await rooms[second // ROOM_CHANGE_S].configure(seats=3)

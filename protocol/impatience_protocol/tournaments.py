@@ -128,6 +128,14 @@ class Heat(Struct):
     round_name: str = ""
 
 
+class PastRace(Struct):
+    """A race of the tournament's, by the id of its replay."""
+
+    race: str
+    round_name: str
+    names: list[str]
+
+
 class Part(Struct):
     """The viewer's own part. `can` lists what would work now: `join`, `leave`, `edit`, `again`, any action,
     and in a league `race`, or `return` to a race that is under way.

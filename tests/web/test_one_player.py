@@ -62,7 +62,7 @@ async def test_other_tabs_are_the_same_player_and_only_the_race_itself_moves(vis
     await expect(replay.get_by_role("region", name="You", exact=True)).to_contain_text(
         re.compile("against.*Ann")
     )
-    await expect(replay.get_by_role("link", name=f"Back to room {room.code}")).to_be_visible()
+    await expect(replay.get_by_role("link", name="Go back")).to_have_attribute("href", f"/r/{room.code}")
 
 
 async def test_stored_players_are_kept_and_a_second_is_asked_for(visit, server):

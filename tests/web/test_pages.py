@@ -6,7 +6,7 @@ from http.client import HTTPConnection
 from urllib.parse import urljoin, urlsplit
 
 from impatience_client import connect
-from tests.racing import game, play_all, start_race
+from tests.racing import begin, game, play_all, score_one, start_race
 
 
 def get(server, path):
@@ -55,6 +55,22 @@ async def test_a_link_says_what_it_is_and_gives_nothing_away(server):
         assert (shown["title"], shown["description"][-13:]) == ("Club night", "at 00:00 UTC.")
         await cup.cancel()
     assert get(server, shown["image"].removeprefix(server.site))[1]["Content-Type"] == "image/jpeg"
+
+
+async def test_a_finished_tournament_names_its_winner_and_lists_its_replays(server):
+    async with connect(server.url, name="Ann") as ann, connect(server.url, name="Bob") as bob:
+        cup = await ann.create_tournament(format="knockout", countdown_s=0)
+        cups = [await player.join_tournament(cup.code) for player in (ann, bob)]
+        await cup.start()
+        rooms = await begin(*[await one.next_race() for one in cups])
+        await score_one(rooms[1])
+        for room in rooms:
+            await room.resign()
+        await cup.finished()
+        assert preview(server, f"/t/{cup.code}")["description"].endswith("with 2 players. Bob won.")
+        [final] = json.loads(get(server, f"/api/tournament/{cup.view.watch_code}/races")[2])
+        assert (final["round_name"], sorted(final["names"])) == ("Final", ["Ann", "Bob"])
+        assert (await ann.replay(final["race"])).standings[0].name == "Bob"
 
 
 def test_the_site_can_be_added_to_a_home_screen(server):

@@ -143,7 +143,9 @@ async def test_the_daily_deal_is_resumed_and_says_which_attempt_stands(visit):
     await expect(page.get_by_role("definition")).to_have_text(
         [re.compile(r" of \d"), "1 day", re.compile(":00")]
     )
-    await expect(page.get_by_role("button", name=re.compile("Host tools|Options|Send"))).to_have_count(0)
+    await expect(
+        page.get_by_role("button", name=re.compile("Host tools|Options|Send|again|Rematch"))
+    ).to_have_count(0)
     await page.get_by_role("link", name="See the day").click()
     await expect(
         page.get_by_role("region", name="Leaderboards").get_by_text("you", exact=True)

@@ -63,6 +63,12 @@ export class Room {
 		return this.seated ? this.view.members.find(({ player }) => player === this.#player.id) : undefined;
 	}
 
+	/** Whether its one race is over, so that there is no next one here to say ready for. */
+	get isSpent() {
+		const { result, tournament } = this.view;
+		return result !== null && (tournament !== null || ["daily", "time trial", "lesson"].includes(result.mode));
+	}
+
 	get isBarred() {
 		return this.view.removed.some(({ player }) => player === this.#player.id);
 	}

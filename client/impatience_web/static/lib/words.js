@@ -11,7 +11,7 @@ const RANK_WORDS = "ace two three four five six seven eight nine ten jack queen 
 
 const POOR_PING_MS = 150;
 /** @type {Record<string, string>} */
-const MODES = {
+export const MODES = {
 	rated: "Rated",
 	daily: "Daily deal",
 	practice: "Practice",

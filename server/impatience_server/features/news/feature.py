@@ -20,6 +20,7 @@ from impatience_server.room.decide import Actor
 LOOK_S = 2
 # The bigger a push and its audience, the longer the pause after it, up to a limit.
 BYTES_PER_S = 40_000
+FOLLOWERS_PER_S = 100
 LONGEST_PAUSE_S = 30
 
 
@@ -64,7 +65,8 @@ class FrontPageNews(Feature):
                 return
             changed = messages.NewsChanged(NewsChange.between(old, self._news))
             sent_bytes = send_to_all(self._followers.values(), changed)
-        await asyncio.sleep(max(0, min(sent_bytes / BYTES_PER_S, LONGEST_PAUSE_S) - LOOK_S))
+        pause_s = max(sent_bytes / BYTES_PER_S, len(self._followers) / FOLLOWERS_PER_S)
+        await asyncio.sleep(max(0, min(pause_s, LONGEST_PAUSE_S) - LOOK_S))
 
     async def _look(self) -> News:
         """The news as it is now. What an outage hides stays as it was."""

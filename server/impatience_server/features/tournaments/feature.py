@@ -34,6 +34,7 @@ from impatience_server.features.tournaments.moderating import moderate
 from impatience_server.features.tournaments.open_tournament import OpenTournament, Viewer
 from impatience_server.features.tournaments.open_tournaments import SWEEP_S, OpenTournaments
 from impatience_server.features.tournaments.preview import page_of
+from impatience_server.features.tournaments.replays import last_races
 from impatience_server.features.tournaments.state import Account, Tournament
 from impatience_server.live.owner import FreshSeed
 from impatience_server.node import Node
@@ -82,6 +83,7 @@ class Tournaments(Feature):
             "/api/tournament/{code}.txt": partial(self._file, "txt"),
             "/api/tournament/{code}.ics": partial(self._file, "ics"),
             "/api/tournament/{code}": self._fetch,
+            "/api/tournament/{code}/races": self._races,
         }
 
     def add_to_profile(self, tx: Transaction, profile: Profile, viewer: str) -> None:
@@ -260,6 +262,10 @@ class Tournaments(Feature):
     async def _fetch(self, fetch: Fetch) -> TournamentView:
         here = await self.open.get(code := parse_tournament(fetch.params["code"]), fresh=True)
         return here.view(code, None, whole=True)
+
+    async def _races(self, fetch: Fetch) -> list[tournaments.PastRace]:
+        here = await self.open.get(parse_tournament(fetch.params["code"]), fresh=True)
+        return await self.node.database.read(partial(last_races, cup=here.cup))
 
     async def _page(self, fetch: Fetch) -> Page:
         if (code := parse_tournament(fetch.params["code"])) not in self.open.by_code:

@@ -100,10 +100,7 @@ export class You {
 			identity.keep({ room: undefined });
 			return null;
 		}
-		return waitingRow(
-			"You still have a seat.",
-			el("a", { class: "button", href: `/r/${room}` }, `Back to room ${room}`),
-		);
+		return waitingRow(`You have a seat in room ${room}.`, el("a", { class: "button", href: `/r/${room}` }, "Go back"));
 	}
 
 	/** @param {Profile} profile */

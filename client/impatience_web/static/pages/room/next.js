@@ -11,7 +11,7 @@ import { queueUp } from "../../lib/queue.js";
 import { raceBot } from "../../lib/starting.js";
 
 /** What saying ready again is called, by mode. @type {Record<string, string>} */
-const AGAIN = { practice: "Play again", "time trial": "Play again", ghost: "Try again", daily: "Play it for practice" };
+const AGAIN = { practice: "Play again", ghost: "Try again", rated: "Unrated rematch" };
 
 export class Next {
 	element = el("div", "row next");
@@ -30,7 +30,7 @@ export class Next {
 		const { result } = view;
 		const own = result?.standings.find(({ player }) => player === this.#player.id);
 		const { mode } = result ?? view;
-		const mayReady = result !== null && can.includes("ready") && !view.tournament && mode !== "lesson";
+		const mayReady = result !== null && can.includes("ready") && !this.#room.isSpent;
 		redraw(this.element, [result?.race, result?.seed, mayReady, member?.ready], () => {
 			const onward = member && this.#onward(mode, own !== undefined && own.seat === result?.winner);
 			const ready = !member?.ready;

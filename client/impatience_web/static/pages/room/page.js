@@ -15,7 +15,7 @@ import { sound } from "../../lib/sounds.js";
 import { Bars, chart } from "../../lib/standings.js";
 import { TAUGHT } from "../../lib/starting.js";
 import { boardsOf, Feed, runners, unseen } from "../../lib/watching.js";
-import { clock, gameName, isSolo, terms } from "../../lib/words.js";
+import { clock, gameName, MODES, terms } from "../../lib/words.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { Cues } from "./cues.js";
@@ -59,6 +59,7 @@ export async function open(typed) {
 	player.addEventListener("change", () => {
 		if (room.hasLeft) return;
 		cues.follow();
+		forgetIfDone(player, room);
 		const { requeue } = player;
 		player.requeue = null;
 		if (requeue) queueUp(player, /** @type {VariantId} */ (requeue.variant), { why: requeue.message });
@@ -69,9 +70,17 @@ export async function open(typed) {
 	});
 	setInterval(() => page.tick(), TICK_MS);
 	cues.follow();
+	forgetIfDone(player, room);
 	page.draw();
-	document.getElementById("ready")?.focus({ preventScroll: true });
+	if (!room.view.result) document.getElementById("ready")?.focus({ preventScroll: true });
 	if (go && room.seated && room.view.phase === "lobby") player.ask({ type: "ready", room: code }, "done").catch(toast);
+}
+
+/** The front page offers the way back to a room, but not once nobody there waits for the player.
+ * @param {Player} player @param {Room} room */
+function forgetIfDone({ identity }, { code, view: { result, tournament } }) {
+	const isDone = result && !tournament && result.mode !== "friendly";
+	if (isDone && identity.kept.room === code) identity.keep({ room: undefined });
 }
 
 /** @param {import("../../lib/connection.js").Refused} reason @param {string | null} tournament */
@@ -143,22 +152,24 @@ class RoomPage {
 	draw() {
 		const room = this.#room;
 		if (room.removed) return this.#layout.isConnected ? showRemoval(room.removed, room.view.tournament) : undefined;
-		const { phase, settings, race, result, spectators, tournament, mode } = room.view;
+		const { phase, settings, race, result, spectators, mode } = room.view;
 		const between = phase === "lobby" || phase === "finished";
 		const racing = phase === "racing" && race !== null;
 		const game = gameName(settings.variant); // between races, that of the next
 		const was = this.#layout.dataset.view;
 		this.#layout.dataset.view = room.isPlaying ? "playing" : phase;
-		redraw(this.#heading, [game, settings, spectators, mode], () => {
-			const facts = this.#coach
-				? ["Guided game"]
-				: [...terms(settings, mode), ...(spectators ? [`${spectators} watching`] : [])];
+		redraw(this.#heading, [game, settings, spectators, mode, result?.mode], () => {
+			// Such a room has dropped the terms of the race whose result it shows.
+			const isOneOff = result && (room.isSpent || result.mode === "rated");
+			const named = isOneOff ? [MODES[result.mode]] : terms(settings, mode);
+			const facts = (this.#coach ? ["Guided game"] : [...named, spectators > 0 && `${spectators} watching`]).filter(
+				Boolean,
+			);
 			return [el("h1", "", game), el("p", "terms", ...facts.map((fact) => el("span", "", fact)))];
 		});
 
 		this.#coach?.draw();
-		const isSpent = result !== null && (tournament !== null || (isSolo(mode) && !room.can.includes("configure")));
-		this.#lobby.element.hidden = between ? this.#coach !== null || isSpent : !room.can.includes("wait");
+		this.#lobby.element.hidden = between ? this.#coach !== null || room.isSpent : !room.can.includes("wait");
 		if (!this.#lobby.element.hidden) this.#lobby.draw();
 		this.#results.draw();
 		// Not the rematch button: a space that was meant to draw a card would press it.

@@ -29,7 +29,7 @@ export async function open() {
 	fillPage(
 		el(
 			"div",
-			"columns",
+			"columns watch",
 			el("header", "page-head", el("h1", "", "Watch"), counts),
 			el("div", "stack", best.element, replay),
 			el("div", "stack", panel("Live rooms", rooms), panel("Recent results", results)),
