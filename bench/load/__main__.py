@@ -70,7 +70,7 @@ def loads(scale, with_colyseus, against=None):
         "dealing": partial(each, dealing),
         "matches": partial(each, matches),
         "reviews": partial(each, {"redis": partial(crowds.reviewed, size(30))}),
-        "visitors": partial(each, {"sqlite": partial(visitors.idled, size(1000), 3 * seconds)}),
+        "visitors": partial(each, {"redis": partial(visitors.idled, size(1000), 3 * seconds)}),
         "positions": partial(crowds.disturbed, seconds),
         "lag": partial(lag.raced, think_s=1.5 * scale),
     }

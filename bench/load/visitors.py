@@ -1,7 +1,7 @@
 """Visitors who only leave the front page open, on a server whose public lists are full."""
 
 import asyncio
-import itertools
+import math
 from contextlib import AsyncExitStack
 from time import perf_counter
 
@@ -51,7 +51,7 @@ class Visitor(Socket):
 async def idled(visitors, seconds):
     """Someone new comes each second, so the counts always change, and so does a listed room now and then."""
     async with AsyncExitStack() as stack:
-        rig, crowd = stack.enter_context(Rig("sqlite")), []
+        rig, crowd = stack.enter_context(Rig("redis")), []
         hosts = [await stack.enter_async_context(connect(rig.url)) for _ in range(LISTED_ROOMS)]
         rooms = [await host.create(public=True, grade="any") for host in hosts]
         for host in hosts[:LISTED]:
@@ -59,21 +59,27 @@ async def idled(visitors, seconds):
         news = await hosts[0].follow_news()
         await hosts[0].until(lambda: len(hosts[0].news.rooms) == LISTED_ROOMS)
         assert len(news.tournaments) == LISTED
-        await in_batches(Visitor.arrive(rig.ports[0], crowd) for _ in range(visitors))
-        await asyncio.sleep(seconds / 10)
+        await hosts[0].unfollow_news()
+        unchanged = iter(rooms)
 
-        before_bytes = sum(visitor.received_bytes for visitor in crowd)
-        cpu_s, start = rig.cpu_s(), perf_counter()
-        for second in itertools.takewhile(lambda _: perf_counter() < start + seconds, itertools.count()):
-            for visitor in crowd:
-                if perf_counter() - visitor.heard_at > PING_S:
-                    visitor.ask("ping")
-            await stack.enter_async_context(connect(rig.url))
-            if second % ROOM_CHANGE_S == 0:
-                await rooms[second // ROOM_CHANGE_S].configure(seats=3)
-            await asyncio.sleep(start + second + 1 - perf_counter())
-        elapsed_s = perf_counter() - start
-        return {
-            "% of a core": (rig.cpu_s() - cpu_s) / elapsed_s * 100,
-            "KB/s": (sum(visitor.received_bytes for visitor in crowd) - before_bytes) / elapsed_s / 1000,
-        }
+        async def measure(seconds):
+            """The node's share of a core, and the KB/s that the crowd is sent."""
+            before_bytes = sum(visitor.received_bytes for visitor in crowd)
+            cpu_s, start = rig.cpu_s(), perf_counter()
+            for second in range(math.ceil(seconds)):
+                for visitor in crowd:
+                    if perf_counter() - visitor.heard_at > PING_S:
+                        visitor.ask("ping")
+                await stack.enter_async_context(connect(rig.url))
+                if second % ROOM_CHANGE_S == 0:
+                    await next(unchanged).configure(seats=3)
+                await asyncio.sleep(start + second + 1 - perf_counter())
+            elapsed_s = perf_counter() - start
+            sent_bytes = sum(visitor.received_bytes for visitor in crowd) - before_bytes
+            return (rig.cpu_s() - cpu_s) / elapsed_s * 100, sent_bytes / elapsed_s / 1000
+
+        without, _ = await measure(seconds / 3)
+        await in_batches(Visitor.arrive(rig.ports[0], crowd) for _ in range(visitors))
+        await asyncio.sleep(seconds / 15)
+        share, traffic = await measure(seconds)
+        return {"% of a core": share, "without them": without, "KB/s": traffic}
