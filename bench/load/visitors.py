@@ -78,7 +78,7 @@ async def idled(visitors, seconds):
             sent_bytes = sum(visitor.received_bytes for visitor in crowd) - before_bytes
             return (rig.cpu_s() - cpu_s) / elapsed_s * 100, sent_bytes / elapsed_s / 1000
 
-        without, _ = await measure(seconds / 3)
+        without, _ = await measure(seconds / 5)
         await in_batches(Visitor.arrive(rig.ports[0], crowd) for _ in range(visitors))
         await asyncio.sleep(seconds / 15)
         share, traffic = await measure(seconds)

@@ -19,7 +19,7 @@ from impatience_server.room.decide import Actor
 
 LOOK_S = 2
 # The bigger a push and its audience, the longer the pause after it, up to a limit.
-BYTES_PER_S = 40_000
+BYTES_PER_S = 30_000
 FOLLOWERS_PER_S = 100
 LONGEST_PAUSE_S = 30
 
