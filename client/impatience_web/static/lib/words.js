@@ -1,6 +1,6 @@
 /** How games, cards, times and racers are put into words. */
 
-/** @import { Game, Settings, RacerView, Standing } from "wire" */
+/** @import { Game, RoomView, Settings, RacerView, Standing } from "wire" */
 
 import { el } from "./dom.js";
 
@@ -134,8 +134,14 @@ export function ratingChange(change) {
 	return ratingOf(change.after, change.provisional, by);
 }
 
-/** Whether nobody else takes part in a race of this mode. @param {string} mode */
-export const isSolo = (mode) => ["practice", "lesson", "time trial", "daily", "ghost"].includes(mode);
+/** Whether the room has one player, who races. A race of one may still have a host, or others who sit it out.
+ * @param {RoomView} view */
+export const hasOnePlayer = ({ members }) =>
+	members.filter(isPlayer).length === 1 && !members.some((one) => one.seatless);
+
+/** Whether it is solo play, which has no host or seats. @param {RoomView} view */
+export const isSolo = (view) =>
+	["practice", "lesson", "time trial", "daily", "ghost"].includes(view.mode) && hasOnePlayer(view);
 
 /** What a racer should know of a room. Who may join and watch matters only among friends.
  * @param {Settings} settings @param {string} mode */

@@ -6,7 +6,7 @@
 
 import { toast } from "../../lib/banner.js";
 import { el, form, panel, write } from "../../lib/dom.js";
-import { isSolo } from "../../lib/words.js";
+import { hasOnePlayer } from "../../lib/words.js";
 
 export class Chat {
 	#room;
@@ -55,7 +55,7 @@ export class Chat {
 		write(this.#note, note);
 		this.#note.hidden = !note;
 		this.#cut.hidden = !chat_is_cut;
-		const isAlone = (isSolo(mode) || mode === "bot") && spectators === 0;
+		const isAlone = mode !== "friendly" && hasOnePlayer(this.#room.view) && spectators === 0;
 		this.element.hidden = chat.length === 0 && (isAlone || (this.#form.hidden && !muted));
 		// Lines that are there stay there, so that a screen reader says only the new ones.
 		const earlier = this.#lines;

@@ -14,7 +14,7 @@ const TOOLS = ["configure", "sit", "lock", "mute", "end_race"];
 /** The button that opens the menu, if there is anything in it. Solo play has only its options.
  * @param {Player} player @param {Room} room */
 export function hostButton(player, room) {
-	if (isSolo(room.view.mode)) return room.can.includes("configure") && button("Options", () => configure(player, room));
+	if (isSolo(room.view)) return room.can.includes("configure") && button("Options", () => configure(player, room));
 	return TOOLS.some((tool) => room.can.includes(tool)) && button("Host tools", () => showMenu(player, room));
 }
 

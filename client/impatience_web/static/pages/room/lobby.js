@@ -51,7 +51,7 @@ export class Lobby {
 		const raced = result !== null;
 		write(this.#note, [view.note, me?.why_unready].filter(Boolean).join(" "));
 		this.element.classList.toggle("again", raced);
-		this.#seats.hidden = can.includes("wait") || (me !== undefined && isSolo(view.mode));
+		this.#seats.hidden = can.includes("wait") || (me !== undefined && isSolo(view));
 
 		redraw(this.#seats, [members, free, host, away, pings_ms, series_winner, can, removed, raced], () => {
 			const heading = series_winner ? `${series_winner} takes the series` : raced ? "Next race" : "Seats";
@@ -63,7 +63,7 @@ export class Lobby {
 		});
 		redraw(
 			this.#actions,
-			[me?.ready, me?.seatless, free > 0, can, isBarred, no_seat, settings, raced, view.mode],
+			[me?.ready, me?.seatless, free > 0, can, isBarred, no_seat, settings, raced, isSolo(view)],
 			() =>
 				me
 					? this.#forSeated(me, free > 0)

@@ -15,7 +15,7 @@ import { sound } from "../../lib/sounds.js";
 import { Bars, chart } from "../../lib/standings.js";
 import { TAUGHT } from "../../lib/starting.js";
 import { boardsOf, Feed, runners, unseen } from "../../lib/watching.js";
-import { clock, gameName, MODES, terms } from "../../lib/words.js";
+import { clock, gameName, hasOnePlayer, MODES, terms } from "../../lib/words.js";
 import { Chat } from "./chat.js";
 import { Coach } from "./coach.js";
 import { Cues } from "./cues.js";
@@ -78,8 +78,9 @@ export async function open(typed) {
 
 /** The front page offers the way back to a room, but not once nobody there waits for the player.
  * @param {Player} player @param {Room} room */
-function forgetIfDone({ identity }, { code, view: { result, tournament } }) {
-	const isDone = result && !tournament && result.mode !== "friendly";
+function forgetIfDone({ identity }, { code, view }) {
+	const { result, tournament } = view;
+	const isDone = result && !tournament && (result.mode === "rated" || (view.mode !== "friendly" && hasOnePlayer(view)));
 	if (isDone && identity.kept.room === code) identity.keep({ room: undefined });
 }
 
