@@ -9,9 +9,7 @@ import { action, toast } from "../../lib/banner.js";
 import { button, dropSecondClick, el, redraw } from "../../lib/dom.js";
 import { queueUp } from "../../lib/queue.js";
 import { raceBot } from "../../lib/starting.js";
-
-/** What saying ready again is called, by mode. @type {Record<string, string>} */
-const AGAIN = { practice: "Play again", ghost: "Try again", rated: "Unrated rematch" };
+import { isSolo } from "../../lib/words.js";
 
 export class Next {
 	element = el("div", "row next");
@@ -31,15 +29,16 @@ export class Next {
 		const own = result?.standings.find(({ player }) => player === this.#player.id);
 		const { mode } = result ?? view;
 		const mayReady = result !== null && can.includes("ready") && !this.#room.isSpent;
-		redraw(this.element, [result?.race, result?.seed, mayReady, member?.ready], () => {
+		redraw(this.element, [result?.race, result?.seed, mayReady, member?.ready, isSolo(view)], () => {
 			const onward = member && this.#onward(mode, own !== undefined && own.seat === result?.winner);
 			const ready = !member?.ready;
 			const again = () => this.#player.ask({ type: "ready", room, ready }, "done").catch(toast);
+			const label = mode === "rated" ? "Unrated rematch" : isSolo(view) ? "Play again" : "Rematch";
 			const look = ready && !onward && "primary";
 			const replay = result?.seed && !result.called_off && `/replay/${result.race}${own ? `#${own.seat}` : ""}`;
 			return [
 				onward,
-				mayReady && button(ready ? (AGAIN[mode] ?? "Rematch") : "Not ready", again, { id: "ready", class: look }),
+				mayReady && button(ready ? label : "Not ready", again, { id: "ready", class: look }),
 				replay && el("a", { class: "button", href: replay, target: "_blank" }, "Watch the replay"),
 				onward && !result && el("span", "quiet", "You will be told the result of this one when it comes."),
 			];
