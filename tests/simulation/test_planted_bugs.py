@@ -72,7 +72,7 @@ BUGS = {
         races.record, "ratings.count(race)", "ratings.count(race); race.shares = {}; ratings.count(race)",
         "a rating from",
     ),
-    "nobody takes up a dead node's race": (Leases.expired, "due <= now_ms", "False", "never ended"),
+    "nobody takes over a dead node's race": (Leases.expired, "due <= now_ms", "False", "never ended"),
     "a match is forgotten on reconnecting": (
         Matchmaker.enter, "room and self._is_owed(room, actor.player)", "False", "matched again"
     ),
@@ -106,19 +106,22 @@ BUGS = {
     ),
     "a room stays open": (OpenRooms.close, "del self.by_code[room.log.code]", "return", "still holds"),
 }  # fmt: skip
-# For bugs that few seeds catch, one to try first. Once a change makes it stale, the test only takes longer.
-LAST_CAUGHT_BY = {
-    "a resent move is played again": 50,
-    "a move that came too late is answered": 13,
-    "a race is dropped while the database is down": 59,
-    "a race is rated twice": 11,
-    "nobody takes up a dead node's race": 22,
-    "a match is forgotten on reconnecting": 154,
-    "a revived race shows its new ending": 11,
-    "a queued race's room is never told": 6,
-    "a race that lost moves goes on": 42,
-    "a second try counts": 6,
-    "a signed-out device stays": 41,
+# For bugs that few seeds catch, the kind of world that brings them out.
+WORLDS = {
+    "a resent move is played again": {"only_faults": ["_drop", "_trouble"], "latency_s": 0.04},
+    "a move that came too late is answered": {"only_faults": ["_trouble", "_drop"], "latency_s": 0.04},
+    "a race is dropped while the database is down": {"only_faults": ["_trouble_database", "kill"]},
+    "a match is forgotten on reconnecting": {
+        "only_faults": ["_drop"],
+        "taste_for_matches": 0.9,
+        "latency_s": 0.04,
+    },
+    "a revived race shows its new ending": {"only_faults": ["_roll_back"]},
+    "a queued race's room is never told": {"only_faults": ["_trouble_database"]},
+    "a race that lost moves goes on": {"only_faults": ["_roll_back"]},
+    "a second try counts": {"taste_for_dailies": 0.9, "taste_for_matches": 0},
+    "a signed-out device stays": {"only_faults": ["accounts.sign_out"]},
+    "a ban stops no hello": {"only_faults": ["accounts.ban", "_drop"]},
 }
 
 # Bugs that need a fault at just the wrong moment, each with the story that stages it.
@@ -164,16 +167,16 @@ def test_a_planted_bug_fails_its_story(function, sound, broken, story, monkeypat
 def test_a_planted_bug_is_caught(bug, monkeypatch):
     *change, complaint = BUGS[bug]
     plant(*change, monkeypatch)
-    seeds = LAST_CAUGHT_BY.get(bug, 1), *range(1, 1001)
-    caught_by = next((seed for seed in seeds if re.search(complaint, _complaint(seed))), None)
+    fixed = WORLDS.get(bug, {})
+    caught_by = next((seed for seed in range(1, 1001) if re.search(complaint, _complaint(seed, fixed))), None)
     assert caught_by
-    print("caught by seed", caught_by)
+    print(bug, "is caught by seed", caught_by)
 
 
-def _complaint(seed):
+def _complaint(seed, fixed):
     """On some seeds a bug trips another check first."""
     try:
-        simulate(seed)
+        simulate(seed, **fixed)
     except Exception as failure:
         return str(failure)
     return ""

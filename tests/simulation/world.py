@@ -4,6 +4,7 @@ import asyncio
 import logging
 import random
 from contextlib import contextmanager, suppress
+from operator import attrgetter
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -126,6 +127,7 @@ class World:
         self.kind_of_person = tournaments.Entrant if seed % TOURNAMENT_SEEDS == 0 else Person
         if seed % LEAGUE_SEEDS == 0:
             self.kind_of_person = tournaments.LeagueEntrant
+        self.only_faults = []  # the names of the kinds of fault to make. With none, the seed picks some
         self.accounts = Accounts(self)
         self._tracing = tracing
         self._lives = self._losses = 0
@@ -232,6 +234,7 @@ class World:
         if chance.random() < 0.3:
             accounts = self.accounts
             kinds += chance.sample([accounts.ban, accounts.erase, accounts.delete, accounts.sign_out], 2)
+        kinds = [attrgetter(name)(self) for name in self.only_faults] or kinds
         end_at, gap_s = self.loop.now + for_s, for_s / chance.choice([2, 6, 12])
         while self.loop.now < end_at:
             await asyncio.sleep(min(chance.expovariate(1 / gap_s), end_at - self.loop.now + 0.01))
@@ -366,9 +369,13 @@ def failing_on_errors(failures):
         yield
 
 
-def simulate(seed, tracing=False, story=World.run):
-    """Raises if anything is wrong. Returns the auditor, who has counted what happened."""
+def simulate(seed, tracing=False, story=World.run, **fixed):
+    """Raises if anything is wrong. Returns the auditor, who has counted what happened.
+
+    `fixed` sets attributes of the world that the seed would otherwise choose.
+    """
     world = World(seed, tracing)
+    vars(world).update(fixed)
     keys = SimpleNamespace(token_hex=lambda size: world.chance.randbytes(size).hex())
     with (
         failing_on_errors(world.loop.failures),
