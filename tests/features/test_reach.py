@@ -238,7 +238,7 @@ async def test_a_leader_who_is_put_out_in_mid_race_is_not_waited_for(measure, cl
 )
 async def test_a_cheat_who_is_voided_drops_behind_their_rivals(seats, headline, winner, trio, tmp_path):  # noqa: F811
     ann, bob, _ = trio
-    cheats = await ann.create(seats=seats, countdown_s=0)
+    cheats = await ann.create(seats=seats, countdown_s=0, first_to=1)
     rooms = await begin(cheats, *[await player.join(cheats.code) for player in trio[1:seats]])
     for room, moves in zip(rooms, (WIN, until_home(1), []), strict=False):
         await play_all(room, moves)
@@ -250,6 +250,8 @@ async def test_a_cheat_who_is_voided_drops_behind_their_rivals(seats, headline, 
     places = [(line.place, line.name) for line in honest.view.result.standings]
     assert places == list(enumerate([*["bob", "cy"][: seats - 1], "ann"], 1))
     assert (honest.view.verdict.headline, honest.view.verdict.tags[0]) == (headline, "void")
+    wins = {member.name: member.wins for member in honest.view.members if member.wins}
+    assert (wins, honest.view.series_winner) == (({"bob": 1}, "bob") if winner else ({}, None))
     [run] = (await bob.history()).races
     assert [(run.place, "bob"), *((rival.place, rival.name) for rival in run.rivals)] == places
 

@@ -11,7 +11,7 @@ the last event comes with the stamp, and moves every deadline on first.
 
 from msgspec.structs import replace
 
-from impatience_protocol.views import ChatLine, Kind, Phase, Settings, Standing
+from impatience_protocol.views import ChatLine, Kind, Phase, Result, Settings, Standing
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.room import events
 from impatience_server.room.events import Event, Lobby, Member
@@ -151,7 +151,8 @@ class RoomState:
             case events.Ticked():
                 return True
             case events.Recorded(race=race) if (shown := self.lobby.result) and shown.race == race:
-                self.lobby.result = as_recorded(shown, event) if event.result else shown
+                if event.result:
+                    self._amend(shown, as_recorded(shown, event))
                 self.edition += 1
             case events.Lost(race):
                 if not (self.live_race and self.live_race.id == race):
@@ -284,6 +285,8 @@ class RoomState:
         lobby = self.lobby
         for named in self.mentions():
             if named.player == player:
+                if lobby.series_winner == named.name:
+                    lobby.series_winner = name
                 named.name = name
         for names in lobby.silenced, lobby.kicked_names:
             if player in names:
@@ -298,14 +301,23 @@ class RoomState:
     def _keep_score(self, player: str, wins: int) -> None:
         self.lobby.absent_wins = dict([*self.lobby.absent_wins.items(), (player, wins)][-ABSENT_SCORES:])
 
-    def _score(self, winner: Member) -> None:
-        lobby = self.lobby
+    def _score(self, result: Result, by: int = 1) -> None:
+        """Adds a race's win to the score, or takes it back."""
+        lobby, winner = self.lobby, next((s for s in result.standings if s.seat == result.winner), None)
+        # A host could stop a race as soon as they led.
+        if winner is None or (result.reason == "stopped" and winner.status != "won"):
+            return
         if member := self.member(winner.player):
-            wins = member.wins = member.wins + 1
+            wins = member.wins = max(member.wins + by, 0)
         else:
-            self._keep_score(winner.player, wins := lobby.absent_wins.get(winner.player, 0) + 1)
-        if 0 < lobby.settings.first_to <= wins:
-            lobby.series_winner = winner.name
+            self._keep_score(winner.player, wins := max(lobby.absent_wins.get(winner.player, 0) + by, 0))
+        lobby.series_winner = winner.name if 0 < lobby.settings.first_to <= wins else None
+
+    def _amend(self, shown: Result, result: Result) -> None:
+        self.lobby.result = result
+        if result.winner != shown.winner:
+            self._score(shown, -1)
+            self._score(result)
 
     def _begin_race(self, dealt: events.Deal, at_ms: int) -> None:
         lobby = self.lobby
@@ -320,10 +332,7 @@ class RoomState:
         lobby = self.lobby
         lobby.result = as_recorded(race.result(), recorded)
         self.events = 0  # so the race stays in the log, where a last move that is sent again is found
-        # A host could stop a race as soon as they led.
-        is_decided = not race.was_stopped or lobby.result.standings[0].status == "won"
-        if lobby.result.winner is not None and is_decided:
-            self._score(race.field[lobby.result.winner].member)
+        self._score(lobby.result)
         if not (self.keeps_deal or lobby.policy.part_of):
             settings, lobby.seed, lobby.policy = lobby.settings, None, Policy()
             variant = VARIANTS[settings.variant].partner if settings.alternate else settings.variant
