@@ -14,6 +14,7 @@ from impatience_client.terminal.app import Terminal
 from impatience_client.terminal.pages.room.page import RoomPage
 from impatience_client.terminal.settings import SettingsFile
 from impatience_client.terminal.start import Start
+from impatience_server.features.matchmaking.results import unseen
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 _CHANGING = [r"(?<=127\.0\.0\.1:)\d+", r"\d+:\d\d(\.\d)?", r"(?<=/r/)\w+", r"\d{4}-\d\d-\d\d"]
@@ -170,6 +171,14 @@ async def moves_played(driver, rivals_room):
     await rivals_room.resign()
     replay = await driver.player.replay((await rivals_room.finished()).race)
     return replay.racers[room.view.seat].moves
+
+
+async def result_taken_as_seen(driver, clocked):
+    """Whoever leaves a match's room before it is recorded is told its result again, over the next screen."""
+    await driver.player.replay(driver.room.view.result.race)
+    async with asyncio.timeout(60):
+        while await clocked.node.database.read(lambda tx: unseen(tx, [driver.player.id])[0]):
+            await asyncio.sleep(0.01)
 
 
 @asynccontextmanager

@@ -4,8 +4,8 @@ import pytest
 
 from impatience_client import connect
 from impatience_client.terminal.ui.lookups import once_available
-from tests.racing import quit_recorded_match, start_race
-from tests.terminal.driving import driven
+from tests.racing import quit_recorded_match, score_one, start_race
+from tests.terminal.driving import driven, result_taken_as_seen
 
 
 async def test_a_quick_match_is_rated_and_shows_in_leaderboard_and_profile(path, clocked):
@@ -22,6 +22,7 @@ async def test_a_quick_match_is_rated_and_shows_in_leaderboard_and_profile(path,
         await ann.sees("home 0/52")
         await ann.press("d")
         await theirs.started()
+        await score_one(theirs)
         while theirs.board.stock:
             await theirs.play(next((move for move in theirs.board.moves if move[1:] == "f"), "d"))
         await ann.press("x", "y")
@@ -30,6 +31,7 @@ async def test_a_quick_match_is_rated_and_shows_in_leaderboard_and_profile(path,
             await theirs.resign()
         change = next(entry for entry in (await theirs.finished()).standings if entry.name == "ann").rating
         await ann.sees(rf"ann .* {change.after}\? \(\{change.after - change.before:+}\)")
+        await result_taken_as_seen(ann, clocked)
         await ann.press("q", "l")
         await ann.sees(rf"ann \(you\) +{change.after}\? +1")
         assert "You are 2nd" in ann.text

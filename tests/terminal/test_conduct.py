@@ -8,7 +8,7 @@ from impatience_client.terminal.pages.room.verdict import notes
 from impatience_protocol.views import Result, Standing
 from tests.commands import admin
 from tests.racing import game, play_all
-from tests.terminal.driving import at_table, driven
+from tests.terminal.driving import at_table, driven, result_taken_as_seen
 
 SEED, MOVES = game("won")
 
@@ -110,6 +110,7 @@ async def test_a_player_is_told_of_a_hold_and_beforehand_that_a_repeat_match_is_
         await play_all(ann.room, MOVES)
         await theirs.resign()
         await ann.sees("Your run is held(.*\n)*.*ann .* held(.*\n)*.*ann: This run was faster")
+        await result_taken_as_seen(ann, clocked)
         await ann.press("m")
         await theirs.leave()
         await bob.quick_match()

@@ -1,5 +1,6 @@
 """One player on several devices."""
 
+import asyncio
 import json
 import secrets
 
@@ -81,7 +82,15 @@ async def test_a_device_is_linked_by_a_code_that_is_also_a_picture_and_is_signed
             "".join(str(int(cell in dark)) for cell in row) for row in drawn if row for dark in ("▀█", "▄█")
         ]
         assert modules[:-1] == link.qr and link.code in ann.text
+        is_named, devices = asyncio.Event(), ann.player.devices
+
+        async def once_named():  # a new device gets its name a moment after its token
+            await is_named.wait()
+            return await devices()
+
+        monkeypatch.setattr(ann.player, "devices", once_named)
         async with connect(url, code=link.code, device="A phone") as phone:
+            is_named.set()
             assert phone.id == ann.player.id
             await ann.sees("The code has been used: A phone is linked")
             async with connect(url, code=(await phone.link_code()).code, device="A phone") as second:
