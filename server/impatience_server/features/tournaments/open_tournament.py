@@ -19,7 +19,7 @@ from impatience_server.outage import Outage
 
 _NEWS_S = 0.1
 _VIEWS_PER_S = 500  # of news that can wait
-_S_AN_ENTRANT = 0.02  # between one viewer's news that can wait: a larger table moves more, and matters less
+_S_AN_ENTRANT = 0.02  # past those that are shown, between one viewer's tables: a large one is always moving
 _MOST_GAP_S = 10
 _LOOK_S = 0.5  # between looks at viewers whose news is held back
 _RESTORED_MS = 10_000  # a lower version that was read so much later is from a database that has gone back
@@ -144,7 +144,8 @@ class OpenTournament:
         """A call or a new round is told now. The rest is rationed, and waits while the viewer races."""
         cup, now, viewers = self.cup, asyncio.get_running_loop().time(), self.viewers.values()
         cost = len(viewers) + sum(viewer.whole for viewer in viewers) * len(cup.entrants) / ROWS
-        gap_s = max(_NEWS_S, cost / _VIEWS_PER_S, min(len(cup.entrants) * _S_AN_ENTRANT, _MOST_GAP_S))
+        for_field_s = min((len(cup.entrants) - ROWS) * _S_AN_ENTRANT, _MOST_GAP_S)
+        gap_s = max(_NEWS_S, cost / _VIEWS_PER_S, for_field_s)
         waits_s = []
         for viewer in [viewer for viewer in viewers if viewer.seen is not cup]:
             if viewer.stage != self._stage(viewer) or self._is_newly_called(viewer):

@@ -1,8 +1,9 @@
 """Tournaments that repeat: the operator's arenas, and players' weekly events. The next is announced."""
 
 from random import Random
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
+from msgspec import convert
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, exists, select
 
@@ -72,7 +73,7 @@ def follow(tx: Transaction, cup: Tournament, random: Random) -> None:
     settings = cup.settings
     if settings.weekly and settings.starts_at_ms and cup.organiser:
         cup.schedule = cup.schedule or new_code(random)
-        options = cast(TournamentOptions, asdict(settings))
+        options = convert(asdict(settings), TournamentOptions)
         weekly = Schedule(cup.schedule, options, settings.starts_at_ms, WEEK_S * 1000, cup.organiser)
         tx.upsert(schedules, [weekly._asdict()])
     elif cup.schedule:
