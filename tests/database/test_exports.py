@@ -36,7 +36,11 @@ async def every_row(locations):
 
 def as_text(rows):
     cells = (cell for row in rows for cell in row)
-    return repr([zlib.decompress(cell) if isinstance(cell, bytes) else cell for cell in cells])
+    return repr([zlib.decompress(cell) if _is_deflated(cell) else cell for cell in cells])
+
+
+def _is_deflated(cell):
+    return isinstance(cell, bytes) and cell.startswith(b"x")  # as no JSON does
 
 
 async def test_an_export_holds_every_table_and_erasing_leaves_no_trace(
