@@ -38,6 +38,7 @@ from impatience_protocol.players import (
     PlayerView,
     Profile,
 )
+from impatience_protocol.puzzles import Puzzle, PuzzleVerdict
 from impatience_protocol.replay import Replay
 from impatience_protocol.requests import RoomOptions
 from impatience_protocol.text import plain
@@ -283,6 +284,15 @@ class Player(Observable):
             0, variant, replay.seed, run.moves, replay.race[:128], seat % len(replay.racers), times_ms
         )
         return (await self._ask(request, messages.ReviewAnswer)).review
+
+    async def puzzle(self, variant: VariantId = "munger") -> Puzzle:
+        """The next of your own mistakes, or else a fresh puzzle."""
+        return (await self._ask(requests.GetPuzzle(0, variant), messages.PuzzleAnswer)).puzzle
+
+    async def answer_puzzle(self, puzzle: Puzzle | str, move: str) -> PuzzleVerdict:
+        """Picks the `move` of one of the choices of a puzzle, which may be given by its id."""
+        request = requests.AnswerPuzzle(0, puzzle if isinstance(puzzle, str) else puzzle.id, move)
+        return (await self._ask(request, messages.PuzzleVerdictAnswer)).verdict
 
     async def profile(self, player: str | None = None) -> Profile:
         profile = (await self._ask(requests.GetProfile(0, player), messages.ProfileAnswer)).profile

@@ -16,6 +16,7 @@ from impatience_protocol.players import (
     Profile,
     RaceSummary,
 )
+from impatience_protocol.puzzles import Puzzle, PuzzleVerdict
 from impatience_protocol.replay import Replay
 from impatience_protocol.tournaments import RoundTable, TournamentListing, TournamentView
 from impatience_protocol.views import ChatLine, Listing, Moment, Named, RoomView, SeatBoard, Status
@@ -66,6 +67,14 @@ class Played(Answer, tag="played"):
 
 class HintAnswer(Answer, tag="hint"):
     hint: Hint
+
+
+class PuzzleAnswer(Answer, tag="puzzle"):
+    puzzle: Puzzle
+
+
+class PuzzleVerdictAnswer(Answer, tag="puzzle_verdict"):
+    verdict: PuzzleVerdict
 
 
 class RoomsAnswer(Answer, tag="rooms"):
@@ -295,6 +304,7 @@ class Announcement(Message, tag="notice"):
 AnyMessage = (
     Done | Refusal | Welcome | Entered | Played | HintAnswer | RoomsAnswer | ReplayAnswer | PositionsAnswer
     | ReviewAnswer | You | TokenAnswer | ProfileAnswer | HistoryAnswer | LeaderboardAnswer | DailyAnswer
+    | PuzzleAnswer | PuzzleVerdictAnswer
     | LessonAnswer | LinkCodeAnswer | DevicesAnswer | Requeue | Unqueued | MatchResult
     | BlockedAnswer | ReportsAnswer | DossierAnswer | ActionsAnswer
     | RoomChanged | Progress | Boards | Chat | Presence | Removed | Matched | Offer | Waiting | Announcement

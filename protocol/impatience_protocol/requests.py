@@ -291,6 +291,19 @@ class GetLesson(Request, tag="get_lesson"):
     variant: Literal["munger", "aunt-mary"] = "munger"
 
 
+class GetPuzzle(Request, tag="get_puzzle"):
+    """The next of one's own mistakes, or else a fresh puzzle. Answered by `puzzle`."""
+
+    variant: VariantId = "munger"
+
+
+class AnswerPuzzle(Request, tag="answer_puzzle"):
+    """Picks the `move` of one of a puzzle's choices. Answered by `puzzle_verdict`."""
+
+    puzzle: Word
+    move: Word
+
+
 class ClaimName(Request, tag="claim_name"):
     """Takes a name that nobody else may then use. Answered by `you`, with a recovery key the first time."""
 
@@ -420,7 +433,7 @@ class Moderate(Request, tag="moderate"):
 AnyRequest = (
     Hello | Create | RaceGhost | PlayDaily | Join | Watch | Leave | Ready | Start | Configure | AddBot | Kick
     | Say | Play | Resign | GetHint | Queue | Unqueue | GetRooms | GetReplay | GetPositions | GetReview
-    | GetOwnReview | SawResult
+    | GetOwnReview | GetPuzzle | AnswerPuzzle | SawResult
     | ClaimName | NewToken | DeleteMe | GetProfile | GetHistory | GetLeaderboard | GetDaily
     | Practise | GetLesson | Readmit | NewRecoveryKey | NewLinkCode | GetDevices | SignOut
     | Silence | FileReport | Block | GetBlocked | GetReports | GetDossier | GetActions | Moderate

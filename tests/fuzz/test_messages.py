@@ -17,7 +17,7 @@ from impatience_protocol.errors import Close, Code
 from impatience_server.engine.solver.judgement import Judgement
 from impatience_server.features.advice import feature as advice
 from impatience_server.features.registry import install
-from impatience_server.jobs.dealer import FindDeals, JudgeMoves, MakeHint
+from impatience_server.jobs.dealer import FindDeals, FindPuzzle, JudgeMoves, MakeHint
 from impatience_server.limits import Limits
 from impatience_server.node import Node
 from impatience_server.transport.websocket.handlers import handlers_of
@@ -42,6 +42,8 @@ class Dealer:
         await asyncio.sleep(0)
         if isinstance(job, FindDeals):
             return msgspec.json.encode([f"found-{next(self._seeds)}"])
+        if isinstance(job, FindPuzzle):
+            return b"[]"
         if isinstance(job, JudgeMoves):
             return msgspec.json.encode(Judgement([], [], solved=False, hasty=False, coarse=False))
         return msgspec.json.encode(

@@ -10,6 +10,7 @@ from impatience_client.terminal.pages.identity import identity_menu
 from impatience_client.terminal.pages.leaderboard import LeaderboardPage
 from impatience_client.terminal.pages.learn import learn_menu
 from impatience_client.terminal.pages.profile import ProfilePage
+from impatience_client.terminal.pages.puzzle import PuzzlePage
 from impatience_client.terminal.pages.quick_match import QuickMatchPage
 from impatience_client.terminal.pages.review import ReviewPage
 from impatience_client.terminal.pages.room.page import RoomPage
@@ -52,6 +53,9 @@ class Router:
     def requeue(self, news: Requeue) -> None:
         self._close_from(1)
         self._app.open_page(QuickMatchPage(self._app, cast(VariantId, news.variant), plain(news.message)))
+
+    def puzzles(self, variant: VariantId) -> None:
+        self._app.open_page(PuzzlePage(self._app, variant))
 
     def daily(self, variant: VariantId) -> None:
         self._app.open_page(DailyPage(self._app, variant))

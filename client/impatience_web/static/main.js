@@ -18,6 +18,7 @@ const PAGES = {
 	t: () => import("./pages/tournament/page.js"),
 	moderate: () => import("./pages/moderate/page.js"),
 	link: () => import("./pages/link/page.js"),
+	puzzle: () => import("./pages/puzzle/page.js"),
 	ghost: () => import("./pages/ghost/page.js"),
 };
 

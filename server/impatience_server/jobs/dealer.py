@@ -14,7 +14,7 @@ from msgspec import Struct
 from impatience_protocol.boards import Grade, Hint, Review
 from impatience_server.engine.rules.board import deal
 from impatience_server.engine.rules.variants import VARIANTS
-from impatience_server.engine.solver import grading, review
+from impatience_server.engine.solver import exercises, grading, review
 from impatience_server.engine.solver.judgement import Judgement, judge
 from impatience_server.engine.solver.solver import Clock
 from impatience_server.room.rerun import positions
@@ -48,7 +48,21 @@ class MakeHint(RunJob):
     pass
 
 
-Job = FindDeals | JudgeMoves | MakeReview | MakeHint
+class SetPuzzle(RunJob):
+    """The last step was a mistake."""
+
+    better: list[str]
+    cost: float
+
+
+class FindPuzzle(Struct, tag=True):
+    """Its answer is a list, of one puzzle or of none."""
+
+    variant: str
+    seed: str
+
+
+Job = FindDeals | SetPuzzle | FindPuzzle | JudgeMoves | MakeReview | MakeHint
 
 
 def _find_deals(job: FindDeals) -> list[str]:
@@ -65,11 +79,15 @@ def work_clock() -> Clock:
     return lambda: max(time.process_time() - cpu, (time.monotonic() - wall) / STRETCH)
 
 
-def _do(job: Job) -> list[str] | Judgement | Review | Hint:
+def _do(job: Job) -> object:
     if isinstance(job, FindDeals):
         return _find_deals(job)
     if isinstance(job, JudgeMoves):
         return judge(deal(VARIANTS[job.variant], job.seed), job.steps)
+    if isinstance(job, SetPuzzle):
+        return exercises.from_mistake(deal(VARIANTS[job.variant], job.seed), job.steps, (*job.better,), job.cost)
+    if isinstance(job, FindPuzzle):
+        return [found] if (found := exercises.find_fresh(VARIANTS[job.variant], job.seed)) else []
     if isinstance(job, MakeReview):
         return review.review_run(job.variant, job.seed, job.steps, review.REVIEW_S, work_clock())
     *_, board = positions(job.variant, job.seed, job.steps)

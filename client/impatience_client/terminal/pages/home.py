@@ -8,7 +8,7 @@ from impatience_client import Player, Refused
 from impatience_client.terminal.ui import words
 from impatience_client.terminal.ui.canvas import Canvas, Rect, Span, pad
 from impatience_client.terminal.ui.cards import draw_card
-from impatience_client.terminal.ui.dialogs import Prompt
+from impatience_client.terminal.ui.dialogs import Item, Menu, Prompt
 from impatience_client.terminal.ui.events import what_is_due
 from impatience_client.terminal.ui.lookups import once_available
 from impatience_client.terminal.ui.page import DOWN, UP, Action, Cursor, Key, Page, Shell, draw_row
@@ -47,6 +47,7 @@ class HomePage(Page):
         self._ways: list[tuple[str, str, str, Action]] = [
             ("b", "Race a bot", "The same deal for both. Most cards home wins.", lambda: go.race_bots({})),
             ("p", "Practise", "Alone, with undo, hints and restarts.", lambda: go.practise({})),
+            ("c", "Climb alone", "Time trials, puzzles and the ladder of bots.", self._choose_climb),
             ("m", "Quick match", "A rated race against a person.", lambda: go.quick_match(self._variant)),
             ("d", "Daily deal", "One deal a day, and its table.", lambda: go.daily(self._variant)),
             ("h", "Host a room", "For friends, bots and spectators.", go.host),
@@ -85,7 +86,7 @@ class HomePage(Page):
     def draw(self, canvas: Canvas, area: Rect) -> None:
         area = area.centred(min(area.width - 2, 100), 27)
         self._draw_wordmark(canvas, area._replace(height=5).centred(62, 4))
-        ways, rooms = area.below(area.y + 5).split(35)
+        ways, rooms = area.below(area.y + 4).split(35)
         inside = canvas.box(ways, "Play").inset(-1)
         for index, (key, label, _, _) in enumerate(self._ways):
             row = Rect(inside.x, inside.y + index, inside.width)
@@ -180,6 +181,14 @@ class HomePage(Page):
 
     def _switch(self) -> None:
         self._in_rooms = not self._in_rooms
+
+    def _choose_climb(self) -> None:
+        go, variant = self.app.go, self._variant
+        items: list[Item] = [
+            ("Puzzles: your own mistakes come first", partial(go.puzzles, variant)),
+            ("The bot on your rung of the ladder", partial(go.race_bots, {}, "ladder")),
+        ]
+        self.app.open_page(Menu(self.app, "Climb alone", items))
 
     def _ask_for_invite(self) -> None:
         text = "Type a code, or paste a link to a room, a tournament, a replay or a ghost."

@@ -79,14 +79,31 @@ function position(line, build, opened) {
 	return box;
 }
 
-/** A board, with a move marked on it. @param {string} variant @param {BoardView} view @param {string} move @param {string} label */
+/** A position, on which one move can be pointed out. */
+export class MarkedBoard extends Board {
+	#shown;
+
+	/** @param {string} variant @param {BoardView} view */
+	constructor(variant, view) {
+		super("The position");
+		this.#shown = view;
+		this.show(view, variant);
+	}
+
+	/** @param {string} move */
+	mark(move) {
+		for (const element of this.element.querySelectorAll(".pointed")) element.classList.remove("pointed");
+		const [, source, target, count = "1"] = /^([1-7wr])([1-7f])(?:x(\d+))?$/.exec(move) ?? [];
+		const card = source && cardsOf(this.#shown, source).at(-count);
+		const marked = card ? [this.face(card), this.pile(target === "f" ? card.charAt(1) : target)] : [this.pile(move)];
+		for (const element of marked) element?.classList.add("pointed");
+	}
+}
+
+/** @param {string} variant @param {BoardView} view @param {string} move @param {string} label */
 function felt(variant, view, move, label) {
-	const board = new Board("The position");
-	board.show(view, variant);
-	const [, source, target, count = "1"] = /^([1-7wr])([1-7f])(?:x(\d+))?$/.exec(move) ?? [];
-	const card = source && cardsOf(view, source).at(-count);
-	const marked = card ? [board.face(card), board.pile(target === "f" ? card.charAt(1) : target)] : [board.pile(move)];
-	for (const element of marked) element?.classList.add("pointed");
+	const board = new MarkedBoard(variant, view);
+	board.mark(move);
 	return el("div", "felt", board.element, el("p", "message", `${label}: ${stepName(move)}`));
 }
 

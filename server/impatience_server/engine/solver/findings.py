@@ -57,6 +57,13 @@ def advice(board: Board, better: Way) -> str:
     return f"It was better to move {first}{named(shifted, move)}{f', which {gain}' if gain else ''}."
 
 
+def trap(board: Board, played: str, better: Way, cost: float) -> str:
+    """The reason for a puzzle's answer, for someone who did not fall for the move `played`."""
+    gain = "" if better[-1] == DRAW else _gain(reduce(Board.after, better[:-1], board), better[-1])
+    wrong = named(board, played) if played == DRAW else f"moving {named(board, played)}"
+    return f"{f'The best move {gain}. ' if gain else ''}The trap was {wrong}, which costs {cost:.1f} cards."
+
+
 def finding(winnable_after: int | None, lost_after: int | None, moves: int, losing_move: str | None) -> str:
     """Where a game of that many `moves` was lost."""
     if lost_after == 0:

@@ -1,1 +1,1 @@
-"""Reviews and hints."""
+"""The coach: reviews, puzzles and hints."""

@@ -11,6 +11,9 @@ from impatience_server.features.advice.analyst import Analyst
 from impatience_server.features.advice.reviews import Reviews
 from impatience_server.features.advice.tables import SCHEMA
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
+from impatience_server.engine.rules.variants import VARIANTS
+from impatience_server.features.advice.puzzles import Puzzles
+from impatience_server.features.routes import Fetch, Page, Routes
 from impatience_server.jobs.dealer import MakeHint
 from impatience_server.jobs.queue import FairQueue
 from impatience_server.jobs.worker import Worker
@@ -25,14 +28,20 @@ class Advice(Feature):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         self._analysis, self._hints = (FairQueue(Worker(), node.limits.waiting_reviews) for _ in range(2))
-        self._reviews = Reviews(node, Analyst(node, self._analysis))
+        analyst = Analyst(node, self._analysis)
+        self._reviews, self._puzzles = Reviews(node, analyst), Puzzles(node, analyst)
 
     def handlers(self) -> Handlers:
         return {
             requests.GetReview: Handler(Turn.LOOKUP, self.review),
             requests.GetOwnReview: Handler(Turn.LOOKUP, self.own_review),
             requests.GetHint: Handler(Turn.LOOKUP, self.hint),
+            requests.GetPuzzle: Handler(Turn.LOOKUP, self.puzzle),
+            requests.AnswerPuzzle: Handler(Turn.LOOKUP, self.answer_puzzle),
         }
+
+    def routes(self) -> Routes:
+        return {"/puzzle/{variant}": _puzzle_page}
 
     async def stop(self) -> None:
         await self._analysis.stop()
@@ -77,6 +86,13 @@ class Advice(Feature):
         hint = msgspec.json.decode(await self._hints.do(caller.actor.player, caller.address, job), type=Hint)
         return messages.HintAnswer(request.id, hint)
 
+    async def puzzle(self, caller: Caller, request: requests.GetPuzzle) -> messages.PuzzleAnswer:
+        return messages.PuzzleAnswer(request.id, await self._puzzles.next(caller, request.variant))
+
+    async def answer_puzzle(self, caller: Caller, request: requests.AnswerPuzzle) -> messages.PuzzleVerdictAnswer:
+        verdict = await self._puzzles.answer(caller, request.puzzle, request.move)
+        return messages.PuzzleVerdictAnswer(request.id, verdict)
+
     async def _recorded(self, request: requests.GetReview) -> Replay | None:
         """The race that the request names, if this server has it, and its run is the one that was sent."""
         if request.race is None:
@@ -90,6 +106,12 @@ class Advice(Feature):
             (replay.variant, replay.seed, run.moves) for run in replay.racers[request.seat : request.seat + 1]
         ]
         return replay if runs == [(request.variant, request.seed, request.moves)] else None
+
+
+async def _puzzle_page(fetch: Fetch) -> Page:
+    if fetch.params["variant"] not in VARIANTS:
+        raise Refused(Code.NOT_FOUND, f"The games are {', '.join(VARIANTS)}.")
+    return Page("Puzzles · Impatience", "puzzle")
 
 
 FEATURE = Advice

@@ -11,6 +11,8 @@ from impatience_server.engine.solver.judgement import Judgement, with_hindsight,
 from impatience_server.engine.solver.speed import Run, Yardstick, with_speed
 from impatience_server.features.advice.analyst import Analyst
 from impatience_server.features.advice.bests import Best, best_before
+from impatience_server.database.transaction import Transaction
+from impatience_server.features.advice.puzzles import note_mistakes
 from impatience_server.jobs.dealer import JudgeMoves, MakeReview
 from impatience_server.node import Node
 from impatience_server.room.rerun import positions
@@ -41,7 +43,7 @@ class Reviews:
         review = await self._untimed(
             caller, replay.variant, replay.seed, replay.racers[seat].moves, is_open=is_open
         )
-        best = await self._best(caller.actor.player, replay) if is_own else Best()
+        best = await self._note_own(caller.actor.player, replay, seat, review) if is_own else Best()
         rival = (
             next((placing for placing in replay.standings if placing.seat != seat), None) if is_open else None
         )
@@ -61,12 +63,16 @@ class Reviews:
         hindsight = await self._analyst.answer(MakeReview(variant, seed, steps), Review, caller)
         return with_hindsight(judgement, hindsight, steps)
 
-    async def _best(self, player: str, replay: Replay) -> Best:
+    async def _note_own(self, player: str, replay: Replay, seat: int, review: Review) -> Best:
+        """Keeps a player's mistakes for their puzzles, and finds their best time."""
+
+        def note(tx: Transaction) -> Best:
+            note_mistakes(tx, player, replay, seat, review.mistakes)
+            return best_before(tx, player, replay.variant, replay.race)
+
         with suppress(DatabaseDown):
             self._node.database.check_up()
-            return await self._node.database.read(
-                partial(best_before, player=player, variant=replay.variant, race=replay.race)
-            )
+            return await self._node.database.write(note)
         return Best()
 
     async def _run_of(self, replay: Replay, seat: int) -> Run:

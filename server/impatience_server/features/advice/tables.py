@@ -1,11 +1,12 @@
 """What the coach keeps."""
 
-from sqlalchemy import BigInteger, Column, Index, LargeBinary, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Text
 
 from impatience_server.database.schema import Schema, required
 from impatience_server.database.transaction import Transaction
 from impatience_server.live.store.buckets import DAY_MS
 from impatience_server.records.events import Sweep
+from impatience_server.records.tables import player_column
 
 SCHEMA = Schema("advice")
 
@@ -18,6 +19,28 @@ analyses = SCHEMA.table(
     required("answer", LargeBinary),
     required("made_at_ms", BigInteger),
     Index("analyses_by_age", "made_at_ms"),
+)
+
+# A racer's own runs that have been reviewed, which may be before their race is recorded.
+judged_runs = SCHEMA.table(
+    "judged_runs",
+    player_column(primary_key=True),
+    Column("race", Text, primary_key=True),
+    Column("mistakes", Integer),
+)
+
+# The mistakes of those runs.
+puzzles = SCHEMA.table(
+    "puzzles",
+    player_column(primary_key=True),
+    Column("race", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    required("seat", Integer),
+    required("variant", Text),
+    required("better", Text),
+    required("cost", Double),
+    required("solved", Boolean),
+    required("due_at_ms", BigInteger),
 )
 
 
