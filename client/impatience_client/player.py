@@ -203,6 +203,10 @@ class Player(Observable):
     async def play_daily(self, variant: VariantId = "munger") -> Room:
         return await self._retry(partial(self._enter, requests.PlayDaily(0, variant, new_key())))
 
+    async def time_trial(self, variant: VariantId = "munger") -> Room:
+        """A solo run that counts, on a fresh secret easy deal. Say ready to begin. A rematch is another."""
+        return await self._enter(requests.PlayTimeTrial(0, variant, new_key()))
+
     async def practise(self, variant: VariantId, seed: str, moves: Sequence[str] = ()) -> Room:
         """A solo room on a known deal, at the position after `moves`. Say ready to begin."""
         return await self._enter(requests.Practise(0, variant, seed, list(moves), new_key()))
@@ -316,7 +320,7 @@ class Player(Observable):
     async def leaderboard(
         self,
         variant: VariantId = "munger",
-        by: Literal["rating", "time"] = "rating",
+        by: Literal["rating", "time", "week"] = "rating",
         after: str | None = None,
     ) -> Leaderboard:
         request = requests.GetLeaderboard(0, variant, by, after)

@@ -73,6 +73,7 @@ class RaceSummary(Struct):
     held: bool = False
     note: str | None = None
     part_played: bool = False
+    mode: str = "friendly"
 
 
 class History(Struct):
@@ -89,6 +90,7 @@ class RatingPoint(Struct):
 
 class VariantRecord(Struct):
     """`races`, `wins` and `best_ms` (the fastest solve) need a rival, a secret deal and no house rules.
+    A time trial can set `best_ms` too.
 
     `graph` has the rating before the latest rated races, up to 100, and after each.
     """
@@ -102,6 +104,29 @@ class VariantRecord(Struct):
     provisional: bool = True
     best_seat: int | None = None
     graph: list[RatingPoint] = field(default_factory=list)
+
+
+class Trial(Struct):
+    """A time trial. `ms` is null for a failure, and `mistakes` until its moves have been judged."""
+
+    race: str
+    at_ms: int
+    ms: int | None
+    mistakes: int | None = None
+
+
+class TrialRecord(Struct):
+    """Time trials in one game. `trend` has the latest 50, oldest first.
+
+    An average leaves out the best and the worst of its trials. It is null with too few, or two failures.
+    """
+
+    variant: str
+    tried: int
+    solved: int
+    average_5_ms: int | None
+    average_12_ms: int | None
+    trend: list[Trial]
 
 
 class Score(Struct):
@@ -137,10 +162,11 @@ class Profile(Struct):
     racing: str | None = None
     rung: int = 1
     next_bot: str = "sleepy"
+    trials: list[TrialRecord] = field(default_factory=list)
 
 
 class Leader(Struct):
-    """`races` and `wins` count rated races, but not walkovers. `best_ms` is the fastest rated win."""
+    """`races` and `wins` count rated races, but not walkovers. `best_ms` is of a rated win or a trial."""
 
     rank: int
     player: str

@@ -13,7 +13,7 @@ class PuzzleChoice(Struct):
 
 
 class Puzzle(Struct):
-    """`own` counts the player's own mistakes that wait as puzzles, this one first. At 0, this is a fresh one."""
+    """`own` counts the player's own mistakes that wait as puzzles, this one first. At 0, it is fresh."""
 
     id: str
     variant: str

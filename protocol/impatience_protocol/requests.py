@@ -89,6 +89,13 @@ class PlayDaily(Request, tag="play_daily"):
     key: Word | None = None
 
 
+class PlayTimeTrial(Request, tag="time_trial"):
+    """Opens a room for a solo run that counts, on a fresh secret easy deal. Answered by `entered`."""
+
+    variant: VariantId = "munger"
+    key: Word | None = None
+
+
 class Join(Request, tag="join"):
     """Takes a seat, or resumes the one that the player has. Answered by `entered`.
 
@@ -359,7 +366,7 @@ class GetLeaderboard(Request, tag="get_leaderboard"):
     """Answered by `leaderboard`."""
 
     variant: VariantId = "munger"
-    by: Literal["rating", "time"] = "rating"
+    by: Literal["rating", "time", "week"] = "rating"
     after: Word | None = None
 
 
@@ -433,7 +440,7 @@ class Moderate(Request, tag="moderate"):
 AnyRequest = (
     Hello | Create | RaceGhost | PlayDaily | Join | Watch | Leave | Ready | Start | Configure | AddBot | Kick
     | Say | Play | Resign | GetHint | Queue | Unqueue | GetRooms | GetReplay | GetPositions | GetReview
-    | GetOwnReview | GetPuzzle | AnswerPuzzle | SawResult
+    | GetOwnReview | PlayTimeTrial | GetPuzzle | AnswerPuzzle | SawResult
     | ClaimName | NewToken | DeleteMe | GetProfile | GetHistory | GetLeaderboard | GetDaily
     | Practise | GetLesson | Readmit | NewRecoveryKey | NewLinkCode | GetDevices | SignOut
     | Silence | FileReport | Block | GetBlocked | GetReports | GetDossier | GetActions | Moderate

@@ -89,6 +89,9 @@ class UseCases(Router):
 
         self._wait("Setting out the cards…", resume())
 
+    def time_trial(self, variant: VariantId) -> None:
+        self._wait("Finding a deal…", self._race(lambda player: player.time_trial(variant)))
+
     def play_daily(self, variant: VariantId) -> None:
         self._wait("Finding a deal…", self._race(lambda player: player.play_daily(variant)))
 

@@ -15,7 +15,8 @@ FEATURES = (
     "ghosts",
     "replays",
     "news",
-    "advice",
+    "trials",
+    "advice",  # after trials, whose mistakes it adds to a profile
     "practice",
     "ladder",
     "moderation",

@@ -11,11 +11,11 @@ import time
 import msgspec
 from msgspec import Struct
 
-from impatience_protocol.boards import Grade, Hint, Review
+from impatience_protocol.boards import Grade
 from impatience_server.engine.rules.board import deal
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.engine.solver import exercises, grading, review
-from impatience_server.engine.solver.judgement import Judgement, judge
+from impatience_server.engine.solver.judgement import judge
 from impatience_server.engine.solver.solver import Clock
 from impatience_server.room.rerun import positions
 
@@ -85,7 +85,9 @@ def _do(job: Job) -> object:
     if isinstance(job, JudgeMoves):
         return judge(deal(VARIANTS[job.variant], job.seed), job.steps)
     if isinstance(job, SetPuzzle):
-        return exercises.from_mistake(deal(VARIANTS[job.variant], job.seed), job.steps, (*job.better,), job.cost)
+        return exercises.from_mistake(
+            deal(VARIANTS[job.variant], job.seed), job.steps, (*job.better,), job.cost
+        )
     if isinstance(job, FindPuzzle):
         return [found] if (found := exercises.find_fresh(VARIANTS[job.variant], job.seed)) else []
     if isinstance(job, MakeReview):

@@ -6,6 +6,7 @@ from msgspec import Struct, field
 from impatience_protocol.moderation import Pace
 from impatience_protocol.replay import Replay
 from impatience_protocol.views import RatingChange, Result
+from impatience_server.room.policy import TIME_TRIAL
 from impatience_server.room.race import Race
 
 
@@ -32,7 +33,7 @@ class RaceRecord(Struct, omit_defaults=True):
     ghosts: dict[int, str] = field(default_factory=dict)  # by seat: the player whose run it was
     winner: int | None = None
     public: bool = False
-    fair: bool = False  # it had a rival, a secret deal and no house rules
+    fair: bool = False  # it had a rival or was a time trial, with a secret deal and no house rules
     timed: bool = True  # if it was fair, it may set a best time
     outage_ms: int = 0
     rated: bool = False
@@ -71,7 +72,7 @@ class RaceRecord(Struct, omit_defaults=True):
             },
             winner=None if race.earlier else result.winner,
             public=settings.public or policy.shown,
-            fair=len(members) > 1 and not is_unfair,
+            fair=(len(members) > 1 or race.mode == TIME_TRIAL) and not is_unfair,
             timed=race.sets_best_times,
             outage_ms=result.outage_ms,
             rated=(result.rated and not race.earlier) or quitter is not None,

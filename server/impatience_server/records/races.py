@@ -18,6 +18,7 @@ from impatience_server.records.race_record import RaceRecord
 from impatience_server.records.ratings import Ratings
 from impatience_server.records.tables import races, runs
 from impatience_server.room.names import Namer
+from impatience_server.room.policy import TIME_TRIAL
 from impatience_server.room.race import closed_up, winner
 
 RACE_ID = re.compile("[0-9a-f]{20}")
@@ -36,7 +37,9 @@ def record(tx: Transaction, finished: list[RaceRecord]) -> list[RaceRecord]:
     new = list({race.id: race.copy() for race in finished if race.id not in stored}.values())
     tx.emit(RacesEnding(new))
     existing = players.keep(tx, {p for race in new for p in (*race.players, *race.ghosts.values()) if p})
-    ratings = Ratings(tx, [player for race in new if race.rated for player in race.players])
+    ratings = Ratings(
+        tx, [player for race in new if race.rated or race.mode == TIME_TRIAL for player in race.players]
+    )
     in_good_standing = existing - players.banned_among(tx, existing)
     for race in new:
         # Whoever was banned or erased in mid-race takes nothing from their rivals.
@@ -49,6 +52,7 @@ def record(tx: Transaction, finished: list[RaceRecord]) -> list[RaceRecord]:
             ratings.count(race)
             if not race.shares and any(p.place == 1 and p.seat in put_out for p in race.replay.standings):
                 race.voided = list(range(len(race.players)))  # nobody is left with anything at stake
+        ratings.note_trial(race)
     insert(tx, new)
     ratings.save()
     if new:
@@ -146,6 +150,7 @@ def _erase_from_old_ghosts(tx: Transaction, erased: PlayerErased) -> None:
 
 def _amend(tx: Transaction, race: RaceRecord, ratings: Ratings) -> None:
     _rewrite(tx, race)
+    ratings.note_trial(race)
     ratings.save()
     tx.emit(RaceAmended(race))
     tx.notify(RaceChanged(race.id, race.room))

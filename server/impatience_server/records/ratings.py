@@ -13,9 +13,15 @@ from impatience_protocol.views import RatingChange
 from impatience_server.database.transaction import Transaction, statement
 from impatience_server.records.race_record import RaceRecord, Share
 from impatience_server.records.tables import ratings, runs
+from impatience_server.room.policy import TIME_TRIAL
 from impatience_server.room.stakes import Stake, stakes
 
 PROVISIONAL_RACES = 10
+
+# The runs that enter the tables of the fastest. No hold is put on a program, so its trials stay out.
+IS_FASTEST_ENTRY = runs.c.solve_ms.is_not(None) & (
+    (runs.c.rated & runs.c.won) | ((runs.c.mode == TIME_TRIAL) & (runs.c.kind == "person"))
+)
 
 _MODEL = PlackettLuce()
 
@@ -102,6 +108,12 @@ class Ratings:
             )
             self.set(player, variant, after)
 
+    def note_trial(self, record: RaceRecord) -> None:
+        """Has the racer's best time looked up again, if this is a time trial that they solved."""
+        player, variant = record.players[0], record.replay.variant
+        if player and record.mode == TIME_TRIAL and record.replay.standings[0].home == 52:
+            self.set(player, variant, self.of(player, variant))
+
     def take_back(self, record: RaceRecord, seat: int) -> None:
         """Undoes a racer's share, if they have one. Later races stand as they were counted."""
         share, player = record.shares.pop(seat, None), record.players[seat]
@@ -137,8 +149,9 @@ def _mark(record: RaceRecord) -> str:
 
 @statement
 def _set_best_times() -> Executable:
-    wins = runs.c.player == ratings.c.player, runs.c.variant == ratings.c.variant, runs.c.rated, runs.c.won
-    solves = runs.select().where(*wins, runs.c.solve_ms.is_not(None))
+    solves = runs.select().where(
+        runs.c.player == ratings.c.player, runs.c.variant == ratings.c.variant, IS_FASTEST_ENTRY
+    )
     fastest = solves.order_by(runs.c.solve_ms, runs.c.race).limit(1)
     best_ms, best_race = (fastest.with_only_columns(c).scalar_subquery() for c in runs.c["solve_ms", "race"])
     theirs = ratings.c.player.in_(bindparam("ids", expanding=True))

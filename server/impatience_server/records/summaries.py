@@ -36,6 +36,7 @@ def _summary(run: Row[*tuple[Any, ...]], racers: list[Rival], *, is_open: bool) 
         daily=run.mode == "daily" and run.is_try,
         replay=is_open,
         held=run.held,
+        mode=run.mode,
         note=_note(run, is_open=is_open),
         ghost=is_open and run.home > 0 and not run.part_played,
         part_played=run.part_played,

@@ -137,6 +137,7 @@ runs = SCHEMA.table(
     index_where("runs_as_ghost", "ghost_of IS NOT NULL", "ghost_of"),
     index_where("runs_of_named_ghosts", "kind = 'ghost'", "name"),
     index_where("runs_solved", "solve_ms IS NOT NULL", "player", "variant", "solve_ms", "race"),
+    index_where("runs_solved_lately", "solve_ms IS NOT NULL", "variant", "ended_at_ms"),
     index_where("runs_to_show", PUBLIC_SOLVE, "ended_at_ms"),
     index_where("runs_in_news", PUBLIC_RESULT, "ended_at_ms"),
     index_where("runs_rated", "rating_after IS NOT NULL", "player", "variant", "ended_at_ms"),
@@ -158,7 +159,7 @@ ratings = SCHEMA.table(
     required("provisional", Boolean),
     Column("was_mu", Double),  # before its last change, so that pages of a leaderboard repeat nobody
     required("changed_at_ms", BigInteger, 0),
-    Column("best_ms", Integer),  # the fastest rated win, here so that a leaderboard has an index to read
+    Column("best_ms", Integer),  # of a rated win or a trial, here so that a leaderboard has an index to read
     Column("best_race", Text),
     index_where("ratings_fastest", "best_ms IS NOT NULL", "variant", "best_ms", "player"),
 )

@@ -6,6 +6,9 @@ from msgspec import Struct, field
 
 from impatience_protocol.views import Kind
 
+# A solo run that counts: it has no hints and may set a best time, and a rematch is another.
+TIME_TRIAL = "time trial"
+
 
 class Policy(Struct, frozen=True, omit_defaults=True):
     """It holds until its race is recorded. A rematch is an ordinary race, under `Policy()`."""

@@ -15,7 +15,7 @@ from impatience_protocol.views import ChatLine, Kind, Phase, Result, Settings, S
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.room import events
 from impatience_server.room.events import Event, Lobby, Member
-from impatience_server.room.policy import Policy
+from impatience_server.room.policy import TIME_TRIAL, Policy
 from impatience_server.room.race import Race, Racer
 from impatience_server.room.recorded import as_recorded
 
@@ -333,7 +333,7 @@ class RoomState:
         lobby.result = as_recorded(race.result(), recorded)
         self.events = 0  # so the race stays in the log, where a last move that is sent again is found
         self._score(lobby.result)
-        if not (self.keeps_deal or lobby.policy.part_of):
+        if not (self.keeps_deal or lobby.policy.part_of or lobby.policy.mode == TIME_TRIAL):
             settings, lobby.seed, lobby.policy = lobby.settings, None, Policy()
             variant = VARIANTS[settings.variant].partner if settings.alternate else settings.variant
             lobby.settings = replace(settings, variant=variant, known_deal=False)

@@ -47,7 +47,7 @@ class HomePage(Page):
         self._ways: list[tuple[str, str, str, Action]] = [
             ("b", "Race a bot", "The same deal for both. Most cards home wins.", lambda: go.race_bots({})),
             ("p", "Practise", "Alone, with undo, hints and restarts.", lambda: go.practise({})),
-            ("c", "Climb alone", "Time trials, puzzles and the ladder of bots.", self._choose_climb),
+            ("z", "Climb alone", "Time trials, puzzles and the ladder of bots.", self._choose_climb),
             ("m", "Quick match", "A rated race against a person.", lambda: go.quick_match(self._variant)),
             ("d", "Daily deal", "One deal a day, and its table.", lambda: go.daily(self._variant)),
             ("h", "Host a room", "For friends, bots and spectators.", go.host),
@@ -185,6 +185,7 @@ class HomePage(Page):
     def _choose_climb(self) -> None:
         go, variant = self.app.go, self._variant
         items: list[Item] = [
+            ("A time trial: it counts, and has no hints", partial(go.time_trial, variant)),
             ("Puzzles: your own mistakes come first", partial(go.puzzles, variant)),
             ("The bot on your rung of the ladder", partial(go.race_bots, {}, "ladder")),
         ]

@@ -10,12 +10,15 @@ from impatience_client.terminal.ui.page import Key, Shell
 from impatience_protocol.boards import VariantId
 from impatience_protocol.players import Leader
 
+Order = Literal["rating", "time", "week"]
+_ORDERS: dict[Order, str] = {"rating": "by rating", "time": "by time", "week": "this week"}
+
 
 class LeaderboardPage(ListPage):
     def __init__(self, app: Shell, variant: VariantId) -> None:
         super().__init__(app)
         self._variant = variant
-        self._by: Literal["rating", "time"] = "rating"
+        self._by: Order = "rating"
         self._leaders: list[Leader] = []
         self._own: Leader | None = None
 
@@ -26,6 +29,11 @@ class LeaderboardPage(ListPage):
         self._leaders += page.players
         self._own = page.own
         return page.next
+
+    @property
+    def _next_order(self) -> Order:
+        orders = list(_ORDERS)
+        return orders[(orders.index(self._by) + 1) % len(orders)]
 
     def variant(self) -> str:
         return self._variant
@@ -47,11 +55,15 @@ class LeaderboardPage(ListPage):
         ]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        heading = (
-            f"{words.game(self._variant).title}, by {'rating' if self._by == 'rating' else 'fastest win'}"
+        heading = f"{words.game(self._variant).title}, {_ORDERS[self._by]}"
+        columns = f"{'':37}{'rating':>6}{'races':>8}{'wins':>7}{'fastest':>13}"
+        self.draw_list(
+            canvas,
+            area.centred(78, 40),
+            heading,
+            columns,
+            "Nobody yet. Quick matches are rated, and time trials are timed.",
         )
-        columns = f"{'':37}{'rating':>6}{'races':>8}{'wins':>7}{'fastest win':>13}"
-        self.draw_list(canvas, area.centred(78, 40), heading, columns, "Nobody yet. Quick matches are rated.")
 
     def note(self) -> list[Span]:
         own = f"  You are {words.ordinal(self._own.rank)}.  " if self._own else ""
@@ -61,7 +73,7 @@ class LeaderboardPage(ListPage):
         keys = [
             Key("right l", "game", partial(self._turn, 1), "←→"),
             Key("left h", "", partial(self._turn, -1)),
-            Key("tab", "by time" if self._by == "rating" else "by rating", self._reorder),
+            Key("tab", _ORDERS[self._next_order], self._reorder),
         ]
         if self._leaders:
             leader = self._leaders[min(self.cursor.at, len(self._leaders) - 1)]
@@ -75,5 +87,5 @@ class LeaderboardPage(ListPage):
         self.opened()
 
     def _reorder(self) -> None:
-        self._by = "time" if self._by == "rating" else "rating"
+        self._by = self._next_order
         self.opened()

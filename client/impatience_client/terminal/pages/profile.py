@@ -11,7 +11,7 @@ from impatience_client.terminal.ui.dialogs import Item, Menu
 from impatience_client.terminal.ui.listing import ListPage
 from impatience_client.terminal.ui.page import Key, Shell
 from impatience_protocol.boards import VariantId
-from impatience_protocol.players import Honour, Profile, RaceSummary
+from impatience_protocol.players import Honour, Profile, RaceSummary, TrialRecord
 from impatience_protocol.requests import RaceFilter
 from impatience_protocol.text import plain
 from impatience_protocol.views import Named
@@ -87,6 +87,9 @@ class ProfilePage(ListPage):
         area = area.centred(78, 40)
         if self._profile:
             area = area.below(self._draw_records(canvas, area, self._profile))
+            shown = [record for record in self._profile.trials if self._game in (None, record.variant)]
+            for record in shown[:1]:  # the game that is chosen, or else the first with any
+                area = area.below(self._draw_trials(canvas, area, record))
         heading = _KINDS[self._kind] + (f" of {words.game(self._game).title}" if self._game else "")
         columns = f"{'':32}home{'at':>8}  {'against':16}rating"
         self.draw_list(canvas, area, heading, columns, "No races yet.")
@@ -167,6 +170,21 @@ class ProfilePage(ListPage):
                 inside.below(y), [(title, ""), (figures, "strong"), (trend(ratings, _TREND_WIDTH), "line1")]
             )
         canvas.line(inside.below(inside.bottom - 1), [(" · ".join(facts).capitalize(), "accent")])
+        return frame.bottom
+
+    def _draw_trials(self, canvas: Canvas, area: Rect, record: TrialRecord) -> int:
+        frame = area._replace(height=5)
+        inside = canvas.box(frame, f"Time trials at {words.game(record.variant).title}").inset(1)
+        solved = f"{record.solved} of {record.tried} solved ({record.solved / record.tried:.0%})"
+        averages = f"last 5: {words.time(record.average_5_ms)}   last 12: {words.time(record.average_12_ms)}"
+        canvas.line(inside, [(f"{solved}   ", "strong"), (averages, "")])
+        bars = iter(trend([trial.ms for trial in record.trend if trial.ms is not None], inside.width))
+        times = "".join("×" if trial.ms is None else next(bars) for trial in record.trend)
+        mistakes = trend(
+            [trial.mistakes for trial in record.trend if trial.mistakes is not None], inside.width
+        )
+        canvas.line(inside.below(inside.y + 1), [(f"{'times':10}", "dim"), (times, "line1")])
+        canvas.line(inside.below(inside.y + 2), [(f"{'mistakes':10}", "dim"), (mistakes, "bad")])
         return frame.bottom
 
     def _next_kind(self) -> None:

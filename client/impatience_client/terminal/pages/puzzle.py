@@ -42,10 +42,16 @@ class PuzzlePage(Page):
             return
         table, panel = with_side_panel(canvas, area)
         marks = Marks(keys=False)
-        marks.move((verdict.good[0] if verdict else puzzle.choices[self._cursor.at].move).split()[0], "hinted")
-        draw_table(canvas, table.split(1)[1], puzzle.board, marks, reserve=has_reserve(self._variant, puzzle.board))
+        marks.move(
+            (verdict.good[0] if verdict else puzzle.choices[self._cursor.at].move).split()[0], "hinted"
+        )
+        draw_table(
+            canvas, table.split(1)[1], puzzle.board, marks, reserve=has_reserve(self._variant, puzzle.board)
+        )
         if verdict:
-            canvas.line(panel, [("Right!", "good strong") if verdict.correct else ("Not that one.", "bad strong")])
+            canvas.line(
+                panel, [("Right!", "good strong") if verdict.correct else ("Not that one.", "bad strong")]
+            )
             canvas.paragraph(panel.below(panel.y + 1), plain(verdict.text))
         else:
             canvas.line(panel, [("Which is best?", "accent")])

@@ -144,6 +144,8 @@ def placing(race: RaceSummary) -> str:
         return race.note
     if race.daily:
         return "daily"
+    if race.mode == "time trial":
+        return "trial"
     return f"{ordinal(race.place)} of {race.racers}" if race.racers > 1 else "alone"
 
 

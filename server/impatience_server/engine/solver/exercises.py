@@ -75,7 +75,7 @@ def _exercise(choice: Choice, trap: str, better: Way, cost: float) -> Exercise:
     verdicts = {best: PuzzleVerdict(True, good, f"That is the best choice. {reason}")}
     verdicts |= {move: PuzzleVerdict(True, good, f"That is as good as any. {reason}") for move in good[1:]}
     for move, lost in costs.items():
-        text = f"{findings.mistake(board, move, better)} That costs {lost:.1f} cards."
+        text = f"{findings.mistake(board, move, better)} Your choice costs {lost:.1f} cards."
         verdicts[move] = PuzzleVerdict(False, good, text)
     listed = [PuzzleChoice(move, _named(board, move.split())) for move in sorted(verdicts)]
     return Exercise(board.view(), listed, verdicts)

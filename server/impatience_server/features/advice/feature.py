@@ -1,18 +1,23 @@
+from functools import partial
+
 import msgspec
 
 from impatience_protocol import messages, requests
 from impatience_protocol.boards import Hint
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import parse_seed
+from impatience_protocol.players import Profile
 from impatience_protocol.replay import Replay
 from impatience_server.caller import Caller
 from impatience_server.database.database import DatabaseDown
+from impatience_server.database.transaction import Transaction
+from impatience_server.engine.rules.variants import VARIANTS
+from impatience_server.features.advice import trials
 from impatience_server.features.advice.analyst import Analyst
+from impatience_server.features.advice.puzzles import Puzzles
 from impatience_server.features.advice.reviews import Reviews
 from impatience_server.features.advice.tables import SCHEMA
 from impatience_server.features.feature import Feature, Handler, Handlers, Turn
-from impatience_server.engine.rules.variants import VARIANTS
-from impatience_server.features.advice.puzzles import Puzzles
 from impatience_server.features.routes import Fetch, Page, Routes
 from impatience_server.jobs.dealer import MakeHint
 from impatience_server.jobs.queue import FairQueue
@@ -28,7 +33,7 @@ class Advice(Feature):
     def __init__(self, node: Node) -> None:
         super().__init__(node)
         self._analysis, self._hints = (FairQueue(Worker(), node.limits.waiting_reviews) for _ in range(2))
-        analyst = Analyst(node, self._analysis)
+        self._analyst = analyst = Analyst(node, self._analysis)
         self._reviews, self._puzzles = Reviews(node, analyst), Puzzles(node, analyst)
 
     def handlers(self) -> Handlers:
@@ -42,6 +47,12 @@ class Advice(Feature):
 
     def routes(self) -> Routes:
         return {"/puzzle/{variant}": _puzzle_page}
+
+    def start(self) -> None:
+        self.node.tasks.repeat(trials.EVERY_S, partial(trials.judge_waiting, self.node, self._analyst))
+
+    def add_to_profile(self, tx: Transaction, profile: Profile, viewer: str) -> None:
+        trials.add_mistakes(tx, profile)
 
     async def stop(self) -> None:
         await self._analysis.stop()
@@ -79,7 +90,7 @@ class Advice(Feature):
         race, racer = room.race, room.still_racing(caller.actor.player)
         if not (race and race.started and racer):
             raise Refused(Code.OUT_OF_TURN, "Hints are for a game that you are playing.")
-        if len(race.racers) > 1 or race.deal.sealed_until_ms or race.policy.part_of:
+        if race.mode not in ("practice", "lesson"):
             raise Refused(Code.NOT_ALLOWED, "Hints are for solo practice only.")
         caller.spend(self.node.rate_limits.reviews)
         job = MakeHint(race.settings.variant, race.deal.seed, list(racer.steps))
@@ -89,7 +100,9 @@ class Advice(Feature):
     async def puzzle(self, caller: Caller, request: requests.GetPuzzle) -> messages.PuzzleAnswer:
         return messages.PuzzleAnswer(request.id, await self._puzzles.next(caller, request.variant))
 
-    async def answer_puzzle(self, caller: Caller, request: requests.AnswerPuzzle) -> messages.PuzzleVerdictAnswer:
+    async def answer_puzzle(
+        self, caller: Caller, request: requests.AnswerPuzzle
+    ) -> messages.PuzzleVerdictAnswer:
         verdict = await self._puzzles.answer(caller, request.puzzle, request.move)
         return messages.PuzzleVerdictAnswer(request.id, verdict)
 

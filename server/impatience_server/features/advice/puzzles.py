@@ -13,10 +13,9 @@ from impatience_server.caller import Caller
 from impatience_server.database.transaction import Transaction
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.engine.solver.exercises import LEAST_COST, Exercise
-from impatience_server.engine.solver.judgement import Judgement
 from impatience_server.features.advice.analyst import Analyst
 from impatience_server.features.advice.tables import judged_runs, puzzles
-from impatience_server.jobs.dealer import FindPuzzle, JudgeMoves, SetPuzzle
+from impatience_server.jobs.dealer import FindPuzzle, SetPuzzle
 from impatience_server.node import Node
 from impatience_server.records import races
 from impatience_server.records.sealed_deals import still_sealed
@@ -35,7 +34,9 @@ class Puzzles:
         self._analyst = analyst
 
     async def next(self, caller: Caller, variant: str) -> Puzzle:
-        waiting = await self._node.database.read(partial(_waiting, player=caller.actor.player, variant=variant))
+        waiting = await self._node.database.read(
+            partial(_waiting, player=caller.actor.player, variant=variant)
+        )
         puzzle = waiting[0] if waiting else f"{variant}.{self._node.random.randbytes(8).hex()}"
         exercise = await self._exercise(caller, puzzle)
         return Puzzle(puzzle, variant, exercise.board, exercise.choices, len(waiting))
@@ -81,7 +82,9 @@ def note_mistakes(tx: Transaction, player: str, replay: Replay, seat: int, mista
     tx.upsert(judged_runs, [run | {"mistakes": len(mistakes)}])
     waiting = run | {"seat": seat, "variant": replay.variant, "solved": False, "due_at_ms": tx.now_ms}
     new = [each for each in mistakes if each.cost >= LEAST_COST and each.number > replay.lead_in]
-    tx.insert(puzzles, [waiting | {"number": m.number, "better": " ".join(m.better), "cost": m.cost} for m in new])
+    tx.insert(
+        puzzles, [waiting | {"number": m.number, "better": " ".join(m.better), "cost": m.cost} for m in new]
+    )
     theirs = puzzles.c.player == player, puzzles.c.variant == replay.variant
     newest_first = select(puzzles.c.due_at_ms).where(*theirs).order_by(puzzles.c.due_at_ms.desc())
     if too_old_ms := tx.scalar(newest_first.offset(MOST_WAITING).limit(1)):
@@ -93,7 +96,7 @@ def _is_of(player: str, race: str) -> ColumnElement[bool]:
 
 
 def _waiting(tx: Transaction, player: str, variant: str) -> list[str]:
-    """The ids of a player's puzzles, next first. One waits until its race is recorded and its deal is open."""
+    """The ids of a player's puzzles, next first. One waits until its race is recorded and open."""
     run = (runs.c.race == puzzles.c.race) & (runs.c.seat == puzzles.c.seat)
     theirs = puzzles.c.player == player, puzzles.c.variant == variant, ~puzzles.c.solved
     query = select(puzzles.c.race, puzzles.c.number, runs.c.sealed_deal).join(runs, run).where(*theirs)

@@ -1,17 +1,16 @@
 """Puts a review together: the judgement of its moves, any hindsight, and where its time went."""
 
 from contextlib import suppress
-from functools import partial
 
 from impatience_protocol.boards import Review
 from impatience_protocol.replay import Replay
 from impatience_server.caller import Caller
 from impatience_server.database.database import DatabaseDown
+from impatience_server.database.transaction import Transaction
 from impatience_server.engine.solver.judgement import Judgement, with_hindsight, without_hindsight
 from impatience_server.engine.solver.speed import Run, Yardstick, with_speed
 from impatience_server.features.advice.analyst import Analyst
 from impatience_server.features.advice.bests import Best, best_before
-from impatience_server.database.transaction import Transaction
 from impatience_server.features.advice.puzzles import note_mistakes
 from impatience_server.jobs.dealer import JudgeMoves, MakeReview
 from impatience_server.node import Node

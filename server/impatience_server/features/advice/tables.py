@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Text
 
-from impatience_server.database.schema import Schema, required
+from impatience_server.database.schema import Schema, index_where, required
 from impatience_server.database.transaction import Transaction
 from impatience_server.live.store.buckets import DAY_MS
 from impatience_server.records.events import Sweep
@@ -26,7 +26,8 @@ judged_runs = SCHEMA.table(
     "judged_runs",
     player_column(primary_key=True),
     Column("race", Text, primary_key=True),
-    Column("mistakes", Integer),
+    Column("mistakes", Integer),  # null for a time trial that is still to be judged
+    index_where("runs_to_judge", "mistakes IS NULL", "race"),
 )
 
 # The mistakes of those runs.

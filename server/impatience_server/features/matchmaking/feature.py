@@ -132,8 +132,8 @@ class Matchmaking(Feature):
         asked = fetch.params
         if asked["variant"] not in VARIANTS:
             raise Refused(Code.NOT_FOUND, f"The games are {', '.join(VARIANTS)}.")
-        if (by := asked.get("by") or "rating") not in ("rating", "time"):
-            raise Refused(Code.MALFORMED, "A leaderboard is by=rating or by=time.")
+        if (by := asked.get("by") or "rating") not in ("rating", "time", "week"):
+            raise Refused(Code.MALFORMED, "A leaderboard is by=rating, by=time or by=week.")
         return await self.node.database.read(
             lambda tx: leaderboard(tx, asked["variant"], by, asked.get("after"))
         )

@@ -1,4 +1,4 @@
-"""The leaderboards: by rating, the provisional last, and by fastest rated win."""
+"""The leaderboards: by rating, the provisional last, and by fastest solve, of all time or of this week."""
 
 import re
 from typing import Any, NamedTuple
@@ -8,12 +8,15 @@ import sqlalchemy as sql
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.players import Leader, Leaderboard
 from impatience_server.database.transaction import Query, Transaction, statement
+from impatience_server.live.store.buckets import DAY_MS
 from impatience_server.records import tables
 from impatience_server.records.players import is_listed, player_view, with_player
-from impatience_server.records.ratings import Rating
+from impatience_server.records.ratings import IS_FASTEST_ENTRY, Rating
 
 PAGE = 50
 DEEPEST_RANK = 10_000  # so that no page costs more as the server grows
+_WEEK_MS = 7 * DAY_MS
+_FIRST_MONDAY_MS = 4 * DAY_MS  # of Unix time
 
 
 class _Last(NamedTuple):
@@ -55,8 +58,8 @@ def _parse_after(after: str) -> _Last:
 
 
 def _own(tx: Transaction, variant: str, by: str, asker: str) -> Leader | None:
-    ratings, now = tables.ratings, {"now_ms": tx.now_ms}
-    row = tx.execute(_own_line(by), {"variant": variant, "asker": asker, **now}).first()
+    ratings, now = _lines(by), {"variant": variant, "now_ms": tx.now_ms}
+    row = tx.execute(_own_line(by), {"asker": asker, **now}).first()
     if row is None:
         return None
     in_table = ratings.c.variant == variant, _is_ranked(by)
@@ -99,7 +102,7 @@ def _order(rows: sql.FromClause, by: str) -> list[sql.ColumnElement[Any]]:
 
 
 def _is_ranked(by: str) -> sql.ColumnElement[bool]:
-    ratings = tables.ratings
+    ratings = _lines(by)
     return (ratings.c.races > 0 if by == "rating" else ratings.c.best_ms.is_not(None)) & is_listed(
         ratings.c.player
     )
@@ -107,9 +110,9 @@ def _is_ranked(by: str) -> sql.ColumnElement[bool]:
 
 def _is_after_last(by: str) -> sql.ColumnElement[bool]:
     """Someone whose rating has fallen since the first page was read has been listed already."""
-    ratings, mark = tables.ratings.c, sql.bindparam("mark", type_=sql.Double)
+    ratings, mark = _lines(by).c, sql.bindparam("mark", type_=sql.Double)
     is_later = ratings.player > sql.bindparam("last_player")
-    if by == "time":
+    if by != "rating":
         return (ratings.best_ms > mark) | ((ratings.best_ms == mark) & is_later)
 
     def is_below(mu: sql.ColumnElement[float]) -> sql.ColumnElement[bool]:
@@ -124,8 +127,26 @@ def _is_after_last(by: str) -> sql.ColumnElement[bool]:
 
 
 @statement
+def _lines(by: str) -> sql.FromClause:
+    """The ratings, which hold best times. For this week, from Monday in UTC, they are given the week's."""
+    ratings, runs, now_ms = tables.ratings, tables.runs, sql.bindparam("now_ms", type_=sql.BigInteger)
+    if by != "week":
+        return ratings
+    nth = sql.func.row_number().over(partition_by=runs.c.player, order_by=(runs.c.solve_ms, runs.c.race))
+    this_week = runs.c.ended_at_ms >= now_ms - (now_ms - _FIRST_MONDAY_MS) % _WEEK_MS
+    entries = sql.select(*runs.c["player", "variant", "solve_ms", "race"], nth.label("nth"))
+    solves = entries.where(runs.c.variant == sql.bindparam("variant"), this_week, IS_FASTEST_ENTRY).subquery()
+    best = (
+        (solves.c.player == ratings.c.player) & (solves.c.variant == ratings.c.variant) & (solves.c.nth == 1)
+    )
+    others = [column for column in ratings.c if column.name not in ("best_ms", "best_race")]
+    week = sql.select(*others, solves.c.solve_ms.label("best_ms"), solves.c.race.label("best_race"))
+    return week.join_from(ratings, solves, best).subquery()
+
+
+@statement
 def _leaders(by: str, follows_a_page: bool) -> Query:
-    ratings = tables.ratings
+    ratings = _lines(by)
     ranked = ratings.select().where(ratings.c.variant == sql.bindparam("variant"), _is_ranked(by))
     if follows_a_page:
         ranked = ranked.where(_is_after_last(by))
@@ -135,6 +156,6 @@ def _leaders(by: str, follows_a_page: bool) -> Query:
 
 @statement
 def _own_line(by: str) -> Query:
-    ratings = tables.ratings
+    ratings = _lines(by)
     theirs = ratings.c.variant == sql.bindparam("variant"), ratings.c.player == sql.bindparam("asker")
     return with_player(ratings, ratings).where(*theirs, _is_ranked(by))

@@ -49,7 +49,12 @@ class RaceScene(PlayingScene):
             place = "joint " * (places.count(places[view.seat]) > 1) + words.ordinal(places[view.seat])
             spans.append((f"  {place} of {len(places)}", "strong"))
         mode = self.view.mode
-        kinds = {"rated": mode == "rated", "daily deal": mode == "daily", "known deal": settings.known_deal}
+        kinds = {
+            "rated": mode == "rated",
+            "daily deal": mode == "daily",
+            "time trial": mode == "time trial",
+            "known deal": settings.known_deal,
+        }
         return [*spans, *((f"  {kind}", "dim") for kind, holds in kinds.items() if holds)]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:

@@ -47,6 +47,8 @@ function waysIn(player) {
 			async () => askOptions("New room", "Open the room", { variant: chosenGame() }, create),
 		],
 		["Challenge friends", "One deal, raced when they like", () => challenge(player, chosenGame())],
+		["Time trial", "Alone, and it counts", () => enter(player, { type: "time_trial", variant: chosenGame() }, "#go")],
+		["Puzzles", "Your own mistakes first", async () => goTo(`/puzzle/${chosenGame()}`)],
 		["Practise", "Alone, with undo and hints", () => create({ variant: chosenGame(), ...PRACTICE }, "#go")],
 	];
 }

@@ -24,6 +24,7 @@ import { devicesPanel } from "./devices.js";
 import { ratingGraph } from "./graph.js";
 import { playersPanel } from "./players.js";
 import { settingsPanel } from "./settings.js";
+import { trialsPanel } from "./trials.js";
 
 const FILTERS = { "": "All races", rated: "Rated", won: "Won", daily: "Daily deals" };
 const AGAINST = "against";
@@ -66,6 +67,7 @@ export async function open(idOrName) {
 					`In ${counted(score.races, "race")} together you won ${score.yours}, and they ${score.theirs}.`,
 				),
 			profile.records.length > 0 && records(profile),
+			...profile.trials.map(trialsPanel),
 			profile.tournaments.length > 0 && honours(profile),
 			races.element,
 			...(isOwn ? [account, settingsPanel(), blockedPanel(viewer), devicesPanel(viewer), players] : []),

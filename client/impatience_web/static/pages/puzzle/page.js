@@ -2,6 +2,7 @@
 
 /** @import { Puzzle, VariantId } from "wire" */
 
+import { autoJoin } from "../../lib/autojoin.js";
 import { action, sentence, showConnection } from "../../lib/banner.js";
 import { el, fill, fillPage } from "../../lib/dom.js";
 import { Player } from "../../lib/player.js";
@@ -12,6 +13,7 @@ import { gameName } from "../../lib/words.js";
 export async function open(variant) {
 	const player = new Player();
 	showConnection(player);
+	autoJoin(player);
 	const body = el("div", "stack");
 	fillPage(el("div", "stack puzzle", el("h1", "", `${gameName(variant)} puzzle`), body));
 

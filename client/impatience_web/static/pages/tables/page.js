@@ -14,6 +14,7 @@ import { fineClock, nameplate, PROVISIONAL, ratingOf } from "../../lib/words.js"
 const TABS = /** @type {const} */ ([
 	["rating", "Rating"],
 	["time", "Fastest"],
+	["week", "This week"],
 	["daily", "Daily deal"],
 ]);
 
@@ -102,7 +103,7 @@ class Tables {
 				const { players, next, own } = (await this.#player.insist(request, "leaderboard")).leaderboard;
 				const leaders = [...above, ...players];
 				const more = next !== null && button("Show more", () => this.show(leaders, next));
-				content = [...leaderTable(leaders, own, by === "time"), more];
+				content = [...leaderTable(leaders, own, by !== "rating"), more];
 			}
 		} catch (refusal) {
 			content = [nothing(sentence(refusal))];

@@ -1,0 +1,1 @@
+"""Time trials: alone, on a fresh secret deal, against the clock."""
