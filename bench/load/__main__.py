@@ -52,6 +52,7 @@ def loads(scale, with_colyseus, against=None):
     lookups = partial(history.looked_up, counts=(size(100_000), size(1_000_000)), times=size(200))
     moving = {f"{n:,}": partial(history.moved, size(n)) for n in (10_000, 100_000)}
     dealing = {f"{n:,}": partial(crowds.dealt, size(n), deals=size(2000)) for n in (40, 1000)}
+    idled = partial(visitors.idled, size(1000), 3 * seconds)
     matches = {f"{n:,}": partial(crowds.matched, 2 * size(n // 2)) for n in (50, 500)}
     return {
         "steady": partial(paced, {"redis": redis, "floor": floor, **colyseus, **other}),
@@ -70,7 +71,8 @@ def loads(scale, with_colyseus, against=None):
         "dealing": partial(each, dealing),
         "matches": partial(each, matches),
         "reviews": partial(each, {"redis": partial(crowds.reviewed, size(30))}),
-        "visitors": partial(each, {"redis": partial(visitors.idled, size(1000), 3 * seconds)}),
+        "visitors": partial(each, {"redis": partial(idled, rooms_change=False)}),
+        "visitors-busy": partial(each, {"redis": partial(idled, rooms_change=True)}),
         "positions": partial(crowds.disturbed, seconds),
         "lag": partial(lag.raced, think_s=1.5 * scale),
     }

@@ -48,8 +48,8 @@ class Visitor(Socket):
         super().data_received(data)
 
 
-async def idled(visitors, seconds):
-    """Someone new comes each second, so the counts always change, and so does a listed room now and then."""
+async def idled(visitors, seconds, *, rooms_change):
+    """Someone new comes each second, so the counts always change. A listed room may change too."""
     async with AsyncExitStack() as stack:
         rig, crowd = stack.enter_context(Rig("redis")), []
         hosts = [await stack.enter_async_context(connect(rig.url)) for _ in range(LISTED_ROOMS)]
@@ -71,7 +71,7 @@ async def idled(visitors, seconds):
                     if perf_counter() - visitor.heard_at > PING_S:
                         visitor.ask("ping")
                 await stack.enter_async_context(connect(rig.url))
-                if second % ROOM_CHANGE_S == 0:
+                if rooms_change and second % ROOM_CHANGE_S == 0:
                     await next(unchanged).configure(seats=3)
                 await asyncio.sleep(start + second + 1 - perf_counter())
             elapsed_s = perf_counter() - start

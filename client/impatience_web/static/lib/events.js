@@ -35,8 +35,9 @@ function eventRow(player, { code, settings, status, text, until_at_ms, note, is_
 }
 
 /** A panel of them, which is hidden while there are none.
- * @param {Player} player @param {number} first how many to show until the player asks for all */
-export function myEvents(player, first) {
+ * @param {Player} player @param {number} first how many to show until the player asks for all
+ * @param {(isDue: boolean) => void} [drawn] is told whether any of those on show can be raced now */
+export function myEvents(player, first, drawn) {
 	const list = el("div", "stack");
 	const element = panel("My events", list);
 	element.hidden = true;
@@ -54,6 +55,7 @@ export function myEvents(player, first) {
 			el("ul", "seats", ...events.slice(0, shown).map((one) => eventRow(player, one))),
 			events.length > shown && button(`Show all ${events.length}`, showAll, { class: "plain" }),
 		);
+		drawn?.(list.querySelector(".primary") !== null);
 	};
 	// The banner says so if the server cannot be reached.
 	const refresh = () =>

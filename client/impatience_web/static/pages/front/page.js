@@ -93,6 +93,12 @@ class FrontPage {
 			el("a", { href: "/watch" }, "All rooms"),
 			el("a", { href: "/events" }, "All events"),
 		);
+		// While a race in one of them is due, the player's events lead the page.
+		/** @type {HTMLElement} */
+		const events = myEvents(player, EVENTS_SHOWN, (isDue) => {
+			events.classList.toggle("due", isDue);
+			(isDue ? this.#you.waiting : this.#you.element).before(events);
+		});
 		const now = el("header", "page-head", el("h2", "", "Happening now"), this.#counts);
 		fill(
 			this.#layout,
@@ -105,7 +111,7 @@ class FrontPage {
 			el(
 				"div",
 				"stack",
-				myEvents(player, EVENTS_SHOWN),
+				events,
 				this.#you.element,
 				codePanel(),
 				panel("Learn", el("div", "row", button("How to play", rules), ...this.#lessons())),
