@@ -7,7 +7,6 @@
 import { goTo } from "../../lib/addresses.js";
 import { toast } from "../../lib/banner.js";
 import { button, confirmFirst, el, panel, redraw } from "../../lib/dom.js";
-import { switches } from "../../lib/preferences.js";
 import { shareBox } from "../../lib/share.js";
 import { hostButton } from "./host.js";
 
@@ -19,7 +18,7 @@ export class Extras {
 
 	/** @param {Player} player @param {Room} room @param {People} people */
 	constructor(player, room, people) {
-		this.element = panel("Room", people.element, this.#links, switches(), this.#controls);
+		this.element = panel("Room", people.element, this.#links, this.#controls);
 		this.#player = player;
 		this.#room = room;
 	}
