@@ -201,7 +201,10 @@ async def test_a_block_made_in_another_tab_while_entering_the_queue_is_heeded(cl
         waiting.cancel()
 
 
-async def test_a_ban_hides_the_leader_for_its_time_and_one_command_undoes_the_harm(clocked, trio, tmp_path):
+async def test_a_ban_hides_the_leader_for_its_time_and_one_command_undoes_the_harm(
+    clocked, trio, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("impatience_server.features.moderation.actions._VOIDS_AT_ONCE", 2)
     ann, bob, cy = trio
     for rival in bob, cy, bob:
         await race(clocked, ann, rival, WIN)

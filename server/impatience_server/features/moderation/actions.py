@@ -1,5 +1,7 @@
-"""The measures that a moderator or the operator can take. Each is one transaction, with its audit entry."""
+"""The measures that a moderator or the operator can take. Each is stored with its audit entry."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from secrets import token_hex
 
 from sqlalchemy import select
@@ -9,6 +11,7 @@ from impatience_protocol.moderation import Action, Report
 from impatience_protocol.requests import Moderate
 from impatience_protocol.text import plain
 from impatience_protocol.views import Named
+from impatience_server.database.database import Database
 from impatience_server.database.transaction import Transaction
 from impatience_server.features.moderation import tables
 from impatience_server.features.moderation.tables import audit_log, entry_id, reports
@@ -20,12 +23,31 @@ from impatience_server.room.guard import guard
 from impatience_server.room.likeness import Words
 
 NAME_FIXED_MS = 30 * DAY_MS
+_VOIDS_AT_ONCE = 50  # in one write, so that a long career holds up no other write
 
 
-def act(
-    tx: Transaction, asked: Moderate, moderator: Account | None = None, words: Words | None = None
+async def act(
+    database: Database,
+    asked: Moderate,
+    moderator: Callable[[Transaction], Account | None] = lambda tx: None,
+    words: Words | None = None,
 ) -> Action:
-    """Takes a measure and logs it, unless a request with that key has. No moderator means the operator."""
+    """Takes a measure and logs it, unless a request with that key has. No moderator means the operator.
+
+    Voiding all of a player's races takes several writes. Asking again finishes one that was cut short.
+    """
+    action = await database.write(lambda tx: _act(tx, asked, moderator(tx), words))
+    if action.measure == "void" and action.player and not action.race:
+        cheat = action.player.player
+        race_ids = await database.read(partial(_standing_races, cheat))
+        for start in range(0, len(race_ids), _VOIDS_AT_ONCE):
+            await database.write(
+                partial(_void_runs, cheat, race_ids[start : start + _VOIDS_AT_ONCE], action.by)
+            )
+    return action
+
+
+def _act(tx: Transaction, asked: Moderate, moderator: Account | None, words: Words | None) -> Action:
     entry = entry_id(moderator and moderator.id, asked.key or token_hex())
     if done := tx.execute(audit_log.select().where(audit_log.c.id == entry)).first():
         return tables.action_of(done)
@@ -47,8 +69,6 @@ def act(
             player, action.race = _release(tx, _race(tx, race, moderator), player), race
         case _ if player is None:
             raise Refused(Code.MALFORMED, f"Say which player to {asked.measure}.")
-        case "void":
-            _void_all(tx, player, moderator)
         case "rename":
             action.name = _rename(tx, player, asked.name or "", words or Words())
         case "ban" | "mute":
@@ -126,16 +146,18 @@ def _void_race(tx: Transaction, race: RaceRecord) -> None:
     races.void(tx, race)
 
 
-def _void_all(tx: Transaction, player: Account, moderator: Account | None) -> None:
-    """Newest first, so that each rating is wound back through the values that it had.
+def _standing_races(player: str, tx: Transaction) -> Sequence[str]:
+    """Newest first, so that each rating is wound back through the values that it had."""
+    theirs = select(runs.c.race).where(runs.c.player == player, ~runs.c.void)
+    return tx.scalars(theirs.order_by(runs.c.ended_at_ms.desc())).all()
 
-    A rated race is void for both. In any other the rivals' runs stand. A moderator's own races are left.
-    """
-    theirs = select(runs.c.race).where(runs.c.player == player.id, ~runs.c.void)
-    for race_id in tx.scalars(theirs.order_by(runs.c.ended_at_ms.desc())).all():
-        race = races.find(tx, race_id)
-        if _counts(race) and not (moderator and moderator.id in race.players):
-            races.void(tx, race, cheat=race.players.index(player.id))
+
+def _void_runs(player: str, race_ids: Sequence[str], moderator: Named | None, tx: Transaction) -> None:
+    """A rated race is void for both. In any other the rivals' runs stand. A moderator's own are left."""
+    for race in (races.find(tx, race_id) for race_id in race_ids):
+        stands = player in race.players and race.players.index(player) not in race.voided
+        if stands and _counts(race) and not (moderator and moderator.player in race.players):
+            races.void(tx, race, cheat=race.players.index(player))
 
 
 def _counts(race: RaceRecord) -> bool:

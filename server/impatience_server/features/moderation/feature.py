@@ -107,14 +107,14 @@ class Moderation(Feature):
         )
 
     async def moderate(self, caller: Caller, request: requests.Moderate) -> messages.Done:
-        def act(tx: Transaction) -> None:
+        def authorised(tx: Transaction) -> Account:
             moderator = caller.moderator(tx)
             if not plain(request.why):
                 raise Refused(Code.MALFORMED, "Say why, for the log.")
-            actions.act(tx, request, moderator, self.node.limits.words)
+            return moderator
 
         caller.spend(self.node.rate_limits.lookups)
-        await self.node.database.write(act)
+        await actions.act(self.node.database, request, authorised, self.node.limits.words)
         return messages.Done(request.id)
 
     async def _look(self, caller: Caller, query: Callable[[Transaction], T]) -> T:
