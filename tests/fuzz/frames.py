@@ -62,7 +62,12 @@ _SOUND = {
     "tournament": ["K7M4XACDE"],
     "action": ["start", "start", "pause", "resume", "end_round", "cancel", "remove", "readmit"],
     "round": [None, 1],
+    **{flag: [False, True] for flag in ("calls", "own", "whole")},
+    "wait_s": [None, 0, 10],
+    "puzzle": ["0", "0" * 20],
+    "times_ms": [[], [100], [300, 200, 100]],
 }
+_FORMATS = "rounds", "knockout", "arena", "league"
 _OPTIONS = list(RoomOptions.__annotations__)
 
 
@@ -93,7 +98,7 @@ class Frames:
                     } | request[name]
                 elif kind == "create_tournament":
                     brief = {"rounds": 1, "minutes": 0.05, "ready_s": 1, "break_s": 0, "time_limit_s": 2}
-                    request[name] |= brief | {"format": chance.choice(["rounds", "knockout", "arena"])}
+                    request[name] |= brief | {"format": chance.choice(_FORMATS)}
             else:
                 request[name] = known[name] if name in known else chance.choice(_SOUND[name])
         return request

@@ -1,10 +1,14 @@
 import json
+import sqlite3
+import zlib
+from contextlib import closing
 
 import pytest
 from websockets.asyncio.client import connect as dial
 from websockets.exceptions import ConnectionClosed
 
 from impatience_client import connect
+from impatience_protocol.errors import Refused
 from tests.faults.witness import eventually
 from tests.hosting.topologies import PASSWORD, QUOTED_PASSWORD, with_password
 from tests.racing import start_race
@@ -13,8 +17,13 @@ from tests.racing import start_race
 async def test_no_token_seed_or_password_reaches_the_log_when_things_go_wrong(start_server, tmp_path):
     redis = with_password(tmp_path / "redis")
     try:
-        server = start_server("--redis", f"redis://:{QUOTED_PASSWORD}@127.0.0.1:{redis.port}")
+        url = f"redis://:{QUOTED_PASSWORD}@127.0.0.1:{redis.port}"
+        server = start_server("--redis", url, "--data-dir", tmp_path / "data")
         async with connect(server.url) as ann, connect(server.url) as bob:
+            [alone] = await start_race(ann)
+            await alone.play("d")
+            await alone.resign()
+            earlier = await alone.finished()
             room, _ = await start_race(ann, bob)
             events = f"impatience:log:{{{room.code}}}:events"
             [(_, opened), *_] = redis.client.xrange(events)
@@ -34,9 +43,12 @@ async def test_no_token_seed_or_password_reaches_the_log_when_things_go_wrong(st
             await ann.until(lambda: ann.connection == "waiting")
             redis.client.config_set("maxmemory", 0)
             await ann.until(lambda: ann.connection == "connected")
-            redis.client.set(f"impatience:{{player:{bob.id}}}:record", json.dumps({"id": [bob.token, seed]}))
-            bob._connection.redial()
-            await eventually(lambda: "A Hello request failed" in server.log)
+            unreadable = zlib.compress(json.dumps({"id": [bob.token, seed]}).encode())
+            with closing(sqlite3.connect(tmp_path / "data/archive.sqlite3")) as database, database:
+                database.execute("UPDATE races SET body = ?", [unreadable])
+            with pytest.raises(Refused):
+                await ann.replay(earlier.race)
+            await eventually(lambda: "A GetReplay request failed" in server.log)
             await room.play("d")
         server.process.terminate()
         server.process.wait()

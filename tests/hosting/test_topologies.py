@@ -113,9 +113,7 @@ async def test_a_planned_failover_loses_no_move(watched_pair, two_nodes):
         await race.finish()
 
 
-async def test_nodes_leave_a_deposed_master_and_racers_go_back_to_what_the_new_one_has(
-    watched_pair, two_nodes
-):
+async def test_with_replicas_off_a_failover_that_loses_moves_calls_the_race_off(watched_pair, two_nodes):
     master, replica, sentinel, url = watched_pair
     async with witnessed(*two_nodes(url, "--replicas", 0)) as race:
         await race.play_to(20)
@@ -124,9 +122,8 @@ async def test_nodes_leave_a_deposed_master_and_racers_go_back_to_what_the_new_o
         await race.play_to(40)
         sentinel.client.execute_command("SENTINEL", "FAILOVER", "main")
         for racer in race.racers:
-            await racer.room.until(lambda room=racer.room: room.view.n == 20)
-            racer.answered = 20
-        await race.finish()
+            result = await racer.room.finished()
+            assert result.called_off and "lost some of the race" in result.why_off
         assert role(replica) == "master"
 
 
@@ -168,4 +165,4 @@ async def test_a_cluster_serves_every_kind_of_key_and_a_race_outlives_its_master
         await race.finish()
 
     exported = run_server_command("admin", "export", "-", "--redis", masters[holder].url)
-    assert f'"race":"{race.id}"' in exported.stdout and '"type":"rating"' in exported.stdout
+    assert f'"race":"{race.id}"' in exported.stdout and '"table":"ratings"' in exported.stdout
