@@ -61,7 +61,8 @@ async def test_with_nobody_there_a_match_is_recorded_and_its_result_is_told_late
         await ann.sees("replay of")
 
 
-async def test_a_player_with_three_recordings_waiting_is_offered_a_bot(path, clocked):
+@pytest.mark.parametrize(("key", "mode"), [("b", "bot"), ("t", "time trial")])
+async def test_three_recordings_waiting_bring_the_offer_of_a_bot_or_a_time_trial(path, clocked, key, mode):
     async with driven(path, clocked.url) as ann:
         for _ in range(3):
             await quit_recorded_match(await ann.app.login.ready())
@@ -70,8 +71,8 @@ async def test_a_player_with_three_recordings_waiting_is_offered_a_bot(path, clo
         await ann.until(lambda: clocked.node.features["matchmaking"].matchmaker.waiters)
         await clocked.skip(int((await ann.sees(r"If nobody comes in (\d+) s"))[1]))
         await ann.sees("3 recordings waiting")
-        await ann.press("b")
-        await ann.sees(r"Snail \[bot\]")
+        await ann.press(key)
+        await ann.until(lambda: any(room.view.mode == mode for room in ann.app.login.player._rooms.values()))
 
 
 async def test_whoever_ends_early_is_offered_the_next_match_and_told_of_the_last(path, clocked):

@@ -3,7 +3,7 @@ from playwright.async_api import expect
 
 from impatience_client import connect
 from tests.racing import quit_recorded_match
-from tests.web.playing import button
+from tests.web.playing import as_player, button
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -57,3 +57,14 @@ async def test_whoever_ends_early_is_offered_the_next_match_and_told_of_the_last
         await room.resign()
         await button(page, "Cancel").click()
         await expect(page.get_by_role("status", name="Decided matches")).to_contain_text("You tied with Ann")
+
+
+async def test_three_recordings_waiting_bring_the_offer_of_a_time_trial(visit, server):
+    async with connect(server.url, name="Ann") as ann:
+        for _ in range(3):
+            await quit_recorded_match(ann)
+        page = await visit("/", prepare=as_player(ann))
+    await page.get_by_role("button", name="Quick match").click()
+    await button(page, "Race now").click()
+    await button(page.get_by_role("dialog"), "Time trial").click()
+    await expect(button(page, "Resign")).to_be_visible()

@@ -34,7 +34,8 @@ class QuickMatchPage(Dialog):
                 "\n\nOnly this machine can reach this server. Choose another in Settings to meet people."
             )
         if player and (offer := player.offer):
-            self.text += f"\n\n{plain(offer.why or 'Nobody has come yet.')} Wait on, or have an unrated race."
+            self.text += f"\n\n{plain(offer.why or 'Nobody has come yet.')}"
+            self.text += " Wait on, or have a time trial or an unrated race."
             if offer.ghost_name:
                 self.text += f" The ghost is {plain(offer.ghost_name)}'s win in {words.time(offer.ghost_ms)}."
         else:
@@ -44,6 +45,7 @@ class QuickMatchPage(Dialog):
     def controls(self) -> list[Key]:
         go, keys = self.app.go, []
         if offer := self.login.player and self.login.player.offer:
+            keys.append(Key("t", "time trial", self.then(partial(go.time_trial, self._variant))))
             keys.append(Key("b", "race a bot", self.then(partial(go.race_bots, {"variant": self._variant}))))
             if offer.ghost_race:
                 ghost = partial(go.ghost, offer.ghost_race, offer.ghost_seat)

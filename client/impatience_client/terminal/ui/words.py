@@ -146,7 +146,9 @@ def placing(race: RaceSummary) -> str:
         return "daily"
     if race.mode == "time trial":
         return "trial"
-    return f"{ordinal(race.place)} of {race.racers}" if race.racers > 1 else "alone"
+    if race.racers > 1:
+        return f"{ordinal(race.place)} of {race.racers}"
+    return "event" if race.mode == "tournament" else "alone"
 
 
 def rivals(race: RaceSummary, width: int) -> str:

@@ -14,7 +14,7 @@ export function raceRow(summary) {
 	const feat = status === "won" && !summary.part_played ? `solved in ${fineClock(home_ms)}` : unsolved;
 	const named = rivals.slice(0, RIVALS_NAMED).map((rival) => nameplate(rival));
 	const more = rivals.length > RIVALS_NAMED && `and ${rivals.length - RIVALS_NAMED} more`;
-	const alone = summary.mode === "time trial" ? "Time trial" : "Alone";
+	const alone = { "time trial": "Time trial", tournament: "In an event" }[summary.mode] ?? "Alone";
 	const placing = racers > 1 ? `${ordinal(place)} of ${racers}` : summary.daily ? "Daily deal" : alone;
 	const lead = el("b", "", summary.note?.replace(/^./, (first) => first.toUpperCase()) ?? placing);
 	const facts = el("small", "quiet", `${gameName(variant)} · ${feat} · ${dateTime(ended_at_ms)}`);

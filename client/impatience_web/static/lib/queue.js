@@ -69,12 +69,13 @@ export function queueUp(player, variant, { why, cancelled } = {}) {
 		else if (offer) {
 			const { ghost_race: race, ghost_seat: seat, ghost_name, ghost_ms } = offer;
 			const bot = () => raceBot(player, variant, preferences.strength);
+			const trial = () => enter(player, { type: "time_trial", variant }, "#go");
 			const run = ghost_name && ghost_ms ? `Race the ghost of ${ghost_name}, ${fineClock(ghost_ms)}` : "Race a ghost";
 			const ghost = race && instead(run, () => enter(player, { type: "race_ghost", race, seat }, "#go"));
 			now.hidden = true;
 			redraw(offers, offer, () => [
-				el("p", "", `${offer.why ?? "Nobody has come yet."} Keep waiting, or have an unrated race now.`),
-				el("div", "row", instead("Race a bot", bot), ghost),
+				el("p", "", `${offer.why ?? "Nobody has come yet."} Keep waiting, or have a time trial or an unrated race now.`),
+				el("div", "row", instead("Time trial", trial), instead("Race a bot", bot), ghost),
 			]);
 		}
 	}

@@ -140,7 +140,8 @@ class ResultsScene(Scene):
             if self._to_share:
                 keys.append(Key("y", "copy a line to share", partial(self.app.copy, self._to_share)))
         elif self.me and not self.me.seatless:
-            keys.append(Key("n", "rematch" if len(result.standings) > 1 else "play again", self._rematch))
+            again = "rematch" if len(result.standings) > 1 else "play again"
+            keys.append(Key("n", f"{again}, unrated" if result.mode == "rated" else again, self._rematch))
         if result.mode == "bot" and self._own and self._own.seat == result.winner:
             keys.append(Key("b", "next rung", partial(go.race_bots, {"variant": variant}, "ladder")))
         if self._own and self._own.moves and not result.called_off:
