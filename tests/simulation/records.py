@@ -210,4 +210,6 @@ def _shows(result, record):
     counted = [s for s in result.standings if s.seat < len(record.players)]  # a recording may be withdrawn
     shown = result.called_off, [(s.seat, s.home, s.home_ms, s.status) for s in counted]
     ratings = {s.seat: s.rating for s in result.standings if s.rating}
-    return shown == record.outcome() and ratings == {seat: s.change for seat, s in record.shares.items()}
+    called_off, runs = record.outcome()
+    stored = called_off, sorted(runs, key=lambda run: run[0] in record.disqualified)
+    return shown == stored and ratings == {seat: s.change for seat, s in record.shares.items()}

@@ -26,17 +26,14 @@ NAME_FIXED_MS = 30 * DAY_MS
 _VOIDS_AT_ONCE = 50  # in one write, so that a long career holds up no other write
 
 
-async def act(
+async def execute(
     database: Database,
     asked: Moderate,
     moderator: Callable[[Transaction], Account | None] = lambda tx: None,
     words: Words | None = None,
 ) -> Action:
-    """Takes a measure and logs it, unless a request with that key has. No moderator means the operator.
-
-    Voiding all of a player's races takes several writes. Asking again finishes one that was cut short.
-    """
-    action = await database.write(lambda tx: _act(tx, asked, moderator(tx), words))
+    """Acts, and voids whatever of a career one write left. Asking again finishes what was cut short."""
+    action = await database.write(lambda tx: act(tx, asked, moderator(tx), words))
     if action.measure == "void" and action.player and not action.race:
         cheat = action.player.player
         race_ids = await database.read(partial(_standing_races, cheat))
@@ -47,7 +44,10 @@ async def act(
     return action
 
 
-def _act(tx: Transaction, asked: Moderate, moderator: Account | None, words: Words | None) -> Action:
+def act(
+    tx: Transaction, asked: Moderate, moderator: Account | None = None, words: Words | None = None
+) -> Action:
+    """Takes a measure and logs it, unless a request with that key has. No moderator means the operator."""
     entry = entry_id(moderator and moderator.id, asked.key or token_hex())
     if done := tx.execute(audit_log.select().where(audit_log.c.id == entry)).first():
         return tables.action_of(done)
@@ -69,6 +69,8 @@ def _act(tx: Transaction, asked: Moderate, moderator: Account | None, words: Wor
             player, action.race = _release(tx, _race(tx, race, moderator), player), race
         case _ if player is None:
             raise Refused(Code.MALFORMED, f"Say which player to {asked.measure}.")
+        case "void":
+            _void_runs(player.id, _standing_races(player.id, tx)[:_VOIDS_AT_ONCE], action.by, tx)
         case "rename":
             action.name = _rename(tx, player, asked.name or "", words or Words())
         case "ban" | "mute":

@@ -132,7 +132,7 @@ COMMANDS = ban, unban, mute, unmute, rename, void, release, dismiss, moderator
 
 async def _act(data: Data, measure: Measure, why: str, **given: Any) -> Action:
     asked = Moderate(0, measure, _reason(why), **given)
-    return await actions.act(data.database, asked)
+    return await actions.execute(data.database, asked)
 
 
 def _reason(typed: str) -> str:

@@ -114,7 +114,7 @@ class Moderation(Feature):
             return moderator
 
         caller.spend(self.node.rate_limits.lookups)
-        await actions.act(self.node.database, request, authorised, self.node.limits.words)
+        await actions.execute(self.node.database, request, authorised, self.node.limits.words)
         return messages.Done(request.id)
 
     async def _look(self, caller: Caller, query: Callable[[Transaction], T]) -> T:
