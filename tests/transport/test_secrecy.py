@@ -138,7 +138,7 @@ async def test_nothing_of_a_recorded_match_comes_before_its_rival_has_ended(cloc
             await viewer.ask("report", player=first_racer, reason="cheating", race=race["race"])
             for kind in "get_profile", "get_history", "get_dossier":
                 await viewer.ask(kind, player=first_racer)
-            for kind in "get_featured", "get_rooms", "get_reports", "get_leaderboard":
+            for kind in "get_featured", "get_rooms", "follow_news", "get_reports", "get_leaderboard":
                 await viewer.ask(kind)
         for race, path in product(races, ("/replay/{}.json", "/replay/{}", "/ghost/{}")):
             assert SEED not in await asyncio.to_thread(page, clocked.url, path.format(race["race"]))
@@ -186,7 +186,14 @@ async def test_nothing_of_a_leagues_deal_comes_before_its_last_try_has_ended(clo
             await viewer.ask("report", player=first_racer, reason="cheating", race=race["race"])
             for kind in "get_profile", "get_history", "get_dossier":
                 await viewer.ask(kind, player=first_racer)
-            for kind in "get_featured", "get_rooms", "get_reports", "get_tournaments", "watch_tournament":
+            for kind in (
+                "get_featured",
+                "get_rooms",
+                "follow_news",
+                "get_reports",
+                "get_tournaments",
+                "watch_tournament",
+            ):
                 await viewer.ask(kind, tournament=code, own=True)
             assert not (await viewer.ask("get_round", tournament=code, round=1))["table"]["replays_open"]
         paths = [f"/api/tournament/{code}{end}" for end in ("", ".txt", ".csv", ".ics")]
