@@ -60,9 +60,7 @@ async def test_a_first_visit_is_guided_through_a_game_and_on_to_a_gentle_bot(
 async def test_the_guide_can_be_skipped_and_the_rules_read_before_any_clock_runs(visit, ann):
     async def read_rules(game):
         await button(page, "How to play").click()
-        await expect(page.get_by_role("dialog", name=f"How to play {game}")).to_contain_text(
-            "turns only once"
-        )
+        await expect(page.get_by_role("dialog", name=f"How to play {game}")).to_contain_text("has one pass")
 
     page = await visit("/")
     await button(page, "Skip").click()
