@@ -70,7 +70,7 @@ def loads(scale, with_colyseus, against=None):
         "moving": partial(each, moving),
         "dealing": partial(each, dealing),
         "matches": partial(each, matches),
-        "reviews": partial(each, {"redis": partial(crowds.reviewed, size(30))}),
+        "reviews": partial(crowds.reviewed, size(200), seconds),
         "visitors": partial(each, {"redis": partial(idled, rooms_change=False)}),
         "visitors-busy": partial(each, {"redis": partial(idled, rooms_change=True)}),
         "positions": partial(crowds.disturbed, seconds),

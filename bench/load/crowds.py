@@ -78,7 +78,9 @@ async def matched(players):
 
 
 def _run(seed, moves):
-    return SimpleNamespace(variant="munger", seed=seed, racers=[SimpleNamespace(moves=moves)])
+    return SimpleNamespace(
+        race="", variant="munger", seed=seed, racers=[SimpleNamespace(moves=moves, times_ms=[])]
+    )
 
 
 def _lost_games():
@@ -93,19 +95,26 @@ def _lost_games():
             yield _run(seed, moves)
 
 
-async def reviewed(players):
+async def reviewed(players, seconds):
+    """One room's answers, alone and while so many reviews wait, and how fast those are made."""
     async with AsyncExitStack() as stack:
-        rig = stack.enter_context(Rig("redis"))
+        rig, tally, figures = stack.enter_context(Rig("redis")), Tally(), {}
+        racers = await seat_room("redis", rig.ports, tally, 0, 4)
         askers = [await stack.enter_async_context(connect(rig.url)) for _ in range(players)]
         games = list(itertools.islice(_lost_games(), players))
+        for name, asked in ("alone", 0), ("reviewing", players):
+            pairs = list(zip(askers, games, strict=True))[:asked]
+            reviews = [asyncio.create_task(player.review(game, 0)) for player, game in pairs]
+            await pace(racers, 20, seconds, tally)
+            made = [review.result() for review in reviews if review.done()]
+            figures[name] = _latencies(tally) | {"reviews a second": len(made) / seconds}
+            for review in reviews:
+                review.cancel()
+        return figures
 
-        async def ask(player, game):
-            await player.review(game, 0)
-            return perf_counter() - start
 
-        start = perf_counter()
-        waits = await asyncio.gather(*map(ask, askers, games))
-        return {"median s": median(waits), "last s": max(waits)}
+def _latencies(tally):
+    return {f"p{share:.0%}"[:-1] + " ms": percentile_ms(tally.latencies, share) for share in (0.5, 0.99)}
 
 
 async def disturbed(seconds):
@@ -125,9 +134,7 @@ async def disturbed(seconds):
         for name, loops in ("alone", 0), ("pestered", 4):
             pests = [asyncio.create_task(pester()) for _ in range(loops)]
             await pace(racers, 20, seconds, tally)
-            figures[name] = {
-                f"p{share:.0%}"[:-1] + " ms": percentile_ms(tally.latencies, share) for share in (0.5, 0.99)
-            }
+            figures[name] = _latencies(tally)
             for task in pests:
                 task.cancel()
         return figures

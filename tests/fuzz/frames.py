@@ -23,10 +23,13 @@ _ODD = [*_ODD_TEXT, *_ODD_NUMBERS, None, [], {}, [[]], {"type": "play"}, ["d"] *
 _SOUND = {
     "name": ["ann", "bob", "Ann", "Fox", "Tortoise"],
     "variant": ["munger", "aunt-mary", "munger-reserve", "aunt-mary-strict"],
-    "strength": ["gentle", "steady", "sharp"],
+    "strength": ["gentle", "steady", "sharp", "lightning"],
     "grade": ["easy", "any", "hard"],
     "watching": ["live", "delayed", "progress"],
-    "by": ["rating", "time"],
+    "by": ["rating", "time", "week"],
+    "times_ms": [[], [5], [9, 5, 7]],
+    "puzzle": ["munger.0123456789abcdef", f"{'0' * 20}.1"],
+    "wait_s": [None, 0, 10],
     "ready": [True, True, True, False],
     "seats": [1, 1, 2, 3, 32],
     "time_limit_s": [0.1, 2, 5, 20],
@@ -53,7 +56,10 @@ _SOUND = {
         flag: [False, False, True]
         for flag in ("bot", "public", "undo", "retries", "alternate", "locked", "muted", "again", "resume")
     },
-    **{flag: [False, True] for flag in ("seated", "wait", "ready_only", "blocked", "silenced")},
+    **{
+        flag: [False, True]
+        for flag in ("seated", "wait", "ready_only", "blocked", "silenced", "own", "whole", "calls")
+    },
     "reason": ["cheating", "name", "chat", "other"],
     "measure": ["dismiss", "ban"],
     "why": ["because"],
