@@ -23,7 +23,7 @@ class FaultyStore(MemoryStore):
         super().__init__(node, world.memory)
         self.troubles = dict.fromkeys(TROUBLES, 0.0)
         self.troubled_until = 0.0
-        self.read_at = {}  # by room: when the last read of it began
+        self.read_at = {}  # by room: when its follower's last read of it began
         self._loop, self._random, self._process = world.loop, world.chance.random, process
         self._latency_s = world.latency_s
 
@@ -45,7 +45,8 @@ class FaultyStore(MemoryStore):
             self._loop.call_soon(self.subscriber.stale, None, context=self._process.context)
 
     async def read(self, room, since=0, presence=None):
-        self.read_at[room] = self._loop.now
+        if presence is not None:
+            self.read_at[room] = self._loop.now
         return await super().read(room, since, presence)
 
     async def call(self, step, *arguments):
