@@ -69,9 +69,6 @@ _SOUND = {
     "action": ["start", "start", "pause", "resume", "end_round", "cancel", "remove", "readmit"],
     "round": [None, 1],
     **{flag: [False, True] for flag in ("calls", "own", "whole")},
-    "wait_s": [None, 0, 10],
-    "puzzle": ["0", "0" * 20],
-    "times_ms": [[], [100], [300, 200, 100]],
 }
 _FORMATS = "rounds", "knockout", "arena", "league"
 _OPTIONS = list(RoomOptions.__annotations__)
