@@ -10,6 +10,7 @@ from impatience_server.cli.word_list import read_words
 from impatience_server.limits import RateLimit
 from impatience_server.records import names, tables
 from tests.commands import admin
+from tests.faults.witness import eventually
 from tests.processes import run_server_command
 from tests.racing import refused, start_race
 from tests.wires import wire
@@ -87,6 +88,7 @@ async def test_a_moderator_acts_on_a_report_and_it_is_logged(clocked, trio, tmp_
     await cy.moderation.act("mute", "abuse", report=report.id, for_s=60)
     dossier = await cy.moderation.dossier(bob.id)
     assert (dossier.muted, dossier.reports[0].open) == ("for another 1 min", False)
+    await eventually(lambda: clocked.node.features["players"]._online._accounts[bob.id].muted_until_ms)
     with refused("not_allowed", "muted you for another 1 min"):
         await rude.say("more")
     await clocked.skip(61)
