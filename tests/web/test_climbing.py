@@ -15,6 +15,7 @@ async def test_a_trial_that_is_given_up_shows_on_the_profile_and_a_puzzle_gives_
     await expect(own(page)).to_be_visible()
     await expect(button(page, "Hint")).to_have_count(0)
     await resign(page)
+    await expect(button(page, "Another time trial")).to_be_visible()
     await expect(page.get_by_role("region", name="Results")).to_be_visible()
     await page.goto("/you")
     await expect(page.get_by_role("region", name="Time trials at Munger")).to_contain_text("0 of 1 (0%)")

@@ -74,7 +74,11 @@ export function queueUp(player, variant, { why, cancelled } = {}) {
 			const ghost = race && instead(run, () => enter(player, { type: "race_ghost", race, seat }, "#go"));
 			now.hidden = true;
 			redraw(offers, offer, () => [
-				el("p", "", `${offer.why ?? "Nobody has come yet."} Keep waiting, or have a time trial or an unrated race now.`),
+				el(
+					"p",
+					"",
+					`${offer.why ?? "Nobody has come yet."} Keep waiting, or have a time trial or an unrated race now.`,
+				),
 				el("div", "row", instead("Time trial", trial), instead("Race a bot", bot), ghost),
 			]);
 		}

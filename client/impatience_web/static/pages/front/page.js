@@ -104,8 +104,8 @@ class FrontPage {
 			this.#layout,
 			this.#you.waiting,
 			el("section", { class: "felt hero", "aria-label": "Play" }, ...words, games, first),
-			el("div", "ways", ...others),
 			!preferences.welcomed && this.#welcome(),
+			el("div", "ways", ...others),
 			board,
 			el("section", { class: "panel", "aria-label": "Happening now" }, now, this.#happening, more),
 			el(

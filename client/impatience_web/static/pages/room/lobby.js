@@ -63,7 +63,7 @@ export class Lobby {
 		});
 		redraw(
 			this.#actions,
-			[me?.ready, me?.seatless, free > 0, can, isBarred, no_seat, settings, raced, isSolo(view)],
+			[me?.ready, me?.seatless, free > 0, members.length, can, isBarred, no_seat, settings, raced, isSolo(view)],
 			() =>
 				me
 					? this.#forSeated(me, free > 0)
@@ -136,7 +136,7 @@ export class Lobby {
 
 	/** @param {MemberView} me @param {boolean} isSeatFree */
 	#forSeated({ ready, can, seatless }, isSeatFree) {
-		const { code: room, result } = this.#room.view;
+		const { code: room, result, members } = this.#room.view;
 		const toggle = () => this.#send({ type: "ready", room, ready: !ready });
 		// After a race, Ready stands with the result.
 		const mayReady = can.includes("ready") && !result;
@@ -144,6 +144,7 @@ export class Lobby {
 		const starts = [
 			can.includes("start") &&
 				(isSeatFree || seatless) &&
+				members.length > 1 &&
 				button("Start without waiting", () => this.#send({ type: "start", room }), look),
 			can.includes("start_ready") &&
 				button("Start with those who are ready", () => this.#send({ type: "start", room, ready_only: true }), look),

@@ -8,7 +8,7 @@ import { goTo } from "../../lib/addresses.js";
 import { action, toast } from "../../lib/banner.js";
 import { button, dropSecondClick, el, redraw } from "../../lib/dom.js";
 import { queueUp } from "../../lib/queue.js";
-import { raceBot } from "../../lib/starting.js";
+import { enter, raceBot } from "../../lib/starting.js";
 import { isSolo } from "../../lib/words.js";
 
 export class Next {
@@ -54,6 +54,9 @@ export class Next {
 		if (mode === "rated")
 			return elsewhere("Next match", () => queueUp(player, variant, { cancelled: () => goTo("/") }));
 		if (mode === "bot" && hasWon) return elsewhere("Next rung", () => raceBot(player, variant, "ladder"));
+		if (mode === "time trial" && room.view.result) {
+			return elsewhere("Another time trial", () => enter(player, { type: "time_trial", variant }, "#go"));
+		}
 		if (mode === "daily" && room.view.result) {
 			return el("a", { class: "button primary", href: "/tables#daily" }, "See the day’s table");
 		}
