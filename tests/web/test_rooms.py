@@ -68,7 +68,7 @@ async def test_a_host_sets_every_option_and_a_series_has_a_winner(visit, ann):
     await expect(page.get_by_role("dialog")).to_contain_text("wipes the score")
 
     await room.leave()
-    await expect(late.get_by_role("listitem")).to_have_text([re.compile("Hal")])
+    await expect(late.get_by_role("listitem")).to_have_text([re.compile("1Ann"), re.compile("2Hal")])
 
 
 async def test_a_removal_is_asked_about_and_can_be_undone(visit, ann):
