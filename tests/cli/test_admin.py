@@ -149,7 +149,7 @@ def with_a_pool(lines):
         (lambda lines: [*lines[:5], lines[5][:20]], "at line 6"),
         (lambda lines: lines[:3] + lines[4:], "checksum is wrong"),
         (lambda lines: [lines[0].replace(b'"version":1', b'"version":2'), *lines[1:]], "newer Impatience"),
-        (with_a_pool, "holds what no export does"),
+        (with_a_pool, "damaged or cut short at line 2"),
     ],
 )
 async def test_none_of_a_bad_file_is_imported(exported, tmp_path, spoil, words):

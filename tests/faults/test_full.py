@@ -11,6 +11,7 @@ import pytest
 
 from impatience_client import Refused, connect
 from impatience_server.live.heartbeat import SILENT_MS
+from impatience_server.live.store.redis_scripts import room_keys
 from tests.faults.witness import eventually, witnessed
 from tests.processes import RedisServer, own_environment, server_command
 
@@ -18,6 +19,8 @@ ROOMS = 6  # that have been left, each with some chat
 
 
 class FillingRedis:
+    left_room = "NOBODY"  # its keys are made large, so that dropping it frees enough
+
     def __init__(self, folder):
         self.redis = RedisServer(folder / "redis")
         self.flags, self.cause = ("--redis", self.redis.url), f"Redis at {self.redis.url} is full."
@@ -25,7 +28,8 @@ class FillingRedis:
 
     def fill(self, share):
         """Its limit comes down to what it holds. A node's buffers come and go, so well under that."""
-        self.redis.client.setrange("impatience:{review:old}:found", 3_000_000, "x")
+        ballast = "redis.call('HSETNX', KEYS[1], 'ballast', string.rep('x', 3e6))"
+        self.redis.client.eval(ballast, 1, room_keys(self.left_room)[0])
         used = self.redis.client.info("memory")["used_memory"]
         self.redis.client.config_set("maxmemory", int(used / share) if share < 1 else used - 1_000_000)
 
@@ -89,12 +93,13 @@ async def leave_rooms(player):
         room = await player.create()
         await asyncio.gather(*(room.say(f"{number} {'x' * 190}") for number in range(25)))
         await room.leave()
+    return room.code
 
 
 async def test_a_store_that_fills_is_warned_of_named_and_freed(store, start_node):
     node = start_node()
     async with witnessed(node.url, node.url) as race, connect(node.url) as cy, connect(node.url) as di:
-        await leave_rooms(cy)
+        store.left_room = await leave_rooms(cy)
         lobby, unwanted = await cy.create(), await di.create()
         await eventually(lambda: "impatience_rooms 3.0" in node.get("/metrics")[1])
         store.fill(0.9)

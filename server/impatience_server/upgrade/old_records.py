@@ -1,8 +1,8 @@
 """The records of formats 1 and 2, with only the fields that are still needed."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from impatience_protocol.moderation import Action, Report
 from impatience_protocol.replay import Replay
@@ -112,7 +112,7 @@ class Filing(Struct, tag="filing"):
 class Key(Struct, tag="record"):
     """An export of format 1 held the live store's own keys and indexes."""
 
-    shelf: str
+    shelf: Annotated[str, Meta(pattern="^(player|name|race|ratings|daily):")]
     key: str
     value: str
 

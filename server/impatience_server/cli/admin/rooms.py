@@ -15,7 +15,7 @@ from impatience_server.live.directory import NO_ROOM, Directory, fold
 from impatience_server.live.heartbeat import live_nodes
 from impatience_server.live.presence import read_presence
 from impatience_server.live.store.buckets import attempts
-from impatience_server.live.store.contract import ROOM_LANE, WHOLE_LOG, Append, Delete, Store, StoreDown
+from impatience_server.live.store.contract import ROOM_LANE, WHOLE_LOG, Append, Store, StoreDown
 from impatience_server.node import Announced
 from impatience_server.room.events import Closed, dump_event
 from impatience_server.room.state import RoomState
@@ -69,17 +69,14 @@ async def close(
 
 @command
 async def free(locations: Locations) -> None:
-    """Free space, even in a full store: drop rooms that nobody is in, and saved reviews."""
+    """Free space, even in a full store: drop rooms that nobody is in."""
     async with opened(locations, needs_database=False) as data:
-        store, dropped, reviews = data.store, 0, 0
+        store, dropped = data.store, 0
         async for room, is_in_use in _all_rooms(store):
             if not (is_in_use or _is_expecting(room, store.now_ms())):
                 await store.drop(room.lobby.code)
                 dropped += 1
-        async for batch in store.scan("review:*", "*"):
-            for found in batch:
-                reviews += await store.commit(found.bucket, [Delete(found.key)])
-        typer.echo(f"Dropped {dropped} unused rooms and {reviews} saved reviews.")
+        typer.echo(f"Dropped {dropped} unused rooms.")
 
 
 @command
