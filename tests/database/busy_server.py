@@ -4,8 +4,9 @@ import asyncio
 
 from impatience_client import connect
 from tests.commands import admin
+from tests.features.test_reviews import CARELESS, SEED
 from tests.hosting.evening import rated_race
-from tests.racing import begin, quit_recorded_match
+from tests.racing import begin, play_all, quit_recorded_match, start_race
 
 
 async def fill(url, flags, name):
@@ -14,7 +15,10 @@ async def fill(url, flags, name):
         await ann.claim(name)
         await ann.link_code()
         race, _ = await asyncio.gather(rated_race(ann, bob), admin("moderator", ann.id, *flags))
-        await ann.review(await ann.replay(race.race), 0)
+        [careless] = await start_race(ann, seed=SEED)
+        await play_all(careless, CARELESS[:5])
+        await careless.resign()
+        await careless.review()
         for room in await ann.play_daily(), await bob.race_ghost(race.race, seat=seat_of(race, ann)):
             await begin(room)
             await room.resign()

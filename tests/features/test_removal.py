@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -18,7 +19,7 @@ async def test_a_server_starts_and_races_without_a_features_folder_and_line(feat
     shutil.rmtree(package / "features" / feature)
     registry = package / "features" / "registry.py"
     whole = registry.read_text()
-    registry.write_text(whole.replace(f'    "{feature}",\n', ""))
+    registry.write_text(re.sub(f'    "{feature}",.*\\n', "", whole))
     assert registry.read_text() != whole
     path, flags = {"PYTHONPATH": str(package.parent)}, ("--data-dir", tmp_path / "data")
     async with connect(start_server(*flags, **path).url) as ann:
