@@ -114,7 +114,7 @@ def test_clipped_and_wrapped_text_keeps_to_its_width(text, width):
 
 def test_the_seed_is_checked_against_what_was_promised_before_the_race():
     result = Result("race", "munger", commitment("swapped"), "swapped", [])
-    assert "matches" in fairness(result, commitment("swapped"))[0]
+    assert fairness(result, commitment("swapped"))[0] == "Seed swapped"
     assert "does not match" in fairness(result, commitment("promised"))[0]
 
 

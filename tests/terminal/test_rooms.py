@@ -135,7 +135,7 @@ async def test_results_check_the_seed_keep_the_series_score_and_offer_a_rematch(
         await theirs.resign()
         ann.type("".join(await keys_for(bob, "munger", SEED, MOVES)) + "ddw3s")
         await ann.sees("You win!")
-        for told in (f"✓ Seed {SEED} matches", "First to 2: ann 1, bob 0", "cards home over time"):
+        for told in (f"Seed {SEED}", "First to 2: ann 1, bob 0", "cards home over time"):
             assert told in ann.text
         await ann.sees(r"1st +ann +52 +0:\d\d\.\d +117 .*solved")
         await theirs.rematch()

@@ -77,9 +77,11 @@ class ResultsScene(Scene):
         top = area.y + max(3, len(told))
         for y, (line, ink) in enumerate(told, top - len(told)):
             canvas.centre(area.below(y), line, ink)
+        is_provisional = any(entry.rating and entry.rating.provisional for entry in result.standings)
         findings = [
             *((note, "accent") for note in notes(result, self._own, result.standings[self._cursor.at])),
             (allowances(result), "dim"),
+            ("A rating with ? is provisional." * is_provisional, "dim"),
             fairness(result, self.stage.promised),
             (self._finding, "" if self._review or self._to_share else "dim"),
         ]

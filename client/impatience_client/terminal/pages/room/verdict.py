@@ -13,7 +13,7 @@ def fairness(result: Result, promised: str | None) -> Span:
         return "The seed stays secret while others may yet play this deal.", "dim"
     if commitment(result.seed) != (promised or result.commitment):
         return f"× The seed {result.seed} does not match the commitment: the deal was changed.", "bad strong"
-    return f"✓ Seed {result.seed} matches the commitment.", "good"
+    return f"Seed {result.seed}", "dim"
 
 
 def notes(result: Result, own: Standing | None, pointed: Standing) -> list[str]:
