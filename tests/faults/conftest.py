@@ -10,7 +10,8 @@ class Site:
 
     def __init__(self, folder):
         self.redis = RedisServer(folder / "redis", "--appendonly", "yes", "--appendfsync", "always")
-        self.flags = "--redis", self.redis.url, "--data-dir", folder
+        self.database_flags = "--data-dir", folder
+        self.flags = "--redis", self.redis.url, *self.database_flags
         self.nodes = [Server(folder / name, *self.flags, "--limits", "off") for name in "ab"]
         self.a, self.b = self.nodes
 

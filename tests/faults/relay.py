@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 
 class Relay:
     def __init__(self, port):
-        self.replies_lost = self.hints_lost = 0
-        self.is_losing_hints = False
+        self.replies_lost = self.events_lost = 0
+        self.is_losing_events = False
         self.port = port  # where new connections are led
         self._marks = []
 
@@ -39,8 +39,8 @@ class Relay:
                 if is_doomed and not data.startswith(b"-NOSCRIPT"):
                     self.replies_lost += 1
                     break
-                if is_subscriber and self.is_losing_hints:
-                    self.hints_lost += b"message" in data
+                if is_subscriber and self.is_losing_events:
+                    self.events_lost += b"message" in data
                 else:
                     to_node.write(data)
         to_node.close()
@@ -48,12 +48,12 @@ class Relay:
 
 
 @asynccontextmanager
-async def relayed_node(redis, start_server):
+async def relayed_node(redis, start_server, *flags):
     """A node, and the relay by which it reaches this Redis."""
     relay = Relay(redis.port)
     async with await asyncio.start_server(relay.carry, "127.0.0.1", 0) as listener:
         url = f"redis://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
-        node = await asyncio.to_thread(start_server, "--redis", url, "--limits", "off")
+        node = await asyncio.to_thread(start_server, "--redis", url, "--limits", "off", *flags)
         try:
             yield node, relay
         finally:

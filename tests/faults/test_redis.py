@@ -67,20 +67,17 @@ async def test_no_answered_move_is_lost_when_redis_is_killed_with_moves_in_fligh
         await race.finish()
 
 
-async def test_racers_are_put_back_with_a_redis_that_rolled_back(site, tmp_path):
+async def test_a_race_is_called_off_when_redis_rolls_back_past_a_racers_change_of_node(site, tmp_path):
     async with witnessed([site.a.url, site.b.url], site.b.url) as race:
         await race.play_to(20)
-        boards = [racer.room.board for racer in race.racers]
         restore = back_up(site.redis, tmp_path)
         await race.play_to(30)
         site.a.kill()  # so that Redis forgets a racer's new connection too
         await race.play_to(40)
         restore()
         for racer in race.racers:
-            await racer.room.until(lambda room=racer.room: room.view.n == 20)
-            racer.answered = 20
-        assert [racer.room.board for racer in race.racers] == boards
-        await race.finish()
+            result = await racer.room.finished()
+            assert result.called_off and "lost some of the race" in result.why_off
 
 
 async def test_players_are_told_when_redis_has_forgotten_their_room(site, tmp_path):
@@ -88,32 +85,34 @@ async def test_players_are_told_when_redis_has_forgotten_their_room(site, tmp_pa
         restore = back_up(site.redis, tmp_path)
         [room] = await start_race(ann, grade="any")
         restore()
-        with pytest.raises(Refused, match="closed"):
+        with pytest.raises(Refused, match="lost some of the race"):
             await room.finished()
 
 
 async def test_writes_whose_replies_are_lost_count_once(site, start_server):
-    async with relayed_node(site.redis, start_server) as (node, relay), witnessed(node.url, node.url) as race:
+    async with (
+        relayed_node(site.redis, start_server, *site.database_flags) as (node, relay),
+        witnessed(node.url, node.url) as race,
+    ):
         for count in 20, 40, 60:
             relay.lose_reply_to(b'"Moved"')
             await race.play_to(count)
-        for mark in b'"replay":', b"{outbox}:entries", b'"Recorded"':
-            relay.lose_reply_to(mark)
+        relay.lose_reply_to(b'"Recorded"')
         await race.finish()
-        assert relay.replies_lost == 6
+        assert relay.replies_lost == 4
 
 
-async def test_a_node_that_is_cut_off_from_hints_catches_up(site, start_server):
+async def test_a_node_that_is_cut_off_from_published_events_catches_up(site, start_server):
     async with (
-        relayed_node(site.redis, start_server) as (node, relay),
+        relayed_node(site.redis, start_server, *site.database_flags) as (node, relay),
         witnessed(site.a.url, node.url) as race,
     ):
         ann, bob = race.racers
-        relay.is_losing_hints = True
+        relay.is_losing_events = True
         await ann.play_to(len(MOVES))
         await bob.room.until(lambda: bob.room.progress[ann.player.name] == 52)
-        assert relay.hints_lost
-        relay.is_losing_hints = False
+        assert relay.events_lost
+        relay.is_losing_events = False
         playing = asyncio.ensure_future(bob.play_to(60))
         assert site.redis.client.client_kill_filter(_type="pubsub")
         await playing

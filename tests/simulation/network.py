@@ -13,7 +13,7 @@ from tests.simulation.memory import MemoryStore
 
 TIMEOUT_S = 2
 LATEST_WRITE_S = 5
-TROUBLES = ("stall", "outage", "flaky calls", "flaky hints", "cut events")
+TROUBLES = ("stall", "outage", "flaky calls", "flaky events", "cut events")
 
 
 class FaultyStore(MemoryStore):
@@ -81,7 +81,7 @@ class FaultyStore(MemoryStore):
         delays_s = [random() * self._latency_s]
         if loop.now < self.troubles["cut events"]:
             return
-        if loop.now < self.troubles["flaky hints"]:
+        if loop.now < self.troubles["flaky events"]:
             delays_s = [random() ** 3 for _ in range(int(random() * 3))]
         for delay_s in delays_s:
             loop.call_later(

@@ -96,6 +96,8 @@ class Evening:
         async def play(name, room):
             with suppress(Refused):
                 await get_home(room, int(name in (*CHEATS, "released")))
+                if self.is_league:  # its table may not yet have shown the try as under way
+                    await room.finished()
 
         seats, self.seats = self.seats, {}
         await asyncio.gather(*(play(name, room) for name, room in seats.items() if name not in self.absent))
@@ -126,11 +128,12 @@ class Evening:
             *[0] * (len(lines) - len(placed)),
         ]
         page, text, sheet = await asyncio.gather(*(fetch(url, path + end) for end in ("", ".txt", ".csv")))
-        view = await self.watched.table()
+        first, view = view, await self.watched.table()
         shared = "text", "standings", "bracket", "organiser", "settings", "entrants"
         built = json.loads(msgspec.json.encode(view))
-        if any(json.loads(page)[field] != built[field] for field in shared):  # a walkover has moved it on
+        if any(getattr(first, field) != getattr(view, field) for field in shared):  # a walkover moved it on
             return await self.agreed_view()
+        assert [json.loads(page)[field] for field in shared] == [built[field] for field in shared]
         heading, *rows, _link = text.decode().splitlines()
         assert heading == f"{view.settings.title}: {view.text}"
         assert [row.rpartition(" point")[0] for row in rows] == [

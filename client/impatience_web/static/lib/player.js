@@ -15,6 +15,7 @@ const KEYED = [
 	"create",
 	"race_ghost",
 	"play_daily",
+	"time_trial",
 	"practise",
 	"add_bot",
 	"kick",
