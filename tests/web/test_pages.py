@@ -67,7 +67,7 @@ async def test_a_finished_tournament_names_its_winner_and_lists_its_replays(serv
         for room in rooms:
             await room.resign()
         await cup.finished()
-        assert preview(server, f"/t/{cup.code}")["description"].endswith("with 2 players. Bob won.")
+        assert preview(server, f"/t/{cup.code}")["description"].endswith("with 2 players. Bob has won.")
         [final] = json.loads(get(server, f"/api/tournament/{cup.view.watch_code}/races")[2])
         assert (final["round_name"], sorted(final["names"])) == ("Final", ["Ann", "Bob"])
         assert (await ann.replay(final["race"])).standings[0].name == "Bob"

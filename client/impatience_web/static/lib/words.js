@@ -147,7 +147,8 @@ export const isSolo = (view) =>
  * @param {Settings} settings @param {string} mode */
 export function terms(settings, mode) {
 	const isFriendly = mode === "friendly";
-	const graded = settings.grade === "any" ? GRADES.any : `${GRADES[settings.grade]} deal`;
+	const graded = settings.grade === "any" ? GRADES.any : GRADES[settings.grade]?.concat(" deal");
+	const watched = WATCHING[settings.watching]?.toLowerCase();
 	const all = [
 		MODES[mode],
 		settings.known_deal ? "Known deal" : mode !== "daily" && graded,
@@ -157,7 +158,7 @@ export function terms(settings, mode) {
 		settings.undo && "Undo allowed",
 		settings.retries && "Restarts allowed",
 		isFriendly && settings.locked && "Nobody else can join",
-		isFriendly && settings.watching !== "delayed" && `Spectators see ${WATCHING[settings.watching]?.toLowerCase()}`,
+		isFriendly && settings.watching !== "delayed" && watched && `Spectators see ${watched}`,
 	];
 	return all.filter((term) => typeof term === "string");
 }
