@@ -90,3 +90,15 @@ async def test_a_crowd_at_one_address_keeps_a_stranger_waiting_for_one_job_only(
     asked = [asyncio.create_task(queue.do(player, address, player)) for player, address in askers]
     assert [await worker.finish() for _ in asked] == ["a", "d", "b", "c"]
     await asyncio.gather(*asked)
+
+
+async def test_the_second_half_of_a_review_does_not_wait_behind_a_crowds_first_halves():
+    queue = FairQueue(worker := HeldWorker(), most_waiting=9)
+
+    async def review(player):
+        await queue.do(player, "home", f"{player}1")
+        await queue.do(player, "home", f"{player}2", goes_next=True)
+
+    reviews = asyncio.gather(*map(review, "abcd"))
+    assert [await worker.finish() for _ in range(8)] == ["a1", "b1", "a2", "b2", "c1", "d1", "c2", "d2"]
+    await reviews

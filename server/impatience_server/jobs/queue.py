@@ -18,13 +18,18 @@ class FairQueue:
         self._waiting: dict[tuple[str, str], deque[asyncio.Event]] = {}  # by player and address, next first
         self._is_busy = False
 
-    async def do(self, player: str, address: str, job: Job) -> bytes:
-        """However long the queue, a player who has nothing in it may add one job."""
+    async def do(self, player: str, address: str, job: Job, *, goes_next: bool = False) -> bytes:
+        """However long the queue, a player who has nothing in it may add one job.
+
+        `goes_next` is for the second half of a task whose first has had its turn.
+        """
         asker = player, address
         if asker in self._waiting and sum(map(len, self._waiting.values())) >= self._most_waiting:
             raise Refused(Code.LIMIT, "The dealer has too many games to look at. Ask again in a minute.")
         own = self._waiting.setdefault(asker, deque())
-        own.append(turn := asyncio.Event())
+        own.insert(0 if goes_next else len(own), turn := asyncio.Event())
+        if goes_next:
+            self._waiting = {asker: own} | self._waiting
         self._call_next()
         try:
             await turn.wait()

@@ -14,7 +14,7 @@ from impatience_server.database.batch import Batch
 from impatience_server.database.database import DatabaseDown
 from impatience_server.database.transaction import Transaction
 from impatience_server.features.advice.tables import analyses
-from impatience_server.jobs.dealer import Job, RunJob
+from impatience_server.jobs.dealer import Job, MakeReview, RunJob
 from impatience_server.jobs.queue import FairQueue
 from impatience_server.node import Node
 from impatience_server.room.rerun import positions
@@ -54,8 +54,9 @@ class Analyst:
             caller.spend(self._node.rate_limits.reviews)
         if isinstance(job, RunJob):  # an illegal move is refused here, with its reason
             await self._node.tasks.in_slices(positions(job.variant, job.seed, job.steps))
+        # Hindsight is asked for only once the moves are judged, so a review waits in the queue only once.
         player, address = (caller.actor.player, caller.address) if caller else ("", "")
-        return await self._queue.do(player, address, job)
+        return await self._queue.do(player, address, job, goes_next=isinstance(job, MakeReview))
 
 
 def _find(tx: Transaction, keys: list[str]) -> list[bytes | None]:
