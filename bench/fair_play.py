@@ -70,16 +70,16 @@ def commands_of(game, sweeps=False, draws_first=False):
     return commands
 
 
-def person(chance, kind, commands):
+def person(rng, kind, commands):
     """When each command is sent."""
-    key_ms, look_ms = chance.uniform(*KEY_MS), chance.uniform(*LOOK_MS)
-    at_ms, last, must_look = chance.uniform(*FIRST_LOOK_MS), None, False
+    key_ms, look_ms = rng.uniform(*KEY_MS), rng.uniform(*LOOK_MS)
+    at_ms, last, must_look = rng.uniform(*FIRST_LOOK_MS), None, False
     for steps, cards in commands:
         is_held_down = kind == "draws in bursts" and steps == last == [DRAW]
-        is_blind = is_held_down or (kind == "types ahead" and chance.random() < BLIND)
+        is_blind = is_held_down or (kind == "types ahead" and rng.random() < BLIND)
         keys = 1 if steps == [DRAW] or len(steps) > 1 else 2
         taken_ms = keys * key_ms + look_ms * (must_look and not is_blind)
-        at_ms += REPEAT_MS if is_held_down else taken_ms * chance.lognormvariate(0, 0.25)
+        at_ms += REPEAT_MS if is_held_down else taken_ms * rng.lognormvariate(0, 0.25)
         last, must_look = steps, bool(cards)
         yield at_ms
 
@@ -110,16 +110,16 @@ def verdict(race):
 
 def people(count, deals, seed=0):
     """Verdicts by kind. A third of the players give up part of the way."""
-    chance, verdicts = Random(seed), {kind: Counter() for kind in KINDS}
+    rng, verdicts = Random(seed), {kind: Counter() for kind in KINDS}
     for number in range(count):
-        kind, game = KINDS[number % len(KINDS)], chance.choice(games(deals))
-        commands = commands_of(game, kind == "sweeps", kind == "draws in bursts" and chance.random() < 0.5)
-        if chance.random() < 1 / 3:
-            commands = commands[: chance.randint(30, 60)]
-        begins_ms = chance.choice([0, chance.uniform(0, 10_000)])
-        stall = (begins_ms, begins_ms + chance.uniform(3000, 30_000)) if kind in KINDS[3:] else (0, 0)
-        sent_ms = person(chance, kind, commands)
-        race = raced(game, commands, sent_ms, stall, kind == "outage", chance.choice([0, 80, 250]))
+        kind, game = KINDS[number % len(KINDS)], rng.choice(games(deals))
+        commands = commands_of(game, kind == "sweeps", kind == "draws in bursts" and rng.random() < 0.5)
+        if rng.random() < 1 / 3:
+            commands = commands[: rng.randint(30, 60)]
+        begins_ms = rng.choice([0, rng.uniform(0, 10_000)])
+        stall = (begins_ms, begins_ms + rng.uniform(3000, 30_000)) if kind in KINDS[3:] else (0, 0)
+        sent_ms = person(rng, kind, commands)
+        race = raced(game, commands, sent_ms, stall, kind == "outage", rng.choice([0, 80, 250]))
         verdicts[kind][verdict(race)] += 1
     return verdicts
 

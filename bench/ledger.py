@@ -65,7 +65,7 @@ class Racer:
         self.is_playing = True
         try:
             for move in moves:
-                await asyncio.sleep(ledger.chance.uniform(0, 2 / ledger.pace))
+                await asyncio.sleep(ledger.rng.uniform(0, 2 / ledger.pace))
                 sent_at = time.monotonic()
                 was_resent = not await room.play(move)
                 ledger.answer_times_s.append(time.monotonic() - sent_at)
@@ -86,7 +86,7 @@ class Ledger:
     """Keeps rooms racing until `is_over`, and holds each race's replay against what its racers were told."""
 
     def __init__(self, nodes, pace, seed):
-        self.nodes, self.pace, self.chance = nodes, pace, random.Random(seed)
+        self.nodes, self.pace, self.rng = nodes, pace, random.Random(seed)
         self.racers, self.gaps_s, self.answer_times_s = [], [], []
         self.counts = Counter()
         self.is_over = False
@@ -118,7 +118,7 @@ class Ledger:
         async with AsyncExitStack() as stack:
             racers = []
             for _ in range(seats):
-                urls = [node.url for node in self.chance.sample(self.nodes, len(self.nodes))]
+                urls = [node.url for node in self.rng.sample(self.nodes, len(self.nodes))]
                 racers.append(Racer(await stack.enter_async_context(connect(urls)), self))
             self.racers += racers
             while not self.is_over:
@@ -133,7 +133,7 @@ class Ledger:
                 self.counts["races miscounted"] += (listed - raced).total() + (raced - listed).total()
 
     async def _race(self, racers):
-        deal = impatience_seeds.lookup("munger", self.chance.randint(1, DEALS))
+        deal = impatience_seeds.lookup("munger", self.rng.randint(1, DEALS))
         host, *others = (racer.player for racer in racers)
         first = await patiently(lambda: host.create(seats=len(racers), countdown_s=0, seed=deal.seed))
         rooms = [first, *[await patiently(lambda other=other: other.join(first.code)) for other in others]]

@@ -28,7 +28,7 @@ async def keep_killing(ledger, postgres, kills):
         return [racer for racer in ledger.racers if racer.is_playing and racer.player.site == site]
 
     for number in range(1, kills + 1):
-        await asyncio.sleep(ledger.chance.uniform(0, 0.2))
+        await asyncio.sleep(ledger.rng.uniform(0, 0.2))
         if number % KILLS_A_RESTART == KILLS_A_RESTART - 2 and number + 2 <= kills:
             await asyncio.to_thread(postgres.kill)
         elif number % KILLS_A_RESTART == 0:

@@ -17,10 +17,10 @@ def board(*piles, variant="munger", waste="", stock="", reserve="", home=(0, 0, 
 
 def wander(variant, seed, steps):
     """The position after up to so many random legal moves."""
-    chance, position = random.Random(seed), deal(VARIANTS[variant], f"seed-{seed}")
+    rng, position = random.Random(seed), deal(VARIANTS[variant], f"seed-{seed}")
     for _ in range(steps):
         if moves := position.moves():
-            position = position.after(chance.choice(moves))
+            position = position.after(rng.choice(moves))
     return position
 
 

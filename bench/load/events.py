@@ -114,7 +114,7 @@ class _Racer(Entrant):
         await self.ask("ready", room=code)
         await self.until(lambda: self.room.board)
         # The first races end at all times, as in an arena that has been on for a while.
-        await asyncio.sleep(self.chance.uniform(RACE_S[0] if self.raced else 0, RACE_S[1]))
+        await asyncio.sleep(self.rng.uniform(RACE_S[0] if self.raced else 0, RACE_S[1]))
         await self.ask("resign", room=code, race=self.room.race.id)
         await self.ask("join_tournament", tournament=self.code)
         await self.ask("leave", room=code)

@@ -87,7 +87,7 @@ class Entrant:
     def __init__(self, number, ports, code, times):
         self.number, self.code, self.times = number, code, times
         self.ports = itertools.cycle(ports[number % 2 :] + ports[: number % 2])
-        self.chance = Random(number)
+        self.rng = Random(number)
         self.token = self.cup = self.room = None
         self.round = 0  # those that are scored
         self.raced = set()
@@ -119,9 +119,9 @@ class Entrant:
         await self.until(lambda: self.room.board)
         race, board, made, number = self.room.race.id, self.room.board, self.room.n, self.round + 1
         self.times.races[number].add(race)
-        for n in range(made + 1, self.chance.randint(MOVES // 2, MOVES) + 1):
-            await asyncio.sleep(PAUSE_S * self.chance.uniform(0.5, 1.5))
-            move = next((move for move in board.moves if move.endswith("f")), None) or self.chance.choice(
+        for n in range(made + 1, self.rng.randint(MOVES // 2, MOVES) + 1):
+            await asyncio.sleep(PAUSE_S * self.rng.uniform(0.5, 1.5))
+            move = next((move for move in board.moves if move.endswith("f")), None) or self.rng.choice(
                 board.moves
             )
             played = await self.ask("play", room=code, race=race, n=n, move=move)

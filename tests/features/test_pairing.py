@@ -17,10 +17,10 @@ def test_the_longest_waiter_gets_the_nearest_rating():
 
 
 @given(st.lists(st.integers(1000, 2000), max_size=40), st.randoms())
-def test_every_node_finds_the_same_pairs_and_leaves_no_near_two_waiting(ratings, chance):
+def test_every_node_finds_the_same_pairs_and_leaves_no_near_two_waiting(ratings, rng):
     queue = tickets(*ratings)
     found = list(pairs(queue, now_ms=40))
-    assert list(pairs(chance.sample(queue, len(queue)), now_ms=40)) == found
+    assert list(pairs(rng.sample(queue, len(queue)), now_ms=40)) == found
     paired = [ticket.member.player for pair in found for ticket in pair]
     assert len(set(paired)) == len(paired) and all(
         first.since_ms < second.since_ms for first, second in found

@@ -75,8 +75,8 @@ _OPTIONS = list(RoomOptions.__annotations__)
 
 
 class Frames:
-    def __init__(self, chance, is_json):
-        self._chance = chance
+    def __init__(self, rng, is_json):
+        self._rng = rng
         self._is_json = is_json
 
     def encode(self, value):
@@ -86,67 +86,65 @@ class Frames:
 
     def request(self, known):
         """A request of any type, made of sound values and of those that the connection has come to know."""
-        chance = self._chance
-        kind = chance.choice(_TYPES)
+        rng = self._rng
+        kind = rng.choice(_TYPES)
         request = {"type": kind}
         for name in _FIELDS[kind]:
             if name == "options":
-                names = chance.sample(_OPTIONS, chance.randrange(4))
-                request[name] = {option: chance.choice(_SOUND[option]) for option in names}
+                names = rng.sample(_OPTIONS, rng.randrange(4))
+                request[name] = {option: rng.choice(_SOUND[option]) for option in names}
                 if kind == "create":
                     request[name] = {
-                        "seats": chance.choice([1, 2]),
+                        "seats": rng.choice([1, 2]),
                         "time_limit_s": 5,
                         "countdown_s": 0,
                     } | request[name]
                 elif kind == "create_tournament":
                     brief = {"rounds": 1, "minutes": 0.05, "ready_s": 1, "break_s": 0, "time_limit_s": 2}
-                    request[name] |= brief | {"format": chance.choice(_FORMATS)}
+                    request[name] |= brief | {"format": rng.choice(_FORMATS)}
             else:
-                request[name] = known[name] if name in known else chance.choice(_SOUND[name])
+                request[name] = known[name] if name in known else rng.choice(_SOUND[name])
         return request
 
     def answerable(self, known):
         """Half are sound, though mostly out of turn. The rest have an odd, missing or unknown field."""
-        chance, request = self._chance, self.request(known)
-        if chance.random() < 0.5:
-            part = request["options"] if "options" in request and chance.random() < 0.8 else request
-            name = chance.choice(
-                [name for name in part if name not in ("id", "type")] * 4 + ["type", "unknown"]
-            )
-            value, luck = part.pop(name, None), chance.random()
+        rng, request = self._rng, self.request(known)
+        if rng.random() < 0.5:
+            part = request["options"] if "options" in request and rng.random() < 0.8 else request
+            name = rng.choice([name for name in part if name not in ("id", "type")] * 4 + ["type", "unknown"])
+            value, luck = part.pop(name, None), rng.random()
             if luck < 0.6 and isinstance(value, str | int | float | None):
-                part[name] = chance.choice(_ODD_NUMBERS if isinstance(value, int | float) else _ODD_TEXT)
+                part[name] = rng.choice(_ODD_NUMBERS if isinstance(value, int | float) else _ODD_TEXT)
             elif luck < 0.9:
-                part[name] = chance.choice(_ODD)
+                part[name] = rng.choice(_ODD)
         return self.encode(request)
 
     def noise(self, known):
-        chance = self._chance
-        luck = chance.random()
+        rng = self._rng
+        luck = rng.random()
         if luck < 0.2:
-            return chance.randbytes(chance.choice([0, 1, 2, 8, 64, 2000]))
+            return rng.randbytes(rng.choice([0, 1, 2, 8, 64, 2000]))
         if luck < 0.3:
-            return self.encode(chance.choice(_ODD))
+            return self.encode(rng.choice(_ODD))
         request = self.request(known)
-        name = chance.choice([*request, "unknown"])
+        name = rng.choice([*request, "unknown"])
         if luck < 0.4:
             return self.encode(request | {name: "@@"}).replace(self.encode("@@"), self._monster())
         if luck < 0.5:
-            return self.encode(request | {"id": chance.choice(_ODD)})
+            return self.encode(request | {"id": rng.choice(_ODD)})
         return self.mutated(self.encode(request))
 
     def mutated(self, frame):
-        chance, data = self._chance, bytearray(frame)
-        for _ in range(chance.randint(1, 3)):
-            at = chance.randrange(len(data) + 1)
-            cut, put = chance.choice([(1, 1), (1, 1), (1, 0), (0, 1), (4, 4), (len(data), 0)])
-            data[at : at + cut] = chance.randbytes(put)
+        rng, data = self._rng, bytearray(frame)
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(data) + 1)
+            cut, put = rng.choice([(1, 1), (1, 1), (1, 0), (0, 1), (4, 4), (len(data), 0)])
+            data[at : at + cut] = rng.randbytes(put)
         return bytes(data)
 
     def _monster(self):
         """A value that no encoder would write."""
-        depth = self._chance.choice([50, 990, 2500])
+        depth = self._rng.choice([50, 990, 2500])
         if self._is_json:
             monsters = [b"[" * depth + b"]" * depth, b'{"a":' * depth + b"0" + b"}" * depth, b"9" * 2 * depth]
             monsters += [b"1e999", b"-", b'"\xff"', b'"\\u12"', b"0." + b"1" * depth]
@@ -164,4 +162,4 @@ class Frames:
                 b"\xc4\x01a",
             ]
             monsters += [b"\xd4\x01\x00", b"\xc7\x0c\xff" + b"\x7f" * 12, b"\xd7\xff" + b"\xff" * 8, b"\xc1"]
-        return self._chance.choice(monsters)
+        return self._rng.choice(monsters)

@@ -139,26 +139,26 @@ class Client:
 class Run:
     def __init__(self, codec, seed, limits):
         self.codec = codec
-        self.chance = random.Random(seed)
-        self.frames = Frames(self.chance, codec.is_text)
+        self.rng = random.Random(seed)
+        self.frames = Frames(self.rng, codec.is_text)
         self.codes, self.seen, self.last_reply = [], Counter(), b""
         self._limits = limits
 
     async def go(self):
         loop = asyncio.get_running_loop()
         store = MemoryStore("only", Memory(lambda: EPOCH_MS + loop.time() * 1000))
-        data = Disk(self.chance).data(store, self.chance)
+        data = Disk(self.rng).data(store, self.rng)
         self.node = Node(data, self._limits, dealer=Dealer())
         install(self.node)
         self.handlers = handlers_of(self.node)
         await self.node.start()
         clients = [await self._connect() for _ in range(6)]
         for _ in range(MESSAGES_IN_A_RUN // 10):
-            place = self.chance.randrange(len(clients))
+            place = self.rng.randrange(len(clients))
             # Ten messages: eight with an id, and two of noise.
             for burst in 1, 1, 2, 4, None:
                 if (client := clients[place]).closed_with:
-                    token = client.known["token"] if self.chance.random() < 0.8 else None
+                    token = client.known["token"] if self.rng.random() < 0.8 else None
                     client = clients[place] = await self._connect(token, client.known["room"])
                 await (self._ask(client, burst) if burst else self._make_noise(client))
         for client in clients:
@@ -172,26 +172,26 @@ class Run:
         await client.exchange([self.frames.encode(hello), self.frames.encode(join)])
         if token and not client.session.actor.player:
             return await self._connect()
-        if not client.session.rooms and self.chance.random() < 0.7:
+        if not client.session.rooms and self.rng.random() < 0.7:
             await self._start_race(client)
         return client
 
     async def _start_race(self, client):
-        options = {"seats": self.chance.choice([1, 2]), "time_limit_s": 3, "countdown_s": 0, "undo": True}
+        options = {"seats": self.rng.choice([1, 2]), "time_limit_s": 3, "countdown_s": 0, "undo": True}
         for kind in "create", "add_bot", "ready":
             await client.exchange([self.frames.encode(client.known | {"type": kind, "options": options})])
 
     async def _ask(self, client, burst):
-        if self.codes and self.chance.random() < 0.02:
-            client.known["room"] = self.chance.choice(self.codes[-20:])
-        ids = [self.chance.getrandbits(20) for _ in range(burst)]
+        if self.codes and self.rng.random() < 0.02:
+            client.known["room"] = self.rng.choice(self.codes[-20:])
+        ids = [self.rng.getrandbits(20) for _ in range(burst)]
         await client.exchange([self.frames.answerable(client.known | {"id": each}) for each in ids])
 
     async def _make_noise(self, client):
         """Noise tends to end a connection, so most goes to new ones. The client's decoder gets it too."""
         noise = [self.frames.noise(client.known) for _ in range(2)]
         await Client(self).exchange(noise[:1])
-        await (client if self.chance.random() < 0.2 else Client(self)).exchange(noise[1:])
+        await (client if self.rng.random() < 0.2 else Client(self)).exchange(noise[1:])
         for data in *noise, self.frames.mutated(self.last_reply):
             with suppress(Unreadable):
                 self.codec.read_message(data)

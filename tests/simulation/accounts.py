@@ -25,7 +25,7 @@ class Accounts:
         self.barred = {}  # (player, device or None for all): since when
         self.erased = set()
         self.store = FaultyStore("admin", world, world.loop.outside)
-        self._world, self._chance = world, world.chance
+        self._world, self._rng = world, world.rng
         self._at_risk = set()  # as `barred`, from the moment that it is tried
 
     # What the operator and the players do. Each takes a host and a time, as a fault does.
@@ -49,19 +49,19 @@ class Accounts:
             with suppress(Refused):
                 async with connect(self._url(), code=(await player.link_code()).code) as phone:
                     await asyncio.sleep(for_s / 4)
-                    staying, going = self._chance.sample([player, phone], 2)
+                    staying, going = self._rng.sample([player, phone], 2)
                     device = self.tokens[going.token][1]
                     await self._bar("sign-out", player.id, device, staying.sign_out(device))
 
     async def admin_ban(self, player):
         self._at_risk.add((player, None))
-        asked = Moderate(0, "ban", "", player, key=self._chance.randbytes(8).hex())
+        asked = Moderate(0, "ban", "", player, key=self._rng.randbytes(8).hex())
         await self._operate(partial(actions.act, asked=asked))
 
     async def _operate(self, work):
         """Runs an admin command, again and again until it is done."""
         while True:
-            data = self._world.disk.data(self.store, self._chance)
+            data = self._world.disk.data(self.store, self._rng)
             with suppress(Outage):
                 await self.store.open()
                 return await data.database.write(work)
@@ -77,13 +77,13 @@ class Accounts:
             if kind == "deletion":
                 self.erased.add(player)
             for token in [token for token in self.tokens if self._is_in(self.barred, token)]:
-                await asyncio.sleep(self._chance.random() * 3 * self._world.pace_s)
+                await asyncio.sleep(self._rng.random() * 3 * self._world.pace_s)
                 await self._refusal(token)
 
     async def _refusal(self, token):
         """Signs in under a new name, which is a write."""
         try:
-            name = f"back {self._chance.randrange(100)}"
+            name = f"back {self._rng.randrange(100)}"
             async with connect(self._url(), token=token, name=name, retry_s=0):
                 return None
         except Refused as refusal:
@@ -91,10 +91,10 @@ class Accounts:
 
     def _someone(self):
         known = [person.player for person in self._world.people if person.player]
-        return self._chance.choice(known) if known else None
+        return self._rng.choice(known) if known else None
 
     def _url(self):
-        return f"ws://node:{self._chance.randint(1, len(self._world.hosts))}"
+        return f"ws://node:{self._rng.randint(1, len(self._world.hosts))}"
 
     # Checks
 

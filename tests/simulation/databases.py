@@ -32,10 +32,10 @@ def _connection():
 class Disk:
     """The database's contents, which start empty. `troubles` says until when each trouble lasts."""
 
-    def __init__(self, chance):
+    def __init__(self, rng):
         self.connection, self.raw, empty = _connection()
         empty.backup(self.raw)
-        self.chance = chance
+        self.rng = rng
         self.troubles = dict.fromkeys(DATABASE_TROUBLES, 0.0)
         self.on_write = lambda: None
 
@@ -46,9 +46,9 @@ class Disk:
         with self.connection.begin():
             return work(Transaction(self.connection, _SCHEMAS, now_ms))
 
-    def data(self, store, chance):
+    def data(self, store, rng):
         """All that a node or an admin command has, with this as its database."""
-        data = Data(store, "postgresql://simulated", _SCHEMAS, chance, FaultyDatabase)
+        data = Data(store, "postgresql://simulated", _SCHEMAS, rng, FaultyDatabase)
         data.database.disk = self
         return data
 
@@ -61,7 +61,7 @@ class FaultyDatabase(Database):
 
     async def run(self, work, *, writes):
         """As with the real one, a transaction goes on though its caller has stopped waiting."""
-        loop, troubles, random = asyncio.get_running_loop(), self.disk.troubles, self.disk.chance.random
+        loop, troubles, random = asyncio.get_running_loop(), self.disk.troubles, self.disk.rng.random
         done = loop.create_future()
 
         def transact():

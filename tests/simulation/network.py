@@ -24,7 +24,7 @@ class FaultyStore(MemoryStore):
         self.troubles = dict.fromkeys(TROUBLES, 0.0)
         self.troubled_until = 0.0
         self.read_at = {}  # by room: when its follower's last read of it began
-        self._loop, self._random, self._process = world.loop, world.chance.random, process
+        self._loop, self._random, self._process = world.loop, world.rng.random, process
         self._latency_s = world.latency_s
 
     @property
@@ -111,7 +111,7 @@ class Wire:
         self.races = {}  # the auditor's: the race last shown of each room
         self.socket = Socket(world, self)
         self._world = world
-        self.round_trip_ms = world.chance.choice([0, 20, 60, 400])
+        self.round_trip_ms = world.rng.choice([0, 20, 60, 400])
         self.session = Session(host.node, host.handlers, self)
         self.session.set_round_trip(self.round_trip_ms, is_news=True)
 
@@ -189,7 +189,7 @@ class Socket:
         self._loop.call_at(self._up_at, callback, *arguments, context=self.wire.host.process.context)
 
     def _after_a_trip(self):
-        return self._loop.now + self._world.chance.random() * 0.03
+        return self._loop.now + self._world.rng.random() * 0.03
 
     def _deliver(self, data):
         if self.is_open:

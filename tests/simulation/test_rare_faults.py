@@ -107,7 +107,7 @@ async def a_command_that_is_turned_down_while_its_log_is_found_gone_is_answered(
     async with connect(HERE) as ann:
         room = await ann.create()
         store, tasks = SlowToRead("third", world.memory), world.hosts[0].node.tasks
-        log = RoomLog(room.code, store, tasks, world.chance, Follower())
+        log = RoomLog(room.code, store, tasks, world.rng, Follower())
         await log.load()
         world.memory.drop(room.code)
         log.catch_up()

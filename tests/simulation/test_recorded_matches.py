@@ -16,10 +16,10 @@ class Hurried(Person):
     """Has one short quick match after another, and waits for nobody. Now and then they pry."""
 
     async def _find_room(self):
-        chance, world = self._chance, self._world
-        if world.auditor.races and chance.random() < 0.2:
-            race = chance.choice(list(world.auditor.races))
-            if chance.random() < 0.5:
+        rng, world = self._rng, self._world
+        if world.auditor.races and rng.random() < 0.2:
+            race = rng.choice(list(world.auditor.races))
+            if rng.random() < 0.5:
                 await self.player.replay(race)
             return await self.player.watch(world.auditor.races[race].code)
         async with asyncio.timeout(4):
@@ -28,7 +28,7 @@ class Hurried(Person):
     async def _take_turn(self, room):
         if room.view.result or not any(member.player == self.player.id for member in room.view.members):
             await room.leave()
-        elif room.view.race and self._chance.random() < 0.15:
+        elif room.view.race and self._rng.random() < 0.15:
             await room.resign()
         else:
             await super()._take_turn(room)

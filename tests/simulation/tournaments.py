@@ -19,13 +19,13 @@ class Entrant(Person):
     cup = None
 
     async def _act(self):
-        chance, world = self._chance, self._world
+        rng, world = self._rng, self._world
         self.cup = None
-        while not (world.is_calm or self.player.error or chance.random() < 0.01):
+        while not (world.is_calm or self.player.error or rng.random() < 0.01):
             with suppress(Refused):
                 if self.cup is None or self.cup.removed or self.cup.is_over:
                     self.cup = await self._find_tournament()
-                elif chance.random() < 0.04:
+                elif rng.random() < 0.04:
                     await self._meddle(self.cup)
                 elif self.cup.you.room not in (None, self.room and self.room.code):
                     self.room = await self.player.join(self.cup.you.room)
@@ -33,38 +33,38 @@ class Entrant(Person):
                     self.room = await self.cup.play_round()
                 elif self.room and not self.room.removed:
                     await self._take_turn(self.room)
-            await world.pause(chance.random() * world.pace_s / 2)
+            await world.pause(rng.random() * world.pace_s / 2)
 
     def _is_free(self):
-        return not self.room or self.room.removed or self.room.view.result or self._chance.random() < 0.05
+        return not self.room or self.room.removed or self.room.view.result or self._rng.random() < 0.05
 
     def _format(self):
-        return {"format": self._chance.choice(["rounds", "knockout", "arena"]), "rounds": 2}
+        return {"format": self._rng.choice(["rounds", "knockout", "arena"]), "rounds": 2}
 
     async def _find_tournament(self):
-        chance, world = self._chance, self._world
+        rng, world = self._rng, self._world
         if unfinished := [cup.code for cup in world.cups.stored.values() if not cup.is_over]:
             return await self.player.join_tournament(unfinished[0])
         cup = await self.player.create_tournament(
             **self._format(),
             starts_at_ms=int(world.memory.now_ms()) + 1000,
-            cut=chance.randrange(2),
-            best_of=chance.choice([1, 3]),
+            cut=rng.randrange(2),
+            best_of=rng.choice([1, 3]),
             minutes=world.pace_s / 6,
             ready_s=max(1, 2 * world.pace_s),
-            countdown_s=chance.choice([0, 0.3]),
+            countdown_s=rng.choice([0, 0.3]),
             time_limit_s=3 * world.pace_s,
-            break_s=chance.choice([0, 0.3]),
-            public=chance.random() < 0.3,
+            break_s=rng.choice([0, 0.3]),
+            public=rng.random() < 0.3,
         )
         await cup.join()
         return cup
 
     async def _meddle(self, cup):
-        action = self._chance.choice([*(can for can in cup.you.can if can not in _NOT_MEDDLING), "join"])
+        action = self._rng.choice([*(can for can in cup.you.can if can not in _NOT_MEDDLING), "join"])
         if action in ("remove", "readmit"):
-            await getattr(cup, action)(self._chance.choice(cup.view.standings + cup.view.removed).player)
-        elif action != "cancel" or self._chance.random() < 0.3:
+            await getattr(cup, action)(self._rng.choice(cup.view.standings + cup.view.removed).player)
+        elif action != "cancel" or self._rng.random() < 0.3:
             await getattr(cup, action)()
         if action == "pause":
             await asyncio.sleep(self._world.pace_s)
@@ -73,7 +73,7 @@ class Entrant(Person):
 
 class LeagueEntrant(Entrant):
     def _format(self):
-        return {"format": "league", "rounds": self._chance.choice([1, 2, 3]), "round_s": 10}
+        return {"format": "league", "rounds": self._rng.choice([1, 2, 3]), "round_s": 10}
 
 
 class Cups:

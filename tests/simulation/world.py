@@ -49,7 +49,7 @@ class Dealer:
     async def do(self, job):
         solutions = self._world.auditor.solutions
         await asyncio.sleep(
-            self._world.chance.random() * (0.2 if len(solutions) < 6 else 3 * self._world.pace_s)
+            self._world.rng.random() * (0.2 if len(solutions) < 6 else 3 * self._world.pace_s)
         )
         for number in range(len(solutions) + 1, impatience_seeds.count(job.variant)):
             deal = impatience_seeds.lookup(job.variant, number)
@@ -84,8 +84,8 @@ class Host:
 
     async def start(self):
         world = self._world
-        chance = random.Random(world.chance.getrandbits(64))
-        self.node = Node(world.disk.data(self.store, chance), _LIMITS, dealer=Dealer(world))
+        rng = random.Random(world.rng.getrandbits(64))
+        self.node = Node(world.disk.data(self.store, rng), _LIMITS, dealer=Dealer(world))
         install(self.node)
         self.handlers = handlers_of(self.node)
         while not self.is_up:
@@ -107,10 +107,10 @@ class Host:
 
 class World:
     def __init__(self, seed, tracing=False):
-        self.chance = chance = random.Random(seed)
+        self.rng = rng = random.Random(seed)
         self.loop = VirtualLoop()
         self.memory = Memory(lambda: EPOCH_MS + self.loop.now * 1000)
-        self.disk = Disk(chance)
+        self.disk = Disk(rng)
         self.auditor = Auditor(self)
         self.records = Records(self)
         self.cups = tournaments.Cups(self)
@@ -119,11 +119,11 @@ class World:
         self.memory.on_write = self.auditor.wrote
         self.hosts, self.wires, self.people, self.codes = [], [], [], []
         self.is_calm = False
-        self.latency_s = chance.choice([0.001, 0.005, 0.04])
-        self.taste_for_matches = chance.choice([0, 0, 0.2, 0.9])
-        self.taste_for_dailies = chance.choice([0.01] * 7 + [0.7])
+        self.latency_s = rng.choice([0.001, 0.005, 0.04])
+        self.taste_for_matches = rng.choice([0, 0, 0.2, 0.9])
+        self.taste_for_dailies = rng.choice([0.01] * 7 + [0.7])
         # Most runs are short and busy. Slow ones reach what takes a minute, such as being away too long.
-        self.pace_s = chance.choice([0.4] * 8 + [1] * 3 + [8])
+        self.pace_s = rng.choice([0.4] * 8 + [1] * 3 + [8])
         self.kind_of_person = tournaments.Entrant if seed % TOURNAMENT_SEEDS == 0 else Person
         if seed % LEAGUE_SEEDS == 0:
             self.kind_of_person = tournaments.LeagueEntrant
@@ -163,7 +163,7 @@ class World:
 
     async def add_host(self, place):
         self._lives += 1
-        host = Host(self, f"{self.chance.choice('abc')}{self._lives}")
+        host = Host(self, f"{self.rng.choice('abc')}{self._lives}")
         self.hosts[place : place + 1] = [host]
         await host.run(host.start())
 
@@ -176,11 +176,11 @@ class World:
         return self.wires[-1].socket
 
     async def run(self):
-        chance = self.chance
-        for place in range(chance.choice([1, 2, 2, 2, 2, 3, 3])):
+        rng = self.rng
+        for place in range(rng.choice([1, 2, 2, 2, 2, 3, 3])):
             await self.add_host(place)
         urls = [f"ws://node:{place + 1}" for place in range(len(self.hosts))]
-        names = ["ann", "bob", "cy", "di", "ann"][: chance.randint(2, 5)]
+        names = ["ann", "bob", "cy", "di", "ann"][: rng.randint(2, 5)]
         self.people = [
             self.kind_of_person(self, name, (urls * 6)[i : i + len(urls)]) for i, name in enumerate(names)
         ]
@@ -215,35 +215,35 @@ class World:
     async def _see_everyone_off(self, lives):
         self.trace("everyone goes")
         for person, life in zip(self.people, lives, strict=True):
-            if person.room and person.room.view.settings.time_limit_s > 30 and self.chance.random() < 0.99:
+            if person.room and person.room.view.settings.time_limit_s > 30 and self.rng.random() < 0.99:
                 with suppress(Refused):
                     await person.room.leave()
             life.cancel()
-        if self.chance.random() < 0.15:
+        if self.rng.random() < 0.15:
             await asyncio.gather(*(self.kill(host, 0) for host in self.hosts))
 
     # Faults
 
     async def _make_trouble(self, for_s):
-        chance = self.chance
+        rng = self.rng
         kinds = [self.kill, self._restart, self._freeze, self._drop, self._trouble, self._trouble]
         kinds += [self._trouble_database, self._black_out]
-        kinds = chance.sample(kinds, chance.randint(1, len(kinds)))
-        kinds += [self._roll_back] * (chance.random() < 0.3) + [self._flush] * (chance.random() < 0.12)
-        kinds += [self.cut_power] * (chance.random() < 0.1)
-        if chance.random() < 0.3:
+        kinds = rng.sample(kinds, rng.randint(1, len(kinds)))
+        kinds += [self._roll_back] * (rng.random() < 0.3) + [self._flush] * (rng.random() < 0.12)
+        kinds += [self.cut_power] * (rng.random() < 0.1)
+        if rng.random() < 0.3:
             accounts = self.accounts
-            kinds += chance.sample([accounts.ban, accounts.erase, accounts.delete, accounts.sign_out], 2)
+            kinds += rng.sample([accounts.ban, accounts.erase, accounts.delete, accounts.sign_out], 2)
         kinds = [attrgetter(name)(self) for name in self.only_faults] or kinds
-        end_at, gap_s = self.loop.now + for_s, for_s / chance.choice([2, 6, 12])
+        end_at, gap_s = self.loop.now + for_s, for_s / rng.choice([2, 6, 12])
         while self.loop.now < end_at:
-            await asyncio.sleep(min(chance.expovariate(1 / gap_s), end_at - self.loop.now + 0.01))
-            kind, host = chance.choice(kinds), chance.choice(self.hosts)
-            length_s = chance.choice([0.1, 1, 4, 14]) * self.pace_s * chance.uniform(0.5, 1)
+            await asyncio.sleep(min(rng.expovariate(1 / gap_s), end_at - self.loop.now + 0.01))
+            kind, host = rng.choice(kinds), rng.choice(self.hosts)
+            length_s = rng.choice([0.1, 1, 4, 14]) * self.pace_s * rng.uniform(0.5, 1)
             self._faults.append(self.spawn(kind(host, min(length_s, max(end_at - self.loop.now, 0) + 2))))
         await asyncio.gather(*self._faults)
         for wire in self.wires:  # kills herd everyone onto one node, where agreeing is too easy
-            if chance.random() < 0.2:
+            if rng.random() < 0.2:
                 wire.socket.abort()
         self.trace("calm")
         self.is_calm = True
@@ -279,8 +279,8 @@ class World:
             self._announce("freeze", host, for_s)
             host.process.is_frozen = True
             for wire in host.wires():
-                if (patience_s := self.chance.uniform(0.3, 8)) < for_s:
-                    self.loop.call_later(patience_s, wire.socket.abort, for_s * self.chance.random())
+                if (patience_s := self.rng.uniform(0.3, 8)) < for_s:
+                    self.loop.call_later(patience_s, wire.socket.abort, for_s * self.rng.random())
             await asyncio.sleep(for_s)
             host.store.troubled_until = max(host.store.troubled_until, self.loop.now)
             self.trace(host.name, "wakes")
@@ -289,13 +289,13 @@ class World:
     async def _drop(self, host, for_s):
         self._announce("drop", host, for_s)
         for wire in host.wires():
-            if self.chance.random() < 0.6:
-                wire.socket.abort(unnoticed_s=for_s * self.chance.randrange(2))
+            if self.rng.random() < 0.6:
+                wire.socket.abort(unnoticed_s=for_s * self.rng.randrange(2))
         await asyncio.sleep(for_s)
 
     async def _trouble(self, host, for_s):
-        trouble = self.chance.choice([*TROUBLES, "flaky calls"])
-        for troubled in self.chance.choice([[host], self.hosts]):
+        trouble = self.rng.choice([*TROUBLES, "flaky calls"])
+        for troubled in self.rng.choice([[host], self.hosts]):
             self._announce(trouble, troubled, for_s)
             troubled.store.suffer(trouble, for_s)
         self.accounts.store.suffer(trouble, for_s)
@@ -309,7 +309,7 @@ class World:
         await asyncio.sleep(3 + for_s)
 
     async def _trouble_database(self, host, for_s):
-        trouble = self.chance.choice(DATABASE_TROUBLES)
+        trouble = self.rng.choice(DATABASE_TROUBLES)
         self._announce(trouble, host, for_s)
         self.disk.suffer(trouble, for_s)
         await asyncio.sleep(for_s)
@@ -348,7 +348,7 @@ class World:
 
     def _cut_off(self):
         for each in self.hosts:
-            each.store.suffer(self.chance.choice(["cut events", "cut events", "outage"]), 0.1)
+            each.store.suffer(self.rng.choice(["cut events", "cut events", "outage"]), 0.1)
 
 
 class _Errors(logging.Handler):
@@ -376,10 +376,10 @@ def simulate(seed, tracing=False, story=World.run, **fixed):
     """
     world = World(seed, tracing)
     vars(world).update(fixed)
-    keys = SimpleNamespace(token_hex=lambda size: world.chance.randbytes(size).hex())
+    keys = SimpleNamespace(token_hex=lambda size: world.rng.randbytes(size).hex())
     with (
         failing_on_errors(world.loop.failures),
-        patch.multiple(connection, dial=world.dial, random=world.chance),
+        patch.multiple(connection, dial=world.dial, random=world.rng),
         patch.object(logging.getLogger("impatience_client"), "disabled", True),
         patch.object(room, "secrets", keys),
         patch.multiple(rounds, MAX_SEATS=2, HEAT=2),  # so that a few people fill several rooms

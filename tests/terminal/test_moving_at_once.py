@@ -116,7 +116,7 @@ async def test_a_choice_typed_ahead_of_a_lost_connection_is_still_made(path, sql
 async def test_after_any_mix_of_moves_refusals_and_reconnects_the_screen_is_the_servers_board(
     path, sqlite_server, bob, seed
 ):
-    chance, variant = random.Random(seed), sorted(VARIANTS)[seed]
+    rng, variant = random.Random(seed), sorted(VARIANTS)[seed]
     options = {"variant": variant, "seed": f"mix-{seed}", "undo": True}
     async with (
         SlowLink(sqlite_server.port, 0.02) as link,
@@ -126,15 +126,13 @@ async def test_after_any_mix_of_moves_refusals_and_reconnects_the_screen_is_the_
         # How many keys are played, and how many slip, depends on the link's timing.
         while bursts < 12 or len(slips) <= 2 or ann.room.view.n <= 20:
             bursts += 1
-            for _ in range(chance.randint(3, 12)):
-                listed = chance.choice(ann.room.board.moves or ["u"])[:2]
-                wild = chance.choice("1234567w") + chance.choice("1234567f")
-                ann.type(
-                    chance.choices([listed, listed[0] * 2, wild, *"dsuab"], [12, 2, 2, 1, 1, 3, 1, 1])[0]
-                )
-                await asyncio.sleep(chance.choice([0, 0.005, 0.03]))
+            for _ in range(rng.randint(3, 12)):
+                listed = rng.choice(ann.room.board.moves or ["u"])[:2]
+                wild = rng.choice("1234567w") + rng.choice("1234567f")
+                ann.type(rng.choices([listed, listed[0] * 2, wild, *"dsuab"], [12, 2, 2, 1, 1, 3, 1, 1])[0])
+                await asyncio.sleep(rng.choice([0, 0.005, 0.03]))
                 slips.add(hand.slip)
-                match chance.choices(["", "stall", "flow", "cut", "notice"], [8, 1, 2, 1, 6])[0]:
+                match rng.choices(["", "stall", "flow", "cut", "notice"], [8, 1, 2, 1, 6])[0]:
                     case "stall":
                         link.answering.clear()
                     case "flow":

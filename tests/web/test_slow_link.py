@@ -87,13 +87,13 @@ async def test_a_question_waits_for_its_answer(visit, ann, link):
 async def test_after_any_mix_of_moves_refusals_and_cuts_the_screen_is_the_servers_board(visit, ann, link):
     room, page = await race(visit, ann, browser={"through": link}, undo=True)
     await room.resign()  # so that Ann is shown the server's board
-    chance = random.Random(14)
+    rng = random.Random(14)
     for turn in range(6):
         for _ in range(8):
             legal = [keys_for(move) for move in room.boards["Bea"].moves] if "Bea" in room.boards else []
-            slip = "".join(chance.sample("1234567w", 2))
-            await page.keyboard.type(chance.choice([*legal, *legal, "d", "s", "u", slip]))
-            await pass_time(page, chance.choice([50, 600]))
+            slip = "".join(rng.sample("1234567w", 2))
+            await page.keyboard.type(rng.choice([*legal, *legal, "d", "s", "u", slip]))
+            await pass_time(page, rng.choice([50, 600]))
         if turn % 2:
             link.cut()
             await expect(page.get_by_role("alert")).to_contain_text("Reconnecting")
