@@ -9,10 +9,10 @@ import { el, field, numberBox, select } from "./dom.js";
 import { GAMES, GRADES, WATCHING } from "./words.js";
 
 const FORMATS = {
-	rounds: "Rounds: all race each deal, for points",
+	rounds: "Rounds: all race each deal",
 	knockout: "Knockout: head to head",
-	arena: "Arena: race after race, for a set time",
-	league: "League: race each round when you like",
+	arena: "Arena: race after race",
+	league: "League: race when you like",
 };
 const DAY_S = 86_400;
 const SWITCHES = /** @type {const} */ ([

@@ -37,7 +37,7 @@ export const STRENGTHS = {
 	blazing: "9. Blazing",
 	lightning: "10. Lightning",
 };
-export const WATCHING = { delayed: "Boards without spoilers", live: "Boards live", progress: "Scores, but no boards" };
+export const WATCHING = { delayed: "Boards, no spoilers", live: "Boards live", progress: "Scores, but no boards" };
 export const STATUSES = { playing: "", won: "solved", stuck: "stuck", resigned: "resigned", "timed-out": "timed out" };
 export const PROVISIONAL = "A provisional rating needs more full races, against several rivals.";
 

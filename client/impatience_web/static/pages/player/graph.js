@@ -11,12 +11,12 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [32, 294, 8, 82];
 export function ratingGraph({ variant, graph: history }) {
 	const points = history.map(({ rating }) => rating);
 	const races = points.length - 1;
-	if (races < 1) return null;
 	const [low, high] = [Math.min(...points), Math.max(...points)];
+	if (low >= high) return null;
 	/** @param {number} rating */
-	const y = (rating) => BOTTOM - ((BOTTOM - TOP) * (rating - low)) / (high - low || 1);
+	const y = (rating) => BOTTOM - ((BOTTOM - TOP) * (rating - low)) / (high - low);
 	const line = points.map((rating, index) => `${LEFT + ((RIGHT - LEFT) * index) / races} ${y(rating)}`);
-	const grid = [...new Set([low, high])].flatMap((rating) => [
+	const grid = [low, high].flatMap((rating) => [
 		svg("path", { class: "rule", d: `M${LEFT} ${y(rating)}H${RIGHT}` }),
 		svg("text", { x: LEFT - 5, y: y(rating), dy: 3, "text-anchor": "end" }, String(rating)),
 	]);
