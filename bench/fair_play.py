@@ -99,7 +99,7 @@ def raced(game, commands, sent_ms, stall=(0, 0), is_outage=False, round_trip_ms=
             if is_outage and not race.outage_ms:
                 race.excuse(int(stall[1] - stall[0]))
         moved = events.Moved(0, steps, lag_ms=lag_allowed_ms(round_trip_ms), turned=cards)
-        race.move(race.racers[0], moved, int(at_ms))
+        race.apply(moved, int(at_ms))
     return race
 
 

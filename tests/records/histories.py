@@ -49,9 +49,9 @@ def won_race(winner, *losers, ms=1000, at_ms=0, rated=False, outage_ms=0, credit
         at_ms,
     )
     race.outage_ms, race.racers[0].credit_ms = outage_ms, credit_ms
-    race.move(race.racers[0], events.Moved(0, WIN), at_ms + ms)
+    race.apply(events.Moved(0, WIN), at_ms + ms)
     for racer in race.playing():
-        race.end(racer, events.Ended(racer.seat, "resigned"), at_ms)
+        race.apply(events.Ended(racer.seat, "resigned"), at_ms)
     return RaceRecord.of(race, 2**53)
 
 

@@ -62,13 +62,13 @@ class Club:
 
     def play(self, race, moves=None, pace_ms=1000):
         """Plays a winning line, or so many of its moves and resigns. Returns the race as recorded."""
-        [racer], at_ms = race.racers, race.starts_at_ms
+        at_ms = race.starts_at_ms
         race.pass_time(at_ms)
         for move in WIN[:moves]:
             at_ms += pace_ms
-            race.move(racer, events.Moved(0, [move]), at_ms)
+            race.apply(events.Moved(0, [move]), at_ms)
         if not race.over:
-            race.end(racer, events.Ended(0, "resigned"), at_ms)
+            race.apply(events.Ended(0, "resigned"), at_ms)
         self.tx.now_ms = max(self.tx.now_ms, at_ms)
         return self.record(race)
 

@@ -7,7 +7,7 @@ import pytest
 from impatience_protocol import requests
 from impatience_server.features.matchmaking.matchmaker import RATED
 from impatience_server.room import events
-from impatience_server.room.credit import turned
+from impatience_server.room.credit import lag_allowed_ms, turned
 from impatience_server.room.decide import Actor, decide
 from impatience_server.room.due import due_event
 from impatience_server.room.rerun import faults, positions
@@ -24,7 +24,9 @@ TURNS = [before - after for before, after in pairwise(FACE_DOWN)]
 
 def send(room, name, move, at_ms, round_trip_ms=0, outage_ms=0):
     command = requests.Play(0, "", "race", room.race.by_player[name].n + 1, move)
-    event = decide(room, Actor(name, name, "person", 1, round_trip_ms), command, max_steps=1500)
+    event = decide(
+        room, Actor(name, name, "person", 1, lag_allowed_ms(round_trip_ms)), command, max_steps=1500
+    )
     return room.apply(events.load_event(events.dump_event(event)), at_ms, outage_ms)
 
 

@@ -39,7 +39,7 @@ async def test_a_claimed_name_is_recovered_by_its_key_and_by_a_token_until_it_is
         await choose(ann, "Claim a name")
         ann.type(["enter"])
         await ann.sees("Your recovery key")
-        ann.type(["c", "enter"])
+        await ann.press("c", "enter")
         await ann.sees(f"{name} ✓ claimed")
         key = ann.app.clipboard
         await choose(ann, "Show my token")

@@ -3,7 +3,7 @@
 import pytest
 
 from impatience_client import connect
-from impatience_server.room.state import RoomState
+from impatience_server.room.race import Race
 from tests.racing import game, refused, start_race
 from tests.wires import wire
 
@@ -39,7 +39,7 @@ async def test_a_fault_in_the_fold_is_answered_and_the_room_goes_on(clocked, mon
     async with connect(clocked.url) as ann:
         [room] = await start_race(ann, seed=game("won")[0])
         with monkeypatch.context() as patch, refused("unavailable", "fault is logged"):
-            patch.setattr(RoomState, "_apply_to_seat", None)
+            patch.setattr(Race, "apply", None)
             await room.play("d")
         assert "could not be applied" in caplog.text
         assert await room.play("d") == ["d"]

@@ -122,8 +122,10 @@ class OpenRoom(Follower):
                 self._keeper.has_news(self)
             if racer.status != "playing":
                 self.audience.tell_ended(room, player, self._now_ms())
+            elif self.log.has_commands(player):
+                return  # whoever asked for it is about to be answered
             elif not racer.member.is_played_by_server:
-                if not self.log.has_commands(player) and self.presence.seats(player):
+                if self.presence.seats(player):
                     self._tell_all()  # no answer will show this move: a rollback let an old try of it land
                 return
         elif isinstance(event, events.Said):

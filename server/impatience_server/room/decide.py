@@ -13,7 +13,7 @@ from impatience_server.engine.rules.attempt import standing_moves
 from impatience_server.engine.rules.board import Board
 from impatience_server.engine.rules.endings import is_stuck
 from impatience_server.room import events
-from impatience_server.room.credit import lag_allowed_ms, turned
+from impatience_server.room.credit import turned
 from impatience_server.room.events import CHAT_LANE, ROOM_LANE, Event, Member
 from impatience_server.room.guard import guard
 from impatience_server.room.names import BOT_NAMES, unused_name, without_number
@@ -40,7 +40,7 @@ class Actor:
     name: str
     kind: Kind
     connection: int
-    round_trip_ms: int = 0
+    lag_ms: int = 0  # the credit for each card that they turn
     client: str | None = None  # one tab or program, across its connections
     device: str = ""
     token_hash: str = ""
@@ -70,7 +70,7 @@ def decide(
     seated = member if member and member.connection == actor.connection else None
     match command:
         case requests.Play() if seated:
-            return _play(room, _racer(room, seated, command.race), command, max_steps, actor.round_trip_ms)
+            return _play(room, _racer(room, seated, command.race), command, max_steps, actor.lag_ms)
         case requests.Join() if member:
             return None if seated else events.Returned(actor.player, actor.connection, actor.client)
         case requests.Join():
@@ -131,9 +131,7 @@ def _racer(room: RoomState, member: Member, race: str) -> Racer:
     return racer
 
 
-def _play(
-    room: RoomState, racer: Racer, command: requests.Play, max_steps: int, round_trip_ms: int
-) -> Event | None:
+def _play(room: RoomState, racer: Racer, command: requests.Play, max_steps: int, lag_ms: int) -> Event | None:
     if 0 < command.n <= racer.n:
         return None
     if racer.status != "playing":
@@ -149,7 +147,7 @@ def _play(
         raise Refused(
             Code.LIMIT, f"A race allows {max_steps} moves, and you have made them. Resign to end yours."
         )
-    return moved(room.race, racer, steps, lag_allowed_ms(round_trip_ms))
+    return moved(room.race, racer, steps, lag_ms)
 
 
 def _moves_in_last_command(racer: Racer) -> int:

@@ -220,8 +220,17 @@ class Race:
     def no_shows(self, status: Status = "timed-out") -> list[Racer]:
         return [racer for racer in self.racers if racer.status == status and not racer.steps]
 
-    def move(self, racer: Racer, moved: Moved, at_ms: int) -> None:
-        elapsed_ms = self._elapsed_ms(moved, at_ms)
+    def apply(self, event: Moved | Ended, at_ms: int) -> bool:
+        """Takes the event of a racer who is playing. Returns whether the race changed for all to see."""
+        racer, limit_ms = self.racers[event.seat], self.limit_ms
+        elapsed_ms = max(at_ms - self.starts_at_ms, 0) if event.elapsed_ms is None else event.elapsed_ms
+        if isinstance(event, Moved):
+            self._move(racer, event, elapsed_ms)
+        else:
+            self._end(racer, event.status, min(elapsed_ms, limit_ms))
+        return self.over or self.limit_ms != limit_ms
+
+    def _move(self, racer: Racer, moved: Moved, elapsed_ms: int) -> None:
         if racer.lag_ms:
             waited_ms = elapsed_ms - racer.credit_ms - racer.times_ms[-1]
             racer.credit_ms += min(racer.lag_ms, waited_ms)
@@ -238,9 +247,6 @@ class Race:
             self._end(racer, "won", elapsed_ms)
         elif moved.stuck:
             self._end(racer, "stuck", elapsed_ms)
-
-    def end(self, racer: Racer, ended: Ended, at_ms: int) -> None:
-        self._end(racer, ended.status, min(self._elapsed_ms(ended, at_ms), self.limit_ms))
 
     def is_held(self, racer: Racer) -> bool:
         """A late move after the last card went home does not make up for the pace until then."""
@@ -357,9 +363,6 @@ class Race:
             return "No rival said ready in time."
         names = " and ".join(racer.member.name for racer in self.no_shows())
         return f"{names} made no move in the first {self.policy.first_move_ms // 1000} s."
-
-    def _elapsed_ms(self, event: Moved | Ended, at_ms: int) -> int:
-        return max(at_ms - self.starts_at_ms, 0) if event.elapsed_ms is None else event.elapsed_ms
 
     def _time_out(self, elapsed_ms: int) -> None:
         for racer in self.playing():

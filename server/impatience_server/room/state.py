@@ -138,16 +138,20 @@ class RoomState:
         self.events += 1
         if outage_ms:
             self._excuse(outage_ms)
-        self._pass_time(at_ms)
+        if running := self.live_race:
+            self.edition += running.pass_time(at_ms)
+        elif (moment := self.next_moment_at_ms) is not None and at_ms >= moment:
+            self._stop_waiting()
         if self.closed is not None:
             return False
         match event:
-            case events.Moved():
-                return self._apply_to_seat(event, at_ms)
             case events.Ended() | events.Left() if outage_ms:
                 return False  # it may be for an absence that the outage excuses, so it is decided again
-            case events.Ended():
-                return self._apply_to_seat(event, at_ms)
+            case events.Moved() | events.Ended():
+                if running is None or running.racers[event.seat].status != "playing":
+                    return False
+                self.edition += running.apply(event, at_ms)
+                return True
             case events.Ticked():
                 return True
             case events.Recorded(race=race) if (shown := self.lobby.result) and shown.race == race:
@@ -190,31 +194,17 @@ class RoomState:
             race.excuse(outage_ms)
             self.edition += 1
 
-    def _pass_time(self, at_ms: int) -> None:
-        if race := self.live_race:
-            self.edition += race.pass_time(at_ms)
-        elif (moment := self.next_moment_at_ms) is not None and at_ms >= moment:
-            lobby = self.lobby
-            if not self.confirm_by_ms:
-                self.closed = "The room was idle, and has closed."
-            elif lobby.policy.wait_ms and any(member.ready for member in lobby.members):
-                lobby.ready_only = True
-            else:
-                late = " and ".join(member.name for member in lobby.members if not member.ready)
-                self.closed = f"The match is off: not everyone said ready in time ({late or 'you'} did not)."
-            self.edition += 1
-
-    def _apply_to_seat(self, event: events.Moved | events.Ended, at_ms: int) -> bool:
-        race = self.race
-        if race is None or (racer := race.racers[event.seat]).status != "playing":
-            return False
-        limit_ms = race.limit_ms
-        if isinstance(event, events.Moved):
-            race.move(racer, event, at_ms)
+    def _stop_waiting(self) -> None:
+        """Closes a lobby whose time is up, or starts it with those who are ready."""
+        lobby = self.lobby
+        if not self.confirm_by_ms:
+            self.closed = "The room was idle, and has closed."
+        elif lobby.policy.wait_ms and any(member.ready for member in lobby.members):
+            lobby.ready_only = True
         else:
-            race.end(racer, event, at_ms)
-        self.edition += race.over or race.limit_ms != limit_ms
-        return True
+            late = " and ".join(member.name for member in lobby.members if not member.ready)
+            self.closed = f"The match is off: not everyone said ready in time ({late or 'you'} did not)."
+        self.edition += 1
 
     def _apply_to_lobby(self, event: Event, at_ms: int) -> None:
         lobby = self.lobby
@@ -269,7 +259,7 @@ class RoomState:
 
     def _leave(self, player: str, at_ms: int) -> None:
         if self.race and (racer := self.still_racing(player)):
-            self.race.end(racer, events.Ended(racer.seat, "resigned"), at_ms)
+            self.race.apply(events.Ended(racer.seat, "resigned"), at_ms)
         elif self.lobby.policy.confirm_ms and self.race is None:
             self.closed = "The match is off: your rival left."
         if (leaver := self.member(player)) and leaver.wins and not leaver.is_played_by_server:

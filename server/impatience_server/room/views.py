@@ -97,7 +97,7 @@ def room_view(
         race=_race_view(race) if race else None,
         seat=own.seat if own else None,
         n=own.n if own else 0,
-        board=own.attempt.board.view() if own and race and race.started else None,
+        board=own.attempt.view() if own and race and race.started else None,
         # The feed is read first, since the boards may add to it what is yet to be sent as news.
         feed=list(gallery.commentary.moments) if gallery else [],
         boards=gallery.boards() if gallery else [],

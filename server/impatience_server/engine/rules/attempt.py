@@ -1,7 +1,8 @@
 """One racer's game on one deal, with the house rules' undo and retry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from impatience_protocol.boards import BoardView
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.notation import RETRY, SWEEP, UNDO
 from impatience_server.engine.rules import referee
@@ -12,16 +13,25 @@ from impatience_server.engine.rules.endings import sweep
 class Attempt:
     """A step is a move, `undo` or `retry`. The record of a game is its list of steps."""
 
-    __slots__ = ("_earlier", "_may_retry", "_may_undo", "_opening", "board")
+    __slots__ = ("_earlier", "_may_retry", "_may_undo", "_offered", "_opening", "board")
 
     def __init__(self, opening: Board, *, undo: bool = False, retries: bool = False) -> None:
         self.board = self._opening = opening
         self._may_undo = undo
         self._may_retry = retries
         self._earlier: list[Board] = []
+        self._offered: Sequence[str] = ()
+
+    def view(self) -> BoardView:
+        """The board as its racer is shown it. The moves that it offers need no second check."""
+        view = self.board.view()
+        self._offered = view.moves
+        return view
 
     def steps_for(self, command: str) -> list[str]:
         """The steps that a racer's command comes to. Raises Refused if it is not allowed."""
+        if command in self._offered:
+            return [command]
         if command == SWEEP:
             if moves := sweep(self.board):
                 return moves
@@ -40,6 +50,7 @@ class Attempt:
 
     def take(self, step: str) -> None:
         """Takes a step that is known to be allowed."""
+        self._offered = ()
         if step == UNDO:
             self.board = self._earlier.pop()
         elif step == RETRY:

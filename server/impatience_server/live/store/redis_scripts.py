@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -45,6 +46,7 @@ def bucket_key(bucket: str, key: str) -> str:
     return f"impatience:{{{bucket}}}:{key}"
 
 
+@lru_cache(maxsize=16_384)
 def room_keys(room: str) -> tuple[str, str]:
     return f"impatience:log:{{{room}}}:heads", f"impatience:log:{{{room}}}:events"
 

@@ -32,8 +32,8 @@ log = logging.getLogger(__name__)
 PING_S = 15  # of silence; after as long again the peer counts as gone
 CLOSE_S = 3
 
-_WHOLE_TEXT = 0x81  # as a frame's first byte
-_WHOLE_MESSAGE = (_WHOLE_TEXT, 0x82)
+_WHOLE_BINARY = 0x82  # as a frame's first byte
+_WHOLE_MESSAGE = (0x81, _WHOLE_BINARY)
 _SHORT_HEADER, _MEDIUM_HEADER = struct.Struct("!BB").pack, struct.Struct("!BBH").pack
 _SUBPROTOCOLS = [Subprotocol(name) for name in CODECS]
 _QUIET = logging.getLogger(f"{__name__}.websockets")
@@ -93,9 +93,11 @@ class Connection(asyncio.Protocol):
         is_lone_message = (
             6 <= size <= self._longest_lone and data[1] == 122 + size and data[0] in _WHOLE_MESSAGE
         )
-        if is_lone_message and self._is_open and not self._unparsed_bytes and self._fragments is None:
-            return self._on_message(apply_mask(data[6:], data[2:6]), data[0] == _WHOLE_TEXT)
         if self.session:
+            if is_lone_message and self._is_open and not self._unparsed_bytes and self._fragments is None:
+                message = apply_mask(data[6:], data[2:6])
+                if data[0] == _WHOLE_BINARY or message.isascii():  # other text must be checked
+                    return self.session.receive(message)
             self._unparsed_bytes += size
         if self._abort_in_s is not None and self._protocol.state is not State.CLOSING:
             return
@@ -177,7 +179,7 @@ class Connection(asyncio.Protocol):
         elif self._quiet_s >= 2 * PING_S:
             self.abort()
         elif self._quiet_s == PING_S or (
-            self.session and self._round_trips.is_due(monotonic()) and self.session.is_seated
+            self.session and monotonic() >= self._round_trips.due_at and self.session.is_seated
         ):
             self._ping()
 

@@ -18,6 +18,7 @@ from impatience_server.live.open_room import OpenRoom
 from impatience_server.node import Node
 from impatience_server.outage import Outage
 from impatience_server.room import events
+from impatience_server.room.credit import lag_allowed_ms
 from impatience_server.room.decide import Actor, decide, lane_of
 
 log = logging.getLogger(__name__)
@@ -73,7 +74,7 @@ class Session(Caller):
         return any(viewer.is_seated for _, viewer in self.rooms.values())
 
     def set_round_trip(self, ms: int, *, is_news: bool) -> None:
-        self.actor.round_trip_ms = ms
+        self.actor.lag_ms = lag_allowed_ms(ms)
         for room, viewer in self.rooms.values():
             if is_news and viewer.is_seated:
                 room.viewers_changed()
@@ -117,24 +118,24 @@ class Session(Caller):
         except Unreadable as error:
             return self.close(Close.MALFORMED, str(error))
         try:
-            self._begin(request)
-        except Refused as refusal:
-            return self._refuse(request.id, refusal)
-
-    def _begin(self, request: requests.Request) -> None:
-        if isinstance(request, requests.Hello) == bool(self.actor.player):
-            raise Refused(Code.OUT_OF_TURN, "A connection says hello once, before anything else.")
-        if (handler := self._handlers.get(type(request))) is None:
-            raise Refused(Code.UNKNOWN_REQUEST, "This server does not offer that.")
-        if handler.answer is None:
+            if isinstance(request, requests.Hello) == bool(self.actor.player):
+                raise Refused(Code.OUT_OF_TURN, "A connection says hello once, before anything else.")
+            if (handler := self._handlers.get(type(request))) is None:
+                raise Refused(Code.UNKNOWN_REQUEST, "This server does not offer that.")
+            if handler.answer:
+                return self._start_answering(request, handler.answer, handler.turn)
             assert isinstance(request, requests.RoomRequest)
-            return self._command(request)
-        if handler.turn is Turn.LOOKUP:
+            self._command(request)
+        except Refused as refusal:
+            self._refuse(request.id, refusal)
+
+    def _start_answering(self, request: requests.Request, answer: Answerer, turn: Turn) -> None:
+        if turn is Turn.LOOKUP:
             self.spend(self.node.rate_limits.lookups)
         self._unanswered += 1
-        self._is_busy = handler.turn is Turn.ALONE
-        task = self.node.tasks.start(self._await_answer(request, handler.answer, handler.turn))
-        if handler.turn is Turn.LOOKUP:
+        self._is_busy = turn is Turn.ALONE
+        task = self.node.tasks.start(self._await_answer(request, answer, turn))
+        if turn is Turn.LOOKUP:
             self._lookups.append(task)
             task.add_done_callback(self._lookups.remove)
 
@@ -178,7 +179,7 @@ class Session(Caller):
             assert room.log.room.race
             racer = room.log.room.race.by_player[self.actor.player]
             self.node.moves += len(steps)
-            self.send(messages.Played(request.id, racer.n, steps, racer.status, racer.attempt.board.view()))
+            self.send(messages.Played(request.id, racer.n, steps, racer.status, racer.attempt.view()))
         except Exception:
             log.exception("A move could not be answered")
             self._refuse(request.id, BUG)
