@@ -23,6 +23,8 @@ RATIOS = [
     ("steady", "redis", "other", "with both µs"),
     ("reconnect", "redis", "other", "µs"),
     ("saturation", "redis", "floor", "moves/s"),
+    ("cluster", "three", "one", "moves/s"),
+    ("cluster", "three", "one", "redis µs"),
     ("crowd", "10,000", "1,000", "µs"),
     ("two-nodes", "two", "one", "µs"),
     ("dealing", "1,000", "40", "node µs a deal"),
@@ -53,11 +55,15 @@ def loads(scale, with_colyseus, against=None):
     moving = {f"{n:,}": partial(history.moved, size(n)) for n in (10_000, 100_000)}
     dealing = {f"{n:,}": partial(crowds.dealt, size(n), deals=size(2000)) for n in (40, 1000)}
     idled = partial(visitors.idled, size(1000), 3 * seconds)
+    small = partial(visitors.on_a_small_server, size(250), size(2000), size(2000), 3 * seconds)
+    masters = {"three": Entrant("cluster", size(250)), "one": redis}
     matches = {f"{n:,}": partial(crowds.matched, 2 * size(n // 2)) for n in (50, 500)}
     return {
         "steady": partial(paced, {"redis": redis, "floor": floor, **colyseus, **other}),
         "sqlite": partial(paced, {"sqlite": Entrant("sqlite", size(250))}),
         "saturation": partial(paced, {"redis": redis, "floor": floor}, rate=None, turns=size(10)),
+        "cluster": partial(paced, masters, rate=None, turns=size(10)),
+        "small-server": partial(each, {"sqlite": small}),
         "crowd": partial(paced, {"10,000": Entrant("redis", size(2500)), "1,000": redis}),
         "two-nodes": partial(paced, {"two": Entrant("redis", size(250), nodes=2), "one": redis}),
         "idle": partial(paced, {"redis": Entrant("redis", 1)}, rate=20, turns=size(5)),

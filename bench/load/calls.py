@@ -43,6 +43,7 @@ async def count():
         node.send_signal(signal.SIGUSR2)
         wait_for((rig.folder / "calls").exists)
         stats, moves = pstats.Stats(str(rig.folder / "calls")).stats, len(tally.latencies)
+    stats = {key: counts for key, counts in stats.items() if key[0] != "~"}  # from 3.12, C is counted too
     each = {f"{os.path.basename(file)}: {name}": 0.0 for file, _, name in stats}
     for (file, _, name), (_, calls, *_) in stats.items():
         each[f"{os.path.basename(file)}: {name}"] += calls / moves

@@ -83,7 +83,7 @@ def _run(seed, moves):
     )
 
 
-def _lost_games():
+def lost_games():
     """A gentle bot's losses on the library's deals."""
     for number in itertools.count(1):
         seed, moves = impatience_seeds.lookup("munger", number).seed, []
@@ -101,7 +101,7 @@ async def reviewed(players, seconds):
         rig, tally, figures = stack.enter_context(Rig("redis")), Tally(), {}
         racers = await seat_room("redis", rig.ports, tally, 0, 4)
         askers = [await stack.enter_async_context(connect(rig.url)) for _ in range(players)]
-        games = list(itertools.islice(_lost_games(), players))
+        games = list(itertools.islice(lost_games(), players))
         for name, asked in ("alone", 0), ("reviewing", players):
             pairs = list(zip(askers, games, strict=True))[:asked]
             reviews = [asyncio.create_task(player.review(game, 0)) for player, game in pairs]

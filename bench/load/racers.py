@@ -179,8 +179,8 @@ class ImpatienceRacer(Racer):
         for racer in self, *self.rivals:
             racer.ask("ready", room=self.code)
 
-    async def host(self, rivals):
-        options = {"seats": 1 + len(rivals), "countdown_s": 0, "time_limit_s": 3600, "deal": self.deal}
+    async def host(self, rivals, **options):
+        options |= {"seats": 1 + len(rivals), "countdown_s": 0, "time_limit_s": 3600, "deal": self.deal}
         options["watching"] = "live"  # so that a spectator's lag is the server's, and no wait for a rival
         self.code, self.rivals = (await self.ask("create", options=options)).view.code, rivals
         for rival in rivals:
@@ -194,7 +194,7 @@ class ImpatienceRacer(Racer):
             await racer.racing.wait()
 
 
-async def seat_room(kind, ports, tally, game, seats):
+async def seat_room(kind, ports, tally, game, seats, **options):
     """The racers of one room, ready to move. They are spread over the ports in turn."""
     if kind == "colyseus":
         racers, room = [ColyseusRacer(tally, game) for _ in range(seats)], None
@@ -207,5 +207,5 @@ async def seat_room(kind, ports, tally, game, seats):
     for seat, racer in enumerate(racers):
         await racer.connect(ports[seat % len(ports)])
     if kind != "floor":
-        await racers[0].host(racers[1:])
+        await racers[0].host(racers[1:], **options)
     return racers

@@ -10,10 +10,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from impatience_server.data import Locations
+from tests.hosting.topologies import cluster_member, form_cluster
 from tests.processes import PostgresServer, RedisServer, free_port, own_environment
 
 CORES = sorted(os.sched_getaffinity(0))
 SERVER_CORE, GENERATOR_CORE = CORES[0], CORES[-1]
+EVERY_SECOND = "--appendonly", "yes"
 _COLYSEUS = Path(__file__).parent / "colyseus"
 
 
@@ -30,9 +32,12 @@ def flags_for(places):
 
 
 class Rig(ExitStack):
-    """`kind` is floor, colyseus, redis (with PostgreSQL), workers (Redis, and one SQLite file), or sqlite.
+    """`python` may be another checkout's. `kind` is floor, colyseus, or where our server keeps its data:
 
-    `python` may be another checkout's.
+    - redis: Redis and PostgreSQL
+    - cluster: a Redis Cluster of three masters, and PostgreSQL
+    - workers: Redis and one SQLite file
+    - sqlite
     """
 
     def __init__(
@@ -44,15 +49,15 @@ class Rig(ExitStack):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.python, self.module = python, module
         self.redis = self.postgres = None
+        self._redises = []
         self.places = Locations(data_dir=self.folder)
 
     def __enter__(self):
         try:
-            if self.kind in ("redis", "workers"):
-                self.redis = RedisServer(self.folder, "--appendonly", "yes")
-                self.callback(self.redis.kill)
+            if self.kind in ("redis", "cluster", "workers"):
+                self._start_redis()
                 self.places = Locations(self.redis.url, data_dir=self.folder)
-            if self.kind == "redis":
+            if self.kind in ("redis", "cluster"):
                 postgres = self.postgres = PostgresServer("fsync=on")
                 self.callback(postgres.remove)
                 self.places = Locations(self.redis.url, database=postgres.url())
@@ -80,14 +85,27 @@ class Rig(ExitStack):
         return sum(_cpu_s(process.pid) for process in self.processes)
 
     def redis_cpu_s(self):
-        return _cpu_s(self.redis.process.pid) if self.redis else 0
+        return sum(_cpu_s(redis.process.pid) for redis in self._redises)
 
     def postgres_cpu_s(self):
         return cpu_s_with_children(self.postgres.process) if self.postgres else 0
 
     def memory_kib(self):
-        statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in self.processes)
-        return sum(int(status.partition("VmRSS:")[2].split()[0]) for status in statuses)
+        return sum(_memory_kib(process.pid, "VmRSS") for process in self.processes)
+
+    def peaks_kib(self):
+        """The most that each server, and each of its children, has held."""
+        pids = [pid for process in self.processes for pid in (process.pid, *_children(process))]
+        return [_memory_kib(pid, "VmHWM") for pid in pids]
+
+    def _start_redis(self):
+        is_cluster = self.kind == "cluster"
+        for name in "abc" if is_cluster else "a":
+            self.redis = (cluster_member if is_cluster else RedisServer)(self.folder / name, *EVERY_SECOND)
+            self.callback(self.redis.kill)
+            self._redises.append(self.redis)
+        if is_cluster:
+            form_cluster(self._redises, [])
 
     def _start(self, port):
         serve = "-m", self.module, "serve", "--port", port, "--limits", "off", "--exit-with-stdin"
@@ -130,6 +148,10 @@ def cpu_s_with_children(process):
 
 def _children(process):
     return Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+
+
+def _memory_kib(pid, field):
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0])
 
 
 def _cpu_s(pid):

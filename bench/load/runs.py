@@ -48,7 +48,7 @@ async def pace(racers, rate, seconds, tally):
 
 async def check_stored(rig, tally):
     """Every answered move must be in the store: in a finished race's record, or else in its room's log."""
-    if rig.kind not in ("redis", "sqlite") or rig.python != sys.executable:
+    if rig.kind not in ("redis", "cluster", "sqlite") or rig.python != sys.executable:
         return
     async with opened(rig.places) as data:
         directory, races = Directory(data.store, random), {}

@@ -19,9 +19,10 @@ class Entrant(NamedTuple):
     python: str = sys.executable
 
 
-async def fill(rig, tally, rooms, seats=4):
+async def fill(rig, tally, rooms, seats=4, **options):
     """Rooms that are each some way into their game, so that races end and restart at their true rate."""
-    seated = await in_batches(seat_room(rig.kind, rig.ports, tally, game, seats) for game in range(rooms))
+    seating = (seat_room(rig.kind, rig.ports, tally, game, seats, **options) for game in range(rooms))
+    seated = await in_batches(seating)
     depths = [random.Random(game).randrange(len(racers[0].moves)) for game, racers in enumerate(seated)]
     for step in range(max(depths)):
         for racers, depth in zip(seated, depths, strict=True):

@@ -1,15 +1,19 @@
-"""Visitors who only leave the front page open, on a server whose public lists are full."""
+"""Visitors who only leave the front page open, on a server whose public lists are full, or that is busy."""
 
 import asyncio
 import math
 from contextlib import AsyncExitStack
+from itertools import islice
 from time import perf_counter
 
 import msgspec
 
+from bench.load.crowds import lost_games
+from bench.load.racers import Tally
 from bench.load.rig import Rig
-from bench.load.runs import in_batches
+from bench.load.runs import check_stored, in_batches, pace, percentile_ms
 from bench.load.sockets import Socket
+from bench.load.turns import fill
 from impatience_client import connect
 from impatience_server.features.tournaments.queries import LISTED
 from impatience_server.live.listings import LISTED_ROOMS
@@ -40,6 +44,10 @@ class Visitor(Socket):
     def ask(self, request):
         self.send(msgspec.json.encode({"type": request, "id": 1}), _TEXT)
 
+    def keep_alive(self):
+        if perf_counter() - self.heard_at > PING_S:
+            self.ask("ping")
+
     def data_received(self, data):
         self.received_bytes += len(data)
         if data[0] & 15 != _PING:  # which a page does not see
@@ -68,8 +76,7 @@ async def idled(visitors, seconds, *, rooms_change):
             cpu_s, start = rig.cpu_s(), perf_counter()
             for second in range(math.ceil(seconds)):
                 for visitor in crowd:
-                    if perf_counter() - visitor.heard_at > PING_S:
-                        visitor.ask("ping")
+                    visitor.keep_alive()
                 await stack.enter_async_context(connect(rig.url))
                 if rooms_change and second % ROOM_CHANGE_S == 0:
                     await next(unchanged).configure(seats=3)
@@ -83,3 +90,33 @@ async def idled(visitors, seconds, *, rooms_change):
         await asyncio.sleep(seconds / 15)
         share, traffic = await measure(seconds)
         return {"% of a core": share, "without them": without, "KB/s": traffic}
+
+
+async def on_a_small_server(rooms, visitors, rate, seconds):
+    """Public races of four and their visitors, on SQLite. A review is asked for each second."""
+    async with AsyncExitStack() as stack:
+        rig, tally, crowd = stack.enter_context(Rig("sqlite")), Tally(), []
+        racers = await fill(rig, tally, rooms, public=True)
+        await in_batches(Visitor.arrive(rig.ports[0], crowd) for _ in range(visitors))
+        learner = await stack.enter_async_context(connect(rig.url))
+        games = list(islice(lost_games(), math.ceil(seconds)))
+
+        async def review():
+            for game in games:
+                await asyncio.gather(learner.review(game, 0), asyncio.sleep(1))
+
+        await pace(racers, rate, seconds / 10, tally)  # to warm up
+        reviewing, cpu_s = asyncio.create_task(review()), rig.cpu_s()
+        await pace(racers, rate, seconds, tally)
+        peaks_kib = rig.peaks_kib()
+        figures = {
+            "p50 ms": percentile_ms(tally.latencies, 0.5),
+            "p99 ms": percentile_ms(tally.latencies, 0.99),
+            "% of the core": (rig.cpu_s() - cpu_s) / seconds * 100,
+            "processes": len(peaks_kib),
+            "MB at their peaks": sum(peaks_kib) * 1024 / 1e6,
+        }
+        reviewing.cancel()
+        assert not any(visitor.transport.is_closing() for visitor in crowd)
+        await check_stored(rig, tally)
+        return figures
