@@ -123,7 +123,7 @@ class Caller:
                 feature.closed_on(self, room.log.room)
 
 
-def send_to_all(callers: Iterable[Caller], message: messages.Message) -> int:
+def send_to_all(callers: Iterable[Caller], message: messages.Message, *, may_wait: bool = False) -> int:
     """Encodes the message once for each codec, and returns the bytes that were sent in all."""
     frames: dict[object, bytes] = {}
     sent_bytes = 0
@@ -131,7 +131,7 @@ def send_to_all(callers: Iterable[Caller], message: messages.Message) -> int:
         peer = caller._peer
         if peer.codec not in frames:
             frames[peer.codec] = peer.frame(message)
-        peer.write(frame := frames[peer.codec])
+        peer.write(frame := frames[peer.codec], may_wait)
         sent_bytes += len(frame)
     return sent_bytes
 

@@ -12,7 +12,7 @@ from websockets.protocol import Protocol, Side
 
 from impatience_server.limits import Limits
 from impatience_server.transport.websocket import connection
-from impatience_server.transport.websocket.outgoing import Outgoing
+from impatience_server.transport.websocket.outgoing import AT_A_TIME, Outgoing
 from tests.faults.witness import eventually
 from tests.transport.test_http import HANDSHAKE, request
 
@@ -160,3 +160,19 @@ async def test_news_that_may_wait_goes_out_in_order_with_the_next_answer_or_else
     assert socket.written == b"news answer "
     ours.write(b"more", may_wait=True)
     await eventually(lambda: socket.written == b"news answer more")
+
+
+async def test_an_answer_does_not_wait_for_all_of_a_crowds_news():
+    outgoing, sent = Outgoing(), []
+    racer = SimpleNamespace(send_unsent=lambda: sent.append("answer"))
+
+    def send_news():
+        if not sent:
+            outgoing.send_soon(racer)
+        sent.append("news")
+
+    for _ in range(1000):
+        outgoing.send_later(SimpleNamespace(writes=0, send_unsent=send_news))
+    while len(sent) < 1001:
+        await asyncio.sleep(0.01)
+    assert sent.index("answer") <= AT_A_TIME

@@ -17,7 +17,7 @@ from impatience_server.transport.http.connection import HttpConnection, HttpServ
 from impatience_server.transport.http.metrics import Metrics, SharedMetrics, metrics_of
 from impatience_server.transport.websocket.connection import Connection
 from impatience_server.transport.websocket.handlers import handlers_of
-from impatience_server.transport.websocket.outgoing import Outgoing
+from impatience_server.transport.websocket.outgoing import AT_A_TIME, Outgoing
 
 DRAIN_S = 3.0  # for requests in hand to be answered, and as long again for clients to hang up
 
@@ -92,7 +92,7 @@ class Listener:
             self._shared_metrics.post(metrics_of(self.node, len(self.admission)))
         for number, connection in enumerate(self.admission.connections(), 1):
             connection.tick()
-            if number % 1000 == 0:
+            if number % AT_A_TIME == 0:
                 await asyncio.sleep(0)
 
 

@@ -64,7 +64,7 @@ class FrontPageNews(Feature):
             if self._news == old:
                 return
             changed = messages.NewsChanged(NewsChange.between(old, self._news))
-            sent_bytes = send_to_all(self._followers.values(), changed)
+            sent_bytes = send_to_all(self._followers.values(), changed, may_wait=True)
         pause_s = max(sent_bytes / BYTES_PER_S, len(self._followers) / FOLLOWERS_PER_S)
         await asyncio.sleep(max(0, min(pause_s, LONGEST_PAUSE_S) - LOOK_S))
 

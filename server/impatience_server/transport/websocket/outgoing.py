@@ -6,6 +6,7 @@ from typing import Protocol
 
 WAIT_S = 0.25
 _STEP_S = 0.02
+AT_A_TIME = 100  # connections, of a crowd that can wait, so that no answer queues behind them all
 
 
 class Writer(Protocol):
@@ -39,9 +40,11 @@ class Outgoing:
 
     def _send_later(self) -> None:
         until = self._loop.time() + _STEP_S
-        while self._later and self._later[0][0] <= until:
+        left = AT_A_TIME
+        while left and self._later and self._later[0][0] <= until:
             _, writer, writes = self._later.popleft()
             if writer.writes == writes:
                 writer.send_unsent()
+                left -= 1
         if self._later:
-            self._loop.call_later(_STEP_S, self._send_later)
+            self._loop.call_later(_STEP_S if left else 0, self._send_later)
