@@ -34,6 +34,17 @@ async def begin(*rooms):
     return rooms
 
 
+async def begin_on(clocked, *rooms):
+    """As `begin`, with the server's clock put forward through the countdown."""
+    for room in rooms:
+        await room.ready()
+    await rooms[0].until(lambda: rooms[0].view.race)
+    await clocked.skip(rooms[0].view.settings.countdown_s)
+    for room in rooms:
+        await room.started()
+    return rooms
+
+
 async def play_all(room, moves):
     await asyncio.gather(*map(room.play, moves))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from impatience_protocol.errors import Code, Refused
 from impatience_protocol.text import plain
@@ -40,6 +40,7 @@ class Replay(Struct, kw_only=True):
     """A racer's seat is their index in `racers`. Standings run best first.
 
     The first `lead_in` moves of each run were given, as when a lost game is tried again from part-way.
+    The runs in the `voided` seats count for nothing. Standings stay as they were raced.
     """
 
     format: str = FORMAT
@@ -54,6 +55,7 @@ class Replay(Struct, kw_only=True):
     racers: Annotated[list[Run], Meta(min_length=1, max_length=32)]
     standings: list[Placing]
     lead_in: int = 0
+    voided: list[int] = field(default_factory=list)
 
 
 def dump_replay(replay: Replay) -> bytes:

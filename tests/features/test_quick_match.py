@@ -6,7 +6,7 @@ import pytest
 
 from impatience_client import Refused, connect
 from impatience_server.records.ratings import Rating
-from tests.racing import begin, refused, score_one
+from tests.racing import begin, begin_on, refused, score_one
 from tests.records.histories import record_win, set_rating
 
 
@@ -15,14 +15,7 @@ async def match(*players, variant="munger"):
 
 
 async def rated_start(clocked, *players):
-    rooms = await match(*players)
-    for room in rooms:
-        await room.ready()
-    await rooms[0].until(lambda: rooms[0].view.race)
-    await clocked.skip(3)
-    for room in rooms:
-        await room.started()
-    return rooms
+    return await begin_on(clocked, *await match(*players))
 
 
 async def test_quitting_a_quick_match_loses_rating_and_the_rematch_is_unrated(start_server, store_arguments):

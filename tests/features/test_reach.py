@@ -17,7 +17,7 @@ from tests.commands import admin
 from tests.features.test_fair_play import WIN, race, trio, until_home  # noqa: F401 (a fixture)
 from tests.features.test_quick_match import rated_start
 from tests.features.test_recorded_matches import recorded_start
-from tests.racing import begin, play_all, quit_recorded_match, refused
+from tests.racing import begin, begin_on, play_all, quit_recorded_match, refused
 
 
 class Row(NamedTuple):
@@ -78,7 +78,7 @@ async def happen(what, scene):
         case "away":
             await scene.connection.aclose()
         case "busy":
-            await begin(await ann.play_daily("aunt-mary"))
+            await begin_on(scene.clocked, await ann.play_daily("aunt-mary"))
 
 
 async def a_room(scene, row):
@@ -152,6 +152,9 @@ async def a_replay(scene, row):
         == [line["name"] for line in file["standings"]]
         == [row.name, "bob"]
     )
+    assert replay.voided == file["voided"] == ([] if row.counts else [0, 1])
+    preview = await fetch(scene, f"/replay/{race_id}", read=lambda reply: reply.read().decode())
+    assert ("solved the deal" in preview, "run is void" in preview) == (row.counts, not row.counts)
     ghost = await scene.cy.race_ghost(race_id)
     assert ghost.view.members[1].name == f"{row.name} (ghost)"
 
@@ -169,9 +172,9 @@ COLUMNS = (
 )  # fmt: skip
 
 
-async def fetch(scene, path):
+async def fetch(scene, path, read=json.load):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    return await asyncio.to_thread(lambda: json.load(opener.open(scene.url.replace("ws", "http", 1) + path)))
+    return await asyncio.to_thread(lambda: read(opener.open(scene.url.replace("ws", "http", 1) + path)))
 
 
 @pytest.fixture
@@ -185,7 +188,7 @@ async def test_what_happens_to_a_player_reaches_everywhere(what, clocked, trio, 
     _, bob, cy = trio
     ann = await connection.enter_async_context(connect(clocked.url, name="ann"))
     for player, moves in (ann, WIN[:30]), (bob, WIN[:1]):
-        [room] = await begin(await player.play_daily())
+        [room] = await begin_on(clocked, await player.play_daily())
         await play_all(room, moves)
         await room.resign()
         await room.finished()
@@ -203,6 +206,7 @@ async def test_what_happens_to_a_player_reaches_everywhere(what, clocked, trio, 
         ann=ann,
         bob=bob,
         cy=cy,
+        clocked=clocked,
         url=clocked.url,
         folder=tmp_path,
         rated=rated,

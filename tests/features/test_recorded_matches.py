@@ -9,15 +9,11 @@ from impatience_server.features.matchmaking.results import unseen
 from tests.commands import admin
 from tests.features.test_quick_match import match, rated_start
 from tests.processes import RedisServer
-from tests.racing import begin, refused, score_one
+from tests.racing import begin, begin_on, refused, score_one
 
 
 async def recorded_start(clocked, player):
-    room = await player.quick_match(wait_s=0)
-    await room.ready()
-    await room.until(lambda: room.view.race)
-    await clocked.skip(3)
-    await room.started()
+    [room] = await begin_on(clocked, await player.quick_match(wait_s=0))
     return room
 
 

@@ -4,6 +4,8 @@ import asyncio
 
 from impatience_client import connect
 from impatience_server.features.players import careers
+from tests.commands import admin
+from tests.features.test_quick_match import rated_start
 from tests.racing import game, play_all, start_race
 from tests.terminal.driving import driven
 
@@ -43,6 +45,19 @@ async def test_the_profile_pages_through_every_race_and_filters_by_game(path, cl
         await ann.sees(r"Your last races(.*\n.*1st of 2 +\d home +bob){2}")
         await ann.click("1st of 2")
         await ann.sees("Munger  replay of ann")
+
+
+async def test_a_replay_says_that_a_run_is_void(path, clocked, tmp_path):
+    async with connect(clocked.url, name="ann") as ann, connect(clocked.url, name="bob") as bob:
+        rooms = await rated_start(clocked, ann, bob)
+        for room in rooms:
+            await room.play("d")
+            await room.resign()
+        result = await rooms[0].finished()
+    await admin("void", "--player", ann.id, "--data-dir", tmp_path)
+    async with driven(path, clocked.url) as cy:
+        cy.app.act(lambda: cy.app.go.replay(result.race))
+        await cy.sees("replay of (ann|bob), whose run is void")
 
 
 async def test_the_home_page_has_the_last_race_after_however_short_a_time_away(path, clocked):

@@ -113,3 +113,5 @@ async def test_a_hold_and_a_cap_are_told_and_a_moderator_acts_on_a_report(
         await page.get_by_role("link", name="Log").click()
         await expect(page.get_by_role("region", name="Log").locator("b").first).to_have_text("void")
         await expect(page.locator("main :is(img, bdi b)")).to_have_count(0)
+        await page.goto(f"/replay/{fast.view.result.race}")
+        await expect(page.get_by_role("row").filter(has_text="<b>Zip")).to_contain_text("void")

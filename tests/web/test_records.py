@@ -7,20 +7,11 @@ import pytest
 from playwright.async_api import expect
 
 from impatience_client import connect
-from tests.racing import score_one, start_race
+from tests.racing import begin_on, score_one, start_race
 from tests.web.access import is_accessible
 from tests.web.playing import DEAL, as_player, button
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-async def begin(clocked, *rooms):
-    for room in rooms:
-        await room.ready()
-    await rooms[0].until(lambda: rooms[0].view.race)
-    await clocked.skip(rooms[0].view.settings.countdown_s)
-    for room in rooms:
-        await room.started()
 
 
 async def test_a_page_has_a_graph_a_streak_a_score_and_every_race_and_past_days_open(visit, clocked):
@@ -30,11 +21,11 @@ async def test_a_page_has_a_graph_a_streak_a_score_and_every_race_and_past_days_
             await alone.resign()
         for _ in range(2):
             await clocked.skip(86_400)
-            await begin(clocked, daily := await ann.play_daily("munger"))
+            await begin_on(clocked, daily := await ann.play_daily("munger"))
             await daily.resign()
             await daily.finished()
             won, lost = await asyncio.gather(ann.quick_match("munger"), bob.quick_match("munger"))
-            await begin(clocked, won, lost)
+            await begin_on(clocked, won, lost)
             await score_one(won)
             await lost.play("d")
             await lost.resign()

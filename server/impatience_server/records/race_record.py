@@ -115,4 +115,5 @@ class RaceRecord(Struct, omit_defaults=True):
     def public_replay(self) -> Replay:
         for run, player in zip(self.replay.racers, self.players, strict=True):
             run.player = player
+        self.replay.voided = self.voided
         return self.replay

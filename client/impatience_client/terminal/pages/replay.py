@@ -103,7 +103,8 @@ class ReplayPage(Page):
         name = self._replay.racers[self._seat].name
         shown = (f"  how {name} could have won", "accent") if self._line else (f"  replay of {name}", "dim")
         why = [(", as no race is on", "accent")] if self._is_standing_in else []
-        return [(words.game(self.variant()).title, ""), shown, *why]
+        void = [(", whose run is void", "bad")] if self._seat in self._replay.voided else []
+        return [(words.game(self.variant()).title, ""), shown, *void, *why]
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         self._draw_bar(canvas, Rect(_BAR_X, area.bottom, area.width - _BAR_X - 1))

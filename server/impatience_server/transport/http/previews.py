@@ -21,7 +21,7 @@ def room_page(room: RoomState, folder: str, *, is_invite: bool) -> Page:
 
 def replay_page(replay: Replay) -> Page:
     title = f"{_names([run.name for run in replay.standings])} at {VARIANTS[replay.variant].title}"
-    feats = [f"{run.name} {_feat(run)}." for run in replay.standings[:_NAMED] if not replay.lead_in]
+    feats = [_feat(replay, run) for run in replay.standings[:_NAMED] if not replay.lead_in]
     return Page(title, "replay", " ".join([*feats, "Watch every move of this game of solitaire."]))
 
 
@@ -29,13 +29,15 @@ def ghost_page(replay: Replay, run: Placing) -> Page:
     if replay.lead_in:
         return Page("This game has no ghost", "ghost")
     title = f"Can you beat {run.name} at {VARIANTS[replay.variant].title}?"
-    return Page(title, "ghost", f"{run.name} {_feat(run)}. Race their ghost at solitaire, on the same cards.")
+    return Page(title, "ghost", f"{_feat(replay, run)} Race their ghost at solitaire, on the same cards.")
 
 
-def _feat(run: Placing) -> str:
+def _feat(replay: Replay, run: Placing) -> str:
+    if run.seat in replay.voided:
+        return f"{run.name}'s run is void."
     if run.status == "won":
-        return f"solved the deal in {clock(run.home_ms)}"
-    return f"got {run.home} of 52 cards home"
+        return f"{run.name} solved the deal in {clock(run.home_ms)}."
+    return f"{run.name} got {run.home} of 52 cards home."
 
 
 def _names(names: list[str]) -> str:

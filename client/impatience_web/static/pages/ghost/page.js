@@ -35,7 +35,7 @@ export async function open(race, seat) {
 					? `Can you beat ${fineClock(run.home_ms)}?`
 					: `Can you beat ${counted(run.home, "card")} home?`,
 			),
-			el("p", "story", nameplate(replay.racers[run.seat]), story),
+			el("p", "story", nameplate(replay.racers[run.seat], replay.voided.includes(run.seat) && "void"), story),
 			form("row share", () => once(go, start), field("Your name", name), go),
 		),
 	);

@@ -67,7 +67,7 @@ class ReplayPage {
 	constructor(recording, seat) {
 		this.#recording = recording;
 		this.#seat = seat;
-		const { race, variant, racers, standings, seed, commitment, started_at_ms, lead_in } = recording.replay;
+		const { race, variant, racers, standings, seed, commitment, started_at_ms, lead_in, voided } = recording.replay;
 		const names = Object.fromEntries(racers.map((run, index) => [index, run.name]));
 		const chooser = select(names, String(seat), {
 			"aria-label": "Racer",
@@ -88,7 +88,7 @@ class ReplayPage {
 			...one,
 			...racers[one.seat],
 			moves: racers[one.seat].moves.length,
-			ending: lead_in ? `from move ${lead_in + 1}` : undefined,
+			ending: voided.includes(one.seat) ? "void" : lead_in ? `from move ${lead_in + 1}` : undefined,
 		}));
 		const when = new Date(started_at_ms).toLocaleString(undefined, { dateStyle: "long", timeStyle: "short" });
 		const links = el(
