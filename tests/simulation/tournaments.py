@@ -106,7 +106,7 @@ class Cups:
 
     def unfinished(self, world):
         """Left alone, a tournament runs to its end, unless it is paused or has no field."""
-        for cup in self.stored.values():
+        for cup in map(self._load, self.stored):  # afresh, as a ban or a deletion may have taken its field
             if cup.status == "running" or cup.matches or life.is_due(cup, world.memory.now_ms()):
                 yield f"the tournament {cup.code} never ended"
         for host in world.hosts:

@@ -6,7 +6,7 @@ import pytest
 
 from impatience_server.features.tournaments import sheets
 from impatience_server.features.tournaments.formats.arena import CHOOSY_MS
-from impatience_server.features.tournaments.life import IDLE_MS, gather, give_up, lose
+from impatience_server.features.tournaments.life import IDLE_MS, due_at_ms, gather, give_up, lose
 from tests.features.tournaments.paper import Evening
 
 
@@ -208,6 +208,15 @@ def test_a_set_time_waits_for_a_second_entrant_but_not_for_ever():
     evening.enter("1")
     forgotten.wait(5000 + IDLE_MS)
     assert (evening.cup.status, forgotten.cup.status) == ("running", "cancelled")
+
+
+def test_a_set_time_is_kept_for_a_field_that_a_ban_has_cut_short():
+    evening = Evening(2, starts=False, starts_at_ms=5000)
+    banned = evening.cup.by_player["1"]
+    banned.account = banned.account._replace(is_banned=True)
+    assert due_at_ms(evening.cup) == 5000
+    evening.wait(9000)
+    assert (evening.cup.status, due_at_ms(evening.cup)) == ("open", 5000 + IDLE_MS)
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@a", "＝1", "007", "1/2", "true", '"=1'])

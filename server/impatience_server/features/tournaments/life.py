@@ -49,8 +49,10 @@ def due_at_ms(cup: Tournament) -> int | None:
         return 0
     if cup.is_over:
         return None
-    if cup.status == "open" and cup.settings.starts_at_ms and has_field(cup):
-        return cup.settings.starts_at_ms
+    starts_at_ms = cup.settings.starts_at_ms
+    # Until that time, even with no field: a ban may end, which writes nothing to the tournament.
+    if cup.status == "open" and starts_at_ms and (cup.loaded_at_ms < starts_at_ms or has_field(cup)):
+        return starts_at_ms
     return _idle_at_ms(cup)
 
 

@@ -71,6 +71,10 @@ class OpenTournaments:
                 here.reload()
         for code, version in due.items():
             self._hear(storage.TournamentChanged(code, version, is_live=True))
+        for code, version in due.items():
+            if (here := self.by_code.get(code)) and here.cup.version == version and not self._is_due(here):
+                with suppress(Refused):
+                    await self._node.database.write(partial(storage.put_off, code=code))
 
     def _hear(self, notice: storage.TournamentChanged) -> None:
         if here := self.by_code.get(notice.code):

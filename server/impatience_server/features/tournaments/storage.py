@@ -134,6 +134,11 @@ def execute_one(tx: Transaction, command: Command) -> Tournament:
     return outcome
 
 
+def put_off(tx: Transaction, code: str) -> None:
+    """Stores when a tournament is next due, for one whose time has come and found no field."""
+    tx.execute(_UPDATE, {"due_at_ms": life.due_at_ms(load(tx, code)), "which": code})
+
+
 def _change(tx: Transaction, cup: Tournament, commands: dict[int, Command]) -> dict[int, Refused]:
     """Runs the commands, saves what has changed, and returns the refusals."""
     row, deal, was_over, refusals = CUPS.values(cup), cup.deal, cup.is_over, {}
