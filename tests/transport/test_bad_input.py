@@ -11,7 +11,7 @@ from tests.processes import free_port
 from tests.racing import refused, start_race
 from tests.wires import wire
 
-DEEP = b"\x83\xa4type\xa5hello\xa2id\x01\xa1x" + b"\x91" * 10_000 + b"\x00"
+DEEP = b"\x83\xa4type\xa5hello\xa2id\x01\xa1x" + b"\x91" * 10_000
 
 
 @pytest.mark.parametrize(

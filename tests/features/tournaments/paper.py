@@ -1,6 +1,5 @@
 """A tournament on paper: the feature's pure parts, driven as its storage and its director drive them."""
 
-import itertools
 from typing import NamedTuple
 
 from impatience_protocol.errors import Refused
@@ -26,7 +25,7 @@ class Evening:
     def __init__(self, size, ratings=None, starts=True, **settings):
         settings = TournamentSettings(**{"break_s": 0, **settings})
         self.cup = Tournament("CODE", "WATCH", settings, HOST.player, 0, organiser_account=HOST)
-        self.at_ms, self.present, self.races, self._rooms = 1, set(), {}, itertools.count()
+        self.at_ms, self.present, self.races, self._rooms = 1, set(), {}, 0
         for number in range(size):
             self.enter(str(number), ratings[number] if ratings else 1500)
         if starts:
@@ -65,7 +64,8 @@ class Evening:
         cup, rules = self.cup, format_of(self.cup)
         present = {entrant.number for player, entrant in cup.by_player.items() if player in self.present}
         groups = rules.groups(present, self.at_ms) if cup.status == "running" else []
-        rooms = [(f"r{next(self._rooms)}", "", [e.number for e in group]) for group in groups]
+        rooms = [(f"r{n}", "", [e.number for e in group]) for n, group in enumerate(groups, self._rooms)]
+        self._rooms += len(rooms)
         seed = "seed" if rules.shares_deal and len(groups) > 1 else None
         self.do(life.call, life.Call(cup.round, cup.called, self.at_ms, "", rooms, seed))
         return [
