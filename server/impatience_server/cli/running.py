@@ -102,9 +102,12 @@ def _watch_stdin(loop: asyncio.AbstractEventLoop, stop: asyncio.Event) -> None:
 
 
 def _collect_garbage_seldom() -> None:
-    """A move makes no cycles. By default the collector would still go over every batch of them in flight."""
+    """A move makes no cycles. By default the collector would still go over every batch of them in flight.
+
+    Its middle generation is kept small, since nobody is answered while that is collected.
+    """
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    gc.set_threshold(10_000, 1, 100)
 
 
 def _allow_many_sockets() -> None:

@@ -69,6 +69,10 @@ class Lister:
         self._written: Listing | None = None
         self._is_writing = False
 
+    @property
+    def is_listed(self) -> bool:
+        return self._written is not None
+
     def update(self, *, renew: bool = False) -> None:
         if not self._is_writing and ((renew and self._written) or self._wanted() != self._written):
             self._is_writing = True

@@ -21,6 +21,7 @@ from impatience_server.room.state import RoomState
 log = logging.getLogger(__name__)
 
 _NEWS_STEPS = 5  # each round is spread over so many turns of the timer, so that answers never queue behind it
+_RELIST_STEPS, _RELIST_STEP_S = 200, 0.025
 _CHECK_S = 3
 _REFRESH_CHECKS = 10  # once in so many checks every room is read, though it seem to be on this node alone
 
@@ -180,8 +181,12 @@ class OpenRooms:
                 await room.log.execute(ROOM_LANE, decide)
 
     async def _relist(self) -> None:
-        for room in self.loaded():
-            room.lister.update(renew=True)
+        """Each renewal is a write, so they are spread out, and no move queues behind them all."""
+        listed = [room for room in self.loaded() if room.lister.is_listed]
+        for step in range(min(len(listed), _RELIST_STEPS)):
+            for room in listed[step::_RELIST_STEPS]:
+                room.lister.update(renew=True)
+            await asyncio.sleep(_RELIST_STEP_S)
         await tidy_list(self._services.store, self._services.random)
 
     async def _check_for_lost_events(self) -> None:

@@ -24,12 +24,12 @@ from impatience_server.node import Node
 from impatience_server.transport.admission import Admission
 from impatience_server.transport.refusals import BAD_HANDSHAKE, SHUTTING_DOWN, last_reply
 from impatience_server.transport.websocket.outgoing import Outgoing
-from impatience_server.transport.websocket.round_trips import RoundTrips
+from impatience_server.transport.websocket.round_trips import RoundTrips, spread
 from impatience_server.transport.websocket.session import Session
 
 log = logging.getLogger(__name__)
 
-PING_S = 15  # of silence; after as long again the peer counts as gone
+PING_S = 15  # of silence, give or take a third. After twice as long, the peer counts as gone.
 CLOSE_S = 3
 
 _WHOLE_BINARY = 0x82  # as a frame's first byte
@@ -72,6 +72,7 @@ class Connection(asyncio.Protocol):
         self._is_reading = True
         self._has_spoken = False
         self._quiet_s = self._age_s = 0
+        self._ping_after_s = round(spread(PING_S))
         self._abort_in_s: int | None = None
         self._round_trips = RoundTrips()
 
@@ -178,7 +179,7 @@ class Connection(asyncio.Protocol):
             self.close(Close.NO_HELLO, "No hello came in time.")
         elif self._quiet_s >= 2 * PING_S:
             self.abort()
-        elif self._quiet_s == PING_S or (
+        elif self._quiet_s == self._ping_after_s or (
             self.session and monotonic() >= self._round_trips.due_at and self.session.is_seated
         ):
             self._ping()

@@ -1,9 +1,15 @@
 """How long a connection's round trip is, by pings that its client cannot answer early."""
 
 import os
+import random
 
 _SAMPLES = 3
 _EVERY_S = 15
+
+
+def spread(period_s: float) -> float:
+    """So that a crowd that came at once, as after a restart, is not pinged at once ever after."""
+    return period_s * random.uniform(2 / 3, 4 / 3)
 
 
 class RoundTrips:
@@ -22,7 +28,7 @@ class RoundTrips:
         self._pinged_at = self.due_at = 0.0
 
     def ping(self, now: float) -> bytes:
-        self._token, self._pinged_at, self.due_at = os.urandom(4), now, now + _EVERY_S
+        self._token, self._pinged_at, self.due_at = os.urandom(4), now, now + spread(_EVERY_S)
         return self._token
 
     def pong(self, token: bytes, now: float) -> bool:
