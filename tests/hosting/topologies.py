@@ -35,17 +35,22 @@ def certificate(folder):
     return files
 
 
-def role(server):
+def _replication(server):
     with suppress(redis.ConnectionError):  # a Sentinel throws clients out as it changes a role
-        return server.client.info("replication")["role"]
+        return server.client.info("replication")
+    return {}
+
+
+def role(server):
+    return _replication(server).get("role")
 
 
 def wait_until_copied(master, replica):
     """Until the replica has all that the master has now."""
-    wait_for(lambda: replica.client.info("replication").get("master_link_status") == "up")
+    wait_for(lambda: _replication(replica).get("master_link_status") == "up")
     master.client.publish("copied", "")  # so that there is something to copy
     offset = master.client.info("replication")["master_repl_offset"]
-    wait_for(lambda: replica.client.info("replication")["slave_repl_offset"] >= offset)
+    wait_for(lambda: _replication(replica).get("slave_repl_offset", -1) >= offset)
 
 
 def cut_off(replica):
