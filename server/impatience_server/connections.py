@@ -15,6 +15,7 @@ class Online(Protocol):
     """A player's connection."""
 
     actor: Actor
+    parting: tuple[int, str] | None
 
     def send(self, message: messages.Message) -> None: ...
 

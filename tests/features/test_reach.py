@@ -281,3 +281,19 @@ async def test_a_moderator_cannot_take_back_their_own_loss_or_be_undone_by_a_cla
     await cy.moderation.act("rename", "rude", player=ann.id, name="Nice")
     with refused("not_allowed", "A moderator chose your name"):
         await ann.claim("ann")
+
+
+async def test_a_deletion_is_answered_though_the_node_hears_of_it_first(clocked, monkeypatch):
+    async with connect(clocked.url) as ann:
+        write, online = clocked.node.database.write, clocked.node.features["players"]._online
+
+        async def write_and_hear(work):
+            done = await write(work)
+            online.apply(ann.id, None)
+            return done
+
+        monkeypatch.setattr(clocked.node.database, "write", write_and_hear)
+        await ann.delete()
+    with refused("bad_token"):
+        async with connect(clocked.url, token=ann.token):
+            pass

@@ -20,7 +20,6 @@ _MUST_HAPPEN = (
 )  # fmt: skip
 
 
-@pytest.mark.timeout(600)
 @pytest.mark.parametrize("first", range(1, 301, _SEEDS_IN_A_TEST))
 def test_nodes_and_clients_keep_their_promises_under_faults(first):
     seen = Counter()

@@ -110,7 +110,7 @@ async def test_a_sweep_is_one_command_recorded_as_ordinary_moves(players):
 async def test_the_countdown_and_the_time_limit_need_no_player_to_act(players):
     rooms = await start_race(*await players("ann", "bob"), grade="any", countdown_s=0.2, time_limit_s=0.2)
     assert [standing.status for standing in (await rooms[1].finished()).standings] == ["timed-out"] * 2
-    with refused("out_of_turn", "Time is up"):
+    with refused("out_of_turn", "time ran out"):
         await rooms[0].play("d")
 
 

@@ -30,7 +30,7 @@ _ENDINGS = {
     "won": "Every card is home, so your race is over.",
     "stuck": "You are stuck, so your race is over.",
     "resigned": "You have resigned this race.",
-    "timed-out": "Time is up.",
+    "timed-out": "Your race is over: time ran out, or it was stopped.",
 }
 
 

@@ -141,8 +141,12 @@ class Accounts(Feature):
         here = [room.log.room for room, viewer in caller.rooms.values() if viewer.is_seated]
         if any(room.still_racing(player) for room in here) or await race_to_finish_first(caller):
             raise Refused(Code.OUT_OF_TURN, "Finish or resign your race first.")
-        await self._change(caller, lambda tx, account: players.erase(tx, [player]))
-        caller.parting = Close.SIGNED_OUT, DELETED
+        caller.parting = Close.SIGNED_OUT, DELETED  # first, as the notice of it may come before the reply
+        try:
+            await self._change(caller, lambda tx, account: players.erase(tx, [player]))
+        except Exception:
+            caller.parting = None
+            raise
         return messages.Done(request.id)
 
     async def profile(self, caller: Caller, request: requests.GetProfile) -> messages.ProfileAnswer:

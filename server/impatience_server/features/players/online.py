@@ -61,6 +61,8 @@ class OnlineAccounts:
         """Brings the player's connections here in line with their account, which is None if it is erased."""
         was = self._accounts.get(player)
         for caller in self._node.connections.of(player):
+            if caller.parting:  # it is closed as soon as it has been answered
+                continue
             if closing := self._closing(caller, account):
                 caller.close(*closing)
             elif account and was and account != was:

@@ -72,7 +72,7 @@ class OpenTournaments:
         for code, version in due.items():
             self._hear(storage.TournamentChanged(code, version, is_live=True))
         for code, version in due.items():
-            if (here := self.by_code.get(code)) and here.cup.version == version and not self._is_due(here):
+            if (held := self.by_code.get(code)) and held.cup.version == version and not self._is_due(held):
                 with suppress(Refused):
                     await self._node.database.write(partial(storage.put_off, code=code))
 

@@ -200,10 +200,10 @@ class Session(Caller):
             log.exception("A %s request failed", type(request).__name__)
             self._refuse(request.id, BUG)
         self._unanswered -= 1
-        if self.parting:
-            self.close(*self.parting)
-        elif turn is Turn.LOOKUP:
+        if turn is Turn.LOOKUP:
             self._take_waiting()
+        elif self.parting:
+            self.close(*self.parting)
         else:
             self._carry_on()
 
