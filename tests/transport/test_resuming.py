@@ -69,6 +69,6 @@ async def test_a_wrong_token_disturbs_nobody(urls):
 
 async def test_a_token_is_stored_only_hashed(clocked):
     async with connect(clocked.url) as ann:
-        stored = repr([found async for found in clocked.node.store.scan("*", "*")])
-        assert ann.id in stored
+        while ann.id not in (stored := repr([found async for found in clocked.node.store.scan("*", "*")])):
+            await asyncio.sleep(0.01)  # the session entry is written after the welcome
         assert ann.token.partition(".")[2] not in stored

@@ -40,7 +40,7 @@ async def test_a_pupil_races_on_one_part_in_200_of_what_an_address_may_do(visit,
         second_tab = await visit("/", beside=page, prepare=listen)
         await expect(second_tab.get_by_text("No public room is open")).to_be_visible()
         await second_tab.goto("/player/Teacher")
-        await page.bring_to_front()
+        await second_tab.close()  # with no windows both tabs are in sight, and either might answer the call
         await teacher.claim("Teacher")  # as a pupil would
         await teacher.join_tournament(cup.code)
         await cup.start()
