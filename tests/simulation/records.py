@@ -76,7 +76,7 @@ class Records:
         ids = [race for (race,) in self._world.disk.raw.execute("SELECT id FROM races ORDER BY rowid")]
         for race in [race for race in ids if race not in self.recorded]:
             record = self._world.disk.transact(lambda tx, race=race: races.find(tx, race))
-            self._world.trace("RECORDED", race, record.outcome())
+            self._world.trace("RECORDED", race, _outcome(record))
             self.recorded[race] = record
             if record.earlier:
                 self._check_recorded_match(record)
@@ -162,7 +162,7 @@ class Records:
         now = races.load(tx, list(self.recorded))
         for race, first in self.recorded.items():
             record, variant = now[race], first.replay.variant
-            if (record.outcome(), record.shares) != (first.outcome(), first.shares):
+            if (_outcome(record), record.shares) != (_outcome(first), first.shares):
                 yield f"race {race} has changed since it was recorded"
             yield from faults(record.replay)
             if record.was_lost and (record.rated or record.shares or record.entered or record.fair):
@@ -210,6 +210,11 @@ def _shows(result, record):
     counted = [s for s in result.standings if s.seat < len(record.players)]  # a recording may be withdrawn
     shown = result.called_off, [(s.seat, s.home, s.home_ms, s.status) for s in counted]
     ratings = {s.seat: s.rating for s in result.standings if s.rating}
-    called_off, runs = record.outcome()
+    called_off, runs = _outcome(record)
     stored = called_off, sorted(runs, key=lambda run: run[0] in record.disqualified)
     return shown == stored and ratings == {seat: s.change for seat, s in record.shares.items()}
+
+
+def _outcome(record):
+    """Differs between two endings of one race, as a rollback can make."""
+    return record.called_off, [(p.seat, p.home, p.home_ms, p.status) for p in record.replay.standings]

@@ -81,7 +81,8 @@ BUGS = {
         "wrong away|dropped a player"
     ),
     "a revived race shows its new ending": (
-        room_jobs.record_race, "differs or race.was_lost", "False", "not the one on record"
+        room_jobs.record_race, "return recorded(stored)", "return Recorded({}, race.id)",
+        "not the one on record",
     ),
     "a queued race's room is never told": (
         Recorder.flush, "if recorded:", "if False:", "does not show the result|still holds"

@@ -174,7 +174,7 @@ class OpenRooms:
         def decide(room: RoomState) -> Event | None:
             shown = room.lobby.result
             is_due = shown and shown.race == stored.id and shown.pending and room.closed is None
-            return recorded(stored, with_result=True) if is_due else None
+            return recorded(stored) if is_due else None
 
         with suppress(Refused):
             async with self.hold(stored.room) as room:

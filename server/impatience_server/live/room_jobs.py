@@ -55,16 +55,13 @@ async def record_race(log: RoomLog, services: Services) -> None:
     await _owner(race.policy, services).ended(race)
     if stored is None and race.deal.shared:  # it may have left the queue while its result was held back
         stored = await services.recorder.record(own)
-    # A rollback may have revived the race, or its feature may have added to the result.
-    differs = stored is not None and (stored.outcome() != own.outcome() or race.deal.sealed_until_ms > 0)
 
     def finish(room: RoomState) -> Event | None:
         if room.live_race is not race:
             return None
         if stored is None:
             return Recorded({}, race.id, is_queued=True)
-        # It may have been called off since, too late to change the record.
-        return recorded(stored, with_result=differs or race.was_lost)
+        return recorded(stored)
 
     if await log.execute(ROOM_LANE, finish):
         await services.leases.release(log.code, race.id)
@@ -72,10 +69,11 @@ async def record_race(log: RoomLog, services: Services) -> None:
         await log.execute(CLOCK_LANE, lambda _: None)
 
 
-def recorded(stored: RaceRecord, *, with_result: bool) -> Recorded:
+def recorded(stored: RaceRecord) -> Recorded:
+    """It carries the result, since a rollback may take moves out of the log even as this is appended."""
     ratings = {seat: share.change for seat, share in stored.shares.items()}
     struck = tuple(stored.voided), tuple(stored.disqualified)
-    return Recorded(ratings, stored.id, False, stored.result if with_result else None, *struck)
+    return Recorded(ratings, stored.id, False, stored.result, *struck)
 
 
 def _owner(policy: Policy, services: Services) -> RoomOwner:

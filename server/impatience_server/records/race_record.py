@@ -96,10 +96,6 @@ class RaceRecord(Struct, omit_defaults=True):
     def copy(self) -> "RaceRecord":
         return msgspec.json.decode(msgspec.json.encode(self), type=RaceRecord)
 
-    def outcome(self) -> object:
-        """Differs between two endings of one race, as a rollback can make."""
-        return self.called_off, [(p.seat, p.home, p.home_ms, p.status) for p in self.replay.standings]
-
     def pace(self, seat: int) -> Pace:
         run = self.replay.racers[seat]
         credit_ms = next(placing.credit_ms for placing in self.replay.standings if placing.seat == seat)

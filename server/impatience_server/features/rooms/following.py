@@ -60,9 +60,7 @@ class Following:
             )
 
         if changed.room in self._node.rooms.by_code:
-            event = recorded(
-                await self._node.database.read(partial(races.find, race=changed.race)), with_result=True
-            )
+            event = recorded(await self._node.database.read(partial(races.find, race=changed.race)))
             with suppress(Refused):
                 async with self._node.rooms.hold(changed.room) as room:
                     await room.log.execute(events.ROOM_LANE, lambda now: event if is_shown(now) else None)
