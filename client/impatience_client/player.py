@@ -416,7 +416,7 @@ class Player(Observable):
             self._connection.send(requests.FollowNews(0)).add_done_callback(lambda done: done.exception())
         for cup in [cup for cup in self._tournaments.values() if not cup.is_over]:
             try:
-                await ask(cup._watching)
+                await ask(cup._watch_request())
             except Refused as refusal:
                 if refusal.code == Code.LIMIT or self.error:
                     raise
@@ -441,7 +441,7 @@ class Player(Observable):
 
         async def watch() -> None:
             if cup.removed is None:
-                await self._connection.send(cup._watching)
+                await self._connection.send(cup._watch_request())
 
         try:
             await retry(watch, math.inf, self.notices.append)

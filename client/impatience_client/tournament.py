@@ -30,7 +30,7 @@ class Tournament(Observable):
         self._clock_offset_ms = 0.0
         self._called_to: str | None = None  # the last room that `next_race` dealt with
         self._room: Room | None = None
-        self._watching = tournaments.WatchTournament(0, view.code)
+        self._shows_everyone = False
         self._replace(view)
 
     @property
@@ -108,12 +108,12 @@ class Tournament(Observable):
 
     @property
     def shows_everyone(self) -> bool:
-        return self._watching.whole
+        return self._shows_everyone
 
     async def show_everyone(self, whole: bool = True) -> None:
         """From now on `view` has every line of the table and the whole bracket, or again only their heads."""
-        self._watching = tournaments.WatchTournament(0, self.code, whole)
-        await self._connection.send(self._watching)
+        self._shows_everyone = whole
+        await self._connection.send(self._watch_request())
 
     async def report(self, text: str = "") -> None:
         """Tells the moderators of this tournament, in a report of its organiser."""
@@ -204,7 +204,7 @@ class Tournament(Observable):
             return "race" in self.you.can or ("return" in self.you.can and self._room is None)
 
         if self._room:
-            await self._connection.send(self._watching)  # news waits while a player races
+            await self._connection.send(self._watch_request())  # news waits while a player races
         while True:
             await self.until(lambda: is_offered() or self.you.done)
             if when and is_offered():
@@ -221,7 +221,7 @@ class Tournament(Observable):
             except Refused as refusal:
                 if refusal.code != Code.OUT_OF_TURN:
                     raise
-                await self._connection.send(self._watching)
+                await self._connection.send(self._watch_request())
                 await self.until(lambda: "race" in self.you.can or self.you.done or not is_offered())
 
     async def _ask_for_rival(self, last: Room) -> None:
@@ -233,6 +233,10 @@ class Tournament(Observable):
         except Refused:
             if self._ended():
                 raise
+
+    def _watch_request(self) -> tournaments.WatchTournament:
+        """A new one each time, since a request is given its id as it is sent, and two may be on their way."""
+        return tournaments.WatchTournament(0, self.code, self._shows_everyone)
 
     def _ended(self) -> Refused | None:
         return self.removed or self._connection.error

@@ -85,8 +85,8 @@ async def test_the_queue_outlasts_another_tab_and_moves_to_one_that_asks(clocked
 
 async def test_a_name_that_is_typed_in_one_tab_holds_in_the_others(clocked):
     async with connect(clocked.url, name="old") as first:
-        async with connect(clocked.url, name="Dana", token=first.token) as second:
-            await second.profile()
+        async with connect(clocked.url, name="Dana", token=first.token):
+            await first.until(lambda: first.name == "Dana")
         assert (await first.create()).view.members[0].name == "Dana"
 
 

@@ -80,11 +80,11 @@ class Accounts:
                 await asyncio.sleep(self._rng.random() * 3 * self._world.pace_s)
                 await self._refusal(token)
 
-    async def _refusal(self, token):
+    async def _refusal(self, token, retry_s=0):
         """Signs in under a new name, which is a write."""
         try:
             name = f"back {self._rng.randrange(100)}"
-            async with connect(self._url(), token=token, name=name, retry_s=0):
+            async with connect(self._url(), token=token, name=name, retry_s=retry_s):
                 return None
         except Refused as refusal:
             return refusal.code
@@ -123,7 +123,8 @@ class Accounts:
     async def check_all_stand(self):
         for token in list(self.tokens):
             if self._is_in(self.barred, token):
-                assert await self._refusal(token) in ("banned", "bad_token"), "a bar did not stand"
+                refusal = await self._refusal(token, retry_s=2 * _NOTICED_S)
+                assert refusal in ("banned", "bad_token"), "a bar did not stand"
         for table in METADATA.tables.keys() - _KEPT_AS_EVIDENCE if self.erased else ():
             rows = str(self._world.disk.raw.execute(f"SELECT * FROM {table}").fetchall())
             assert not any(player in rows for player in self.erased), f"an erased player is in {table}"

@@ -44,6 +44,7 @@ class OpenRooms:
         repeat(LEASE_MS / 3000, self._renew_leases)
         repeat(LEASE_MS / 3000, lambda: self._services.leases.reindex(self._end_revived), at_once=True)
         repeat(1, lambda: self._services.recorder.flush(self._show_recorded), at_once=True)
+        repeat(LEASE_MS / 3000, self._record_unqueued)
         repeat(2, self._take_over_expired)
         repeat(LISTING_TTL_MS / 3000, self._relist)
         repeat(_CHECK_S, self._check_for_lost_events)
@@ -179,6 +180,17 @@ class OpenRooms:
         with suppress(Refused):
             async with self.hold(stored.room) as room:
                 await room.log.execute(ROOM_LANE, decide)
+
+    async def _record_unqueued(self) -> None:
+        """Settles each result that waits for a race which is not in the queue, as after a rollback."""
+        recorder = self._services.recorder
+        for room in self.loaded():
+            race, shown = room.log.room.race, room.log.room.lobby.result
+            if race and shown and shown.race == race.id and shown.pending:
+                if await recorder.has_queued(race.id):
+                    continue
+                if stored := await recorder.record(RaceRecord.of(race, int(self._services.store.now_ms()))):
+                    await self._show_recorded(stored)
 
     async def _relist(self) -> None:
         """Each renewal is a write, so they are spread out, and no move queues behind them all."""

@@ -57,6 +57,9 @@ class Recorder:
                     await recorded(race)
                 await self._store.commit(_BUCKET, [Delete(race.id), Unrank(_ORDER, race.id)])
 
+    async def has_queued(self, race: str) -> bool:
+        return any(await self._store.get(_BUCKET, [race]))
+
     async def known(self, ids: list[str]) -> set[str]:
         """Those of these races that are on record, or in the queue."""
         queued = {race for race, body in zip(ids, await self._store.get(_BUCKET, ids), strict=True) if body}
