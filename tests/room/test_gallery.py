@@ -145,6 +145,16 @@ def test_a_board_stops_before_the_first_card_that_a_racer_lacks_and_says_since_w
     assert stocks(gallery, 6000) == [(22, 3000), (23, None)]
 
 
+def test_a_board_that_is_behind_is_the_same_for_early_and_late_watchers_as_its_racer_earns_credit():
+    room = race("ann", "bob")
+    early = Gallery(room, room.race)
+    for second, card in enumerate(["as", "2s", "3s"], 1):
+        room.apply(events.Moved(0, ["d"], lag_ms=100, turned=(card,)), second * 1000)
+        stocks(early, second * 1000)
+    assert room.race.racers[0].credit_ms == 200
+    assert stocks(early, 3000) == stocks(Gallery(room, room.race), 3000)
+
+
 def test_a_bot_holds_back_no_board_and_its_own_is_held_back():
     room = race("ann", bots=["sharp"])
     gallery = Gallery(room, room.race)

@@ -172,6 +172,10 @@ async def nobody_forfeits_a_race_whose_call_the_database_kept_from_them(world):
         assert (await cups[0].finished()).text == "bob has won."
 
 
+async def drop_from_queue(world, race):
+    await world.hosts[0].run(world.hosts[0].store.commit("finished", [Delete(race), Unrank("order", race)]))
+
+
 async def a_race_that_a_rollback_takes_out_of_the_queue_still_counts(world):
     async with called_knockout(world) as cups:
         rooms = await begin(*[await cup.next_race() for cup in cups])
@@ -179,10 +183,34 @@ async def a_race_that_a_rollback_takes_out_of_the_queue_still_counts(world):
         await score_one(rooms[1])
         await asyncio.gather(*(room.resign() for room in rooms))
         race = (await rooms[0].finished()).race
-        await world.hosts[0].run(
-            world.hosts[0].store.commit("finished", [Delete(race), Unrank("order", race)])
-        )
+        await drop_from_queue(world, race)
         assert (await cups[0].finished()).text == "bob has won." and race in world.records.recorded
+
+
+async def a_result_is_settled_though_its_race_has_dropped_out_of_the_queue(world):
+    async with connect(HERE) as ann, connect(THERE) as bob:
+        rooms = await begin(*await asyncio.gather(ann.quick_match(), bob.quick_match()))
+        world.disk.suffer("database down", 8)
+        await score_one(rooms[1])
+        await rooms[0].play("d")
+        await asyncio.gather(*(room.resign() for room in rooms))
+        result = await rooms[0].finished()
+        assert result.pending
+        await drop_from_queue(world, result.race)
+        await rooms[0].until(lambda: not rooms[0].view.result.pending)
+        assert all(standing.rating for standing in rooms[0].view.result.standings)
+
+
+async def a_tournament_is_followed_again_after_two_reconnections_with_the_database_down(world):
+    async with connect(HERE) as ann, connect(THERE) as bob:
+        cup = await ann.create_tournament()
+        world.disk.suffer("database down", 20)
+        for away_s in 0.1, 5:
+            await world.kill(world.hosts[0], away_s)
+            await asyncio.sleep(3)
+        await asyncio.sleep(20)
+        await bob.join_tournament(cup.code)
+        await cup.until(lambda: cup.view.standings)
 
 
 @pytest.mark.parametrize(
@@ -200,6 +228,8 @@ async def a_race_that_a_rollback_takes_out_of_the_queue_still_counts(world):
         a_stale_presence_entry_does_not_hide_a_room_that_closed_before_its_deal,
         nobody_forfeits_a_race_whose_call_the_database_kept_from_them,
         a_race_that_a_rollback_takes_out_of_the_queue_still_counts,
+        a_result_is_settled_though_its_race_has_dropped_out_of_the_queue,
+        a_tournament_is_followed_again_after_two_reconnections_with_the_database_down,
     ],
 )
 def test_that(story):

@@ -27,6 +27,7 @@ class _WatchedBoard:
         self.turned: dict[str, int] = {}  # each card, with the index of the step that first turned it
         self.due_at_ms: float | None = None  # of the next step, while the board is catching up
         self._is_behind = False
+        self._credit_ms = 0  # the racer's, as it was added to the board's times
         self._scanned, self._scanning = 0, race.new_attempt()
         self._taken, self._attempt = 0, race.new_attempt()
         self._built: SeatBoard | None = None
@@ -48,7 +49,7 @@ class _WatchedBoard:
         """Moves on towards `allowed` steps. If `paced`, steps that were held back come one by one, for the
         eye to follow, and at least twice as fast as they were played.
         """
-        times_ms, before = self.racer.times_ms, (self.steps, self._is_behind)
+        times_ms, before = self.racer.times_ms, (self.steps, self._is_behind, self._credit_ms)
         due_at_ms = self.due_at_ms or now_ms
         if not (paced and self._is_behind):
             self.steps = allowed
@@ -57,8 +58,8 @@ class _WatchedBoard:
             if self.steps < allowed:
                 due_at_ms += min((times_ms[self.steps] - times_ms[self.steps - 1]) / 2, CATCH_UP_STEP_MS)
         self.due_at_ms = due_at_ms if self.steps < allowed else None
-        self._is_behind = self.steps < len(times_ms)
-        if (self.steps, self._is_behind) != before:
+        self._is_behind, self._credit_ms = self.steps < len(times_ms), self.racer.credit_ms
+        if (self.steps, self._is_behind, self._credit_ms) != before:
             self._built = None
 
     def board(self) -> SeatBoard:
@@ -75,9 +76,9 @@ class _WatchedBoard:
         board = SeatBoard(racer.seat, view, None, 0, sum(pile.count(FACE_DOWN) for pile in view.piles))
         if steps:
             board.last_move = racer.steps[steps - 1]
-            board.moved_ms = racer.times_ms[steps - 1] + racer.credit_ms
+            board.moved_ms = racer.times_ms[steps - 1] + self._credit_ms
         if self._is_behind:
-            board.behind_since_ms = racer.times_ms[steps] + racer.credit_ms
+            board.behind_since_ms = racer.times_ms[steps] + self._credit_ms
         self._built = board
         return board
 
