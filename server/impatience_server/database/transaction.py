@@ -27,7 +27,7 @@ class Transaction:
 
     def insert(self, table: Table, rows: Sequence[Row]) -> None:
         if rows:
-            self.execute(table.insert(), rows)
+            self.execute(_insert(table), rows)
 
     def upsert(self, table: Table, rows: Sequence[Row]) -> None:
         """Inserts the rows. Where one with the same key is there, it sets only the columns that are given."""
@@ -48,6 +48,11 @@ class Transaction:
 def statement(build: Builder) -> Builder:
     """Builds a statement once, at first use. Building takes longer than the database does to run it."""
     return cast(Builder, cache(build))
+
+
+@statement
+def _insert(table: Table) -> Executable:
+    return table.insert()
 
 
 @statement

@@ -14,6 +14,7 @@ from impatience_server.room.names import BOT_NAMES, name_key
 
 _RESERVED = re.compile("|".join([r"guest-.*", r".*[()].*", *map(name_key, BOT_NAMES.values())]))
 _RENAME = players.update().where(players.c.id == bindparam("player")).values(name=bindparam("new"))
+_CLAIMED = select(names.c.key).where(names.c.key.in_(bindparam("keys")), names.c.claimed)
 _FREE = names.delete().where(names.c.player == bindparam("player"))
 
 
@@ -25,8 +26,8 @@ def keys_of(name: str) -> list[str]:
 def claimed_among(tx: Transaction, wanted: Iterable[str]) -> set[str]:
     """Those of these names that someone has claimed, or that look like one."""
     keys = {name: keys_of(name) for name in wanted}
-    is_wanted = names.c.key.in_([key for own in keys.values() for key in own])
-    taken = set(tx.scalars(select(names.c.key).where(is_wanted, names.c.claimed))) if keys else set()
+    every_key = [key for own in keys.values() for key in own]
+    taken = set(tx.scalars(_CLAIMED, {"keys": every_key})) if keys else set()
     return {name for name, own in keys.items() if taken.intersection(own)}
 
 

@@ -27,6 +27,9 @@ PLAYER_ID = re.compile("[0-9a-f]{16}")
 FOR_GOOD = 2**62  # as the end of a ban or a mute
 
 _SWEPT_AT_ONCE = 200
+_IS_LISTED = players.c.id.in_(bindparam("ids"))
+_KEPT = select(players.c.id, players.c.kept).where(_IS_LISTED)
+_BANNED = select(players.c.id).where(_IS_LISTED, players.c.banned_until_ms > bindparam("now_ms"))
 
 
 class AccountsChanged(Notice):
@@ -100,16 +103,14 @@ def change(tx: Transaction, player: str, **values: Any) -> None:
 
 def keep(tx: Transaction, ids: Collection[str]) -> set[str]:
     """Keeps guests for good, now that something of theirs is on record. Returns those who still exist."""
-    found = tx.execute(select(players.c.id, players.c.kept).where(players.c.id.in_(ids))).all()
+    found = tx.execute(_KEPT, {"ids": list(ids)}).all()
     if guests := [row.id for row in found if not row.kept]:
         tx.execute(players.update().where(players.c.id.in_(guests)).values(kept=True))
     return {row.id for row in found}
 
 
 def banned_among(tx: Transaction, ids: Collection[str]) -> set[str]:
-    return set(
-        tx.scalars(select(players.c.id).where(players.c.id.in_(ids), players.c.banned_until_ms > tx.now_ms))
-    )
+    return set(tx.scalars(_BANNED, {"ids": list(ids), "now_ms": tx.now_ms}))
 
 
 def erase(tx: Transaction, ids: list[str], *, by_operator: bool = False) -> None:

@@ -23,6 +23,8 @@ from impatience_server.room.race import closed_up, winner
 
 RACE_ID = re.compile("[0-9a-f]{20}")
 
+_BY_ID = races.select().where(races.c.id.in_(bindparam("ids")))
+
 
 class RaceChanged(Notice):
     """A run of this race has been voided or released."""
@@ -69,7 +71,7 @@ def insert(tx: Transaction, records: Sequence[RaceRecord]) -> None:
 
 def load(tx: Transaction, ids: Collection[str]) -> dict[str, RaceRecord]:
     """Those of these races that are on record, with their racers named as they are now."""
-    rows = tx.execute(races.select().where(races.c.id.in_(ids)))
+    rows = tx.execute(_BY_ID, {"ids": list(ids)})
     found = {row.id: msgspec.json.decode(zlib.decompress(row.body), type=RaceRecord) for row in rows}
     for race, (seats, ghosts) in racers_of(tx, found).items():
         found[race].players, found[race].ghosts = [seat.player for seat in seats], ghosts

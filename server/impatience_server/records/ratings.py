@@ -24,6 +24,7 @@ IS_FASTEST_ENTRY = runs.c.solve_ms.is_not(None) & (
 )
 
 _MODEL = PlackettLuce()
+_OF_PLAYERS = ratings.select().where(ratings.c.player.in_(bindparam("ids")))
 
 
 class Rating(Struct):
@@ -67,7 +68,7 @@ class Ratings:
     def __init__(self, tx: Transaction, players: Collection[str | None]) -> None:
         self._tx = tx
         ids = list(filter(None, players))
-        rows = tx.execute(ratings.select().where(ratings.c.player.in_(ids))) if ids else ()
+        rows = tx.execute(_OF_PLAYERS, {"ids": ids}) if ids else ()
         self._known = {(row.player, row.variant): Rating.of(row) for row in rows}
         self._before = dict(self._known)
         self._changed: dict[tuple[str, str], Rating] = {}

@@ -9,7 +9,7 @@ until then.
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from impatience_protocol.errors import Code, Refused
 from impatience_server.database.transaction import Transaction
@@ -23,10 +23,11 @@ NOT_YET = FOR_GOOD  # as the time at which one closes, until its owner closes it
 OUTAGE_MS = 600_000  # how much of an outage a try is given back, unless its owner sets the deadline
 
 _SKEW_MS = 2000  # between nodes' readings of the clock, one of which may still be beginning a try
+_SEED = select(sealed_deals.c.seed).where(sealed_deals.c.id == bindparam("deal"))
 
 
 def seed_of(tx: Transaction, deal: str) -> str | None:
-    seed: str | None = tx.scalar(select(sealed_deals.c.seed).where(sealed_deals.c.id == deal))
+    seed: str | None = tx.scalar(_SEED, {"deal": deal})
     return seed
 
 

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Column, ForeignKey, Index, Text, tuple_
+from sqlalchemy import BigInteger, Column, ForeignKey, Index, Text, bindparam, tuple_
 
 from impatience_protocol import messages
 from impatience_protocol.players import RaceSummary
 from impatience_server.connections import Online
 from impatience_server.database.batch import Batch
 from impatience_server.database.schema import required
-from impatience_server.database.transaction import Transaction
+from impatience_server.database.transaction import Query, Transaction, statement
 from impatience_server.engine.rules.variants import VARIANTS
 from impatience_server.features.matchmaking.meetings import SCHEMA
 from impatience_server.node import Node
@@ -88,12 +88,18 @@ def announce(tx: Transaction, results: list[Due]) -> None:
 
 def unseen(tx: Transaction, players: list[str]) -> list[list[messages.MatchResult]]:
     """For each player, oldest first."""
-    is_theirs = (unseen_results.c.race == runs.c.race) & (unseen_results.c.player == runs.c.player)
-    query = runs.select().join(unseen_results, is_theirs).where(unseen_results.c.player.in_(players))
     by_player: dict[str, list[Any]] = {player: [] for player in players}
-    for run in tx.execute(query.order_by(unseen_results.c.at_ms, runs.c.race)):
+    for run in tx.execute(_unseen_runs(), {"players": players}):
         by_player[run.player].append(run)
     return [_worded(tx, by_player[player][-MOST_SENT:]) for player in players]
+
+
+@statement
+def _unseen_runs() -> Query:
+    unseen = unseen_results.c
+    is_theirs = (unseen.race == runs.c.race) & (unseen.player == runs.c.player)
+    query = runs.select().join(unseen_results, is_theirs).where(unseen.player.in_(bindparam("players")))
+    return query.order_by(unseen.at_ms, runs.c.race)
 
 
 def _worded(tx: Transaction, rows: list[Any]) -> list[messages.MatchResult]:
