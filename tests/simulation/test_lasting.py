@@ -51,6 +51,20 @@ async def a_race_that_loses_nothing_in_a_power_cut_goes_on(world):
         assert (await room.finished()).rated
 
 
+async def a_race_is_called_off_again_when_a_second_rollback_undoes_that(world):
+    async with connect(HERE) as ann:
+        [room] = await begin(await ann.create(seats=1, countdown_s=0, time_limit_s=300))
+        await room.play("d")
+        first, second = world.memory.snapshot(), world.memory.snapshot()
+        await room.play("d")
+        world.disk.suffer("slow database", 4)  # so that the race is not on record meanwhile
+        for snapshot in first, second:
+            roll_back(world, snapshot)
+            await asyncio.sleep(1)
+            assert world.auditor.rooms[room.code].race.was_lost
+        assert (await room.finished()).why_off == LOST
+
+
 async def lie(world, room):
     room.view.n += 1
     world.wires[0].socket.abort()
@@ -165,6 +179,7 @@ async def a_ban_whose_notice_was_lost_is_found_when_notices_are_back(world):
 STORIES = [
     a_race_that_loses_a_move_in_a_power_cut_is_called_off_on_its_racers_word,
     a_race_that_loses_nothing_in_a_power_cut_goes_on,
+    a_race_is_called_off_again_when_a_second_rollback_undoes_that,
     a_racer_who_claims_lost_moves_is_not_believed_without_an_outage,
     a_racer_who_claims_lost_moves_is_not_believed_by_a_store_that_loses_none,
     a_node_answers_for_the_moves_of_a_racer_who_came_from_a_dead_one,

@@ -44,6 +44,7 @@ class OpenRoom(Follower):
         self._told: tuple[RoomState | None, int] = None, 0
         self._closing: asyncio.TimerHandle | None = None
         self._is_presence_due = False
+        self._called_off: str | None = None  # a race, kept since a second rollback can undo its call-off
         self._waits_alone = False  # for its own shard of the store, while the node does not
 
     def admit(self, viewer: Viewer, on_removal: Callable[[], object]) -> RoomView:
@@ -88,6 +89,7 @@ class OpenRoom(Follower):
             live = room.live_race
             return events.Lost(race) if live and live.id == race and not live.was_lost else None
 
+        self._called_off = race
         self.log.submit(events.ROOM_LANE, decide, lambda _: None)
 
     def look_around(self) -> None:
@@ -143,6 +145,8 @@ class OpenRoom(Follower):
         elif refolded:
             self.presence.forgive()
             self._tell_all()
+            if (race := self.log.room.live_race) and race.id == self._called_off:
+                self.call_off(race.id)
         else:
             self.look_around()
 
