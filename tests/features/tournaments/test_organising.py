@@ -141,6 +141,24 @@ async def test_a_weekly_event_comes_again_as_last_edited_until_it_is_cancelled(c
         assert len(await ann.tournaments(own=True)) == 2
 
 
+@pytest.mark.parametrize("format", ["league", "rounds"])
+async def test_a_weekly_event_that_is_started_early_comes_again_only_the_next_week(clocked, club, format):  # noqa: F811
+    announce, start = clocked.node.features["tournaments"].announce_scheduled, tomorrow_evening(clocked)
+    ann, bob = await club("ann", "bob")
+    cup = await ann.create_tournament(
+        format=format, starts_at_ms=in_ms(start), weekly=True, time_zone=LONDON.key
+    )
+    await cup.join()
+    await bob.join_tournament(cup.code)
+    await cup.start()
+    await announce()
+    assert (await cup.table()).you.successor is None
+    await clocked.skip(WEEK_S / 2)
+    await announce()
+    coming = await ann.watch_tournament((await cup.table()).you.successor)
+    assert coming.view.settings.starts_at_ms == in_ms(start + timedelta(weeks=1))
+
+
 async def test_a_leagues_calendar_has_each_round_and_the_results_have_their_link(clocked, club):  # noqa: F811
     [ann], start = await club("ann"), tomorrow_evening(clocked)
     cup = await ann.create_tournament(

@@ -179,7 +179,10 @@ def _change(tx: Transaction, cup: Tournament, commands: dict[int, Command]) -> d
 
 def _publish(tx: Transaction, cup: Tournament, *, is_urgent: bool) -> None:
     cup.version += 1
-    tx.execute(_UPDATE, _row(cup) | {"which": cup.code})
+    row = _row(cup)
+    if cup.status != "open":  # its schedule goes by the time that was set, though a league begins early
+        del row["starts_at_ms"]
+    tx.execute(_UPDATE, row | {"which": cup.code})
     tx.notify(TournamentChanged(cup.code, cup.version, life.due_at_ms(cup) == 0, is_urgent))
 
 
