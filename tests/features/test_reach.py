@@ -237,6 +237,24 @@ async def test_a_leader_who_is_put_out_in_mid_race_is_not_waited_for(measure, cl
     assert (await bob.profile()).records[0].races == 0
 
 
+async def test_a_void_reaches_a_room_that_nobody_is_in(clocked, tmp_path):
+    async with connect(clocked.url) as ann, connect(clocked.url) as bob:
+        rooms = await rated_start(clocked, ann, bob)
+        for room in rooms:
+            await room.play("d")
+            await room.resign()
+        await rooms[1].finished()
+    while clocked.node.rooms.by_code:
+        await asyncio.sleep(0.05)
+    events = len((await clocked.node.store.read(room.code)).entries)
+    await admin("void", "--player", ann.id, "--data-dir", tmp_path)
+    async with asyncio.timeout(30):
+        while len((await clocked.node.store.read(room.code)).entries) == events:
+            await asyncio.sleep(0.05)
+    async with connect(clocked.url, token=bob.token) as back:
+        assert (await back.join(room.code)).view.verdict.headline == "This race is void"
+
+
 @pytest.mark.parametrize(
     ("seats", "headline", "winner"), [(2, "1 card home", None), (3, "You win!", 1)], ids=["duel", "field"]
 )

@@ -155,7 +155,8 @@ def _amend(tx: Transaction, race: RaceRecord, ratings: Ratings) -> None:
     ratings.note_trial(race)
     ratings.save()
     tx.emit(RaceAmended(race))
-    tx.notify(RaceChanged(race.id, race.room))
+    if race.room:
+        tx.notify(RaceChanged(race.id, race.room))
 
 
 def _ends_try(tx: Transaction, race: RaceRecord, seat: int) -> bool:

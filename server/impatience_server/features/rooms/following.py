@@ -1,5 +1,6 @@
 """Keeps the rooms that are open on a node true to what happens to their players and races elsewhere."""
 
+import asyncio
 from contextlib import suppress
 from functools import partial
 
@@ -20,6 +21,7 @@ _ROOMS_AT_ONCE = 100
 class Following:
     def __init__(self, node: Node) -> None:
         self._node = node
+        self._one_race = asyncio.Lock()  # a ban can void thousands, and each one's room is looked for
 
     def start(self) -> None:
         node = self._node
@@ -59,10 +61,10 @@ class Following:
                 and room.lobby.result.race == changed.race
             )
 
-        if changed.room in self._node.rooms.by_code:
-            event = recorded(await self._node.database.read(partial(races.find, race=changed.race)))
-            with suppress(Refused):
-                async with self._node.rooms.hold(changed.room) as room:
+        with suppress(Refused):  # it has closed
+            async with self._one_race, self._node.rooms.hold(changed.room) as room:
+                if is_shown(room.log.room):
+                    event = recorded(await self._node.database.read(partial(races.find, race=changed.race)))
                     await room.log.execute(events.ROOM_LANE, lambda now: event if is_shown(now) else None)
 
 
