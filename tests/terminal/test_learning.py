@@ -103,6 +103,23 @@ async def test_a_first_race_is_against_the_lowest_rung(path, url, bob):
         assert ann.room.view.members[1].name == theirs.view.members[1].name
 
 
+async def test_a_win_against_a_bot_leads_to_the_next_rung(path, clocked, monkeypatch):
+    async def known_seed(*_):
+        return SEED
+
+    monkeypatch.setattr(clocked.node.pool, "take", known_seed)
+    async with driven(path, clocked.url) as ann:
+        ann.type("b")
+        await ann.sees("Snail")
+        await ann.room.until(lambda: ann.room.view.race)
+        await clocked.skip(ann.room.view.settings.countdown_s)
+        await ann.room.started()
+        await play_all(ann.room, MOVES)
+        await ann.sees("b next rung")
+        ann.type("b")
+        await ann.sees("Tortoise")
+
+
 @pytest.mark.parametrize(
     ("seed", "moves", "told"),
     [
