@@ -11,7 +11,11 @@ from tests.processes import PostgresServer, RedisServer, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
-gc.set_threshold(50_000)  # every test module is loaded, which makes each collection slow
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # to go through every test module would stall a node that runs in this process
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -308,6 +308,9 @@ async def test_nodes_that_start_together_upgrade_once(old, redis_url, postgres, 
 async def test_memory_does_not_grow_with_the_history(client, redis_url, tmp_path, monkeypatch):
     monkeypatch.setattr("impatience_server.upgrade.staging._PAGE", 10)
     monkeypatch.setattr("impatience_server.live.store.redis.SCAN_BATCH", 10)
+    monkeypatch.setattr("impatience_server.live.store.redis_link.TIMEOUT_S", 60)  # tracing stalls the loop
+    gc.collect()
+    gc.freeze()  # or each collection would go through all that earlier tests have loaded
     stored, peaks = Format2("redis"), []
     race, player = stored.answers["races"]["rated"], stored.answers["ids"]["ann"]
     for count in 0, 20, 320:  # the first loads the code
