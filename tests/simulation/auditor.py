@@ -132,7 +132,8 @@ class Auditor:
         wire = not self._world.accounts.may_be_barred(player) and self._wire_of(room, player)
         if wire and not any(isinstance(request, requests.Leave) for request in wire.pending.values()):
             self.seen["dropped for being away"] += 1
-            is_there = wire.socket.is_open and room.lobby.code in wire.session.rooms
+            _, viewer = wire.session.rooms.get(room.lobby.code, (None, None))
+            is_there = wire.socket.is_open and viewer and viewer.is_seated  # and has not left it to watch
             assert not (is_there and wire.host.is_steady), f"{node} dropped a player who was there"
 
     def _check_once(self, node, room, event):

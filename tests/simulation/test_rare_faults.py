@@ -125,6 +125,21 @@ async def a_racer_is_shown_a_move_that_lands_late_after_a_rollback(world):
         await room.until(lambda: room.view.n == 1)
 
 
+async def a_watcher_who_uses_the_seat_that_a_rollback_gave_back_is_not_away(world):
+    async with connect(HERE) as ann, connect(HERE) as bob:
+        room = await ann.create()
+        seat = await bob.join(room.code)
+        snapshot = world.memory.snapshot()
+        await seat.leave()
+        watched = await bob.watch(room.code)
+        world.lose_data(snapshot)
+        world.hosts[0].store.resubscribe()
+        await room.until(lambda: room.view.away == [bob.id])
+        await watched.ready()
+        await asyncio.sleep(70)
+        assert (len(room.view.members), room.view.away) == (2, [])
+
+
 @asynccontextmanager
 async def called_knockout(world):
     """Yields a knockout of two whose final has just been called, as each sees it."""
@@ -224,6 +239,7 @@ async def a_tournament_is_followed_again_after_two_reconnections_with_the_databa
         a_race_ends_though_its_index_was_rolled_back_and_its_node_died,
         a_command_that_is_turned_down_while_its_log_is_found_gone_is_answered,
         a_racer_is_shown_a_move_that_lands_late_after_a_rollback,
+        a_watcher_who_uses_the_seat_that_a_rollback_gave_back_is_not_away,
         a_cancelled_tournament_stays_so_when_a_rollback_revives_its_room,
         a_stale_presence_entry_does_not_hide_a_room_that_closed_before_its_deal,
         nobody_forfeits_a_race_whose_call_the_database_kept_from_them,

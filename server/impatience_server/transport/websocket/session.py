@@ -143,6 +143,8 @@ class Session(Caller):
         room, viewer = self.room(request.room)
         if viewer.code != room.log.code:
             raise Refused(Code.NOT_ALLOWED, "That code is for watching only.")
+        if not viewer.is_seated and self._holds_seat(room):
+            self.enter(room, viewer.code, seated=True)
         if isinstance(request, requests.Say):
             self.node.rate_limits.chat.spend(self.actor.player, self._loop.time())
         self._unanswered += 1
@@ -183,6 +185,11 @@ class Session(Caller):
         except Exception:
             log.exception("A move could not be answered")
             self._refuse(request.id, BUG)
+
+    def _holds_seat(self, room: OpenRoom) -> bool:
+        """A watcher does, if the store rolled back to before they left. To use it is to take it again."""
+        member = room.log.room.member(self.actor.player)
+        return member is not None and member.connection == self.actor.connection
 
     def _was_unseated(self, room: OpenRoom) -> bool:
         """Whether the store rolled back to before this connection resumed its seat."""
