@@ -57,7 +57,10 @@ class Witness:
     async def finish(self):
         """Wins the race. Every answered move must be stored once, and the race recorded once."""
         await self.play_to(len(MOVES))
-        results = [await racer.room.finished() for racer in self.racers]
+        for room in [racer.room for racer in self.racers]:
+            await room.finished()
+            await room.until(lambda room=room: not room.view.result.pending)  # it may wait for the database
+        results = [racer.room.view.result for racer in self.racers]
         assert all(result == results[0] for result in results)
         await self.all_are("connected")
         replay = await self.racers[0].player.replay(self.id)
