@@ -13,7 +13,7 @@ from impatience_server.live.audience import Peer, Viewer
 from impatience_server.live.chat_filter import ChatFilter, without_blocked
 from impatience_server.live.open_room import OpenRoom
 from impatience_server.node import Node
-from impatience_server.records.players import Account, find, how_long
+from impatience_server.records.players import Account, find, guest_name, how_long
 from impatience_server.room.decide import SEAT_MOVED, Actor
 from impatience_server.room.guard import TextKind, guard
 from impatience_server.room.state import RoomState
@@ -30,6 +30,7 @@ class Caller:
         self.parting: tuple[int, str] | None = None
         self.has_ended = False
         self._peer = peer
+        self._adopted: Account | None = None
         self._blocked: tuple[str, ...] = ()
 
     def send(self, message: messages.Message) -> None:
@@ -79,12 +80,24 @@ class Caller:
         view = room.admit(viewer, partial(self._put_out, code))
         return without_blocked(view, self._blocked) if self._blocked else view
 
-    def restrain(self, blocked: tuple[str, ...], muted_until_ms: int) -> None:
-        self.actor.guard = partial(_guard, self.node, muted_until_ms)
-        if blocked != self._blocked:
-            self._blocked = blocked
+    def adopt(self, account: Account) -> bool:
+        """Takes the account's name, mute and blocks, and tells the client. Says whether anything was new."""
+        was, self._adopted = self._adopted, account
+        if account == was:
+            return False
+        self.actor.name = account.name
+        self.actor.guard = partial(_guard, self.node, account.muted_until_ms)
+        if account.blocked != self._blocked:
+            self._blocked = account.blocked
             for code, (room, viewer) in list(self.rooms.items()):
                 self.send(messages.RoomChanged(code, self.enter(room, code, seated=viewer.is_seated)))
+        if was and account.view() != was.view():
+            self.send(messages.YouChanged(account.view()))
+        if was and was.name != account.name == guest_name(account.id):
+            self.send(
+                messages.Announcement(f"Someone has claimed the name {was.name}, so you are {account.name}.")
+            )
+        return True
 
     def is_in(self, code: str) -> bool:
         return code in self.rooms

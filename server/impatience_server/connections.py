@@ -5,6 +5,7 @@ from typing import Protocol
 
 from impatience_protocol import messages
 from impatience_protocol.errors import Close, Code, Refused
+from impatience_server.records.players import Account
 from impatience_server.room.decide import Actor
 from impatience_server.room.state import RoomState
 
@@ -29,7 +30,7 @@ class Online(Protocol):
 
     def show_out(self, code: str, reason: str) -> None: ...
 
-    def restrain(self, blocked: tuple[str, ...], muted_until_ms: int) -> None: ...
+    def adopt(self, account: Account) -> bool: ...
 
 
 class Connections:

@@ -1,8 +1,11 @@
 """One player on several connections."""
 
 import asyncio
+from unittest.mock import patch
 
 from impatience_client import connect
+from tests.commands import admin
+from tests.faults.witness import eventually
 from tests.features.test_quick_match import match, rated_start
 from tests.racing import refused, start_race
 
@@ -88,6 +91,45 @@ async def test_a_name_that_is_typed_in_one_tab_holds_in_the_others(clocked):
         async with connect(clocked.url, name="Dana", token=first.token):
             await first.until(lambda: first.name == "Dana")
         assert (await first.create()).view.members[0].name == "Dana"
+
+
+async def overtake_the_check(clocked, player, change=None, **hello):
+    """Opens a tab whose hello ends after the node has heard of a change, and before it reads the account."""
+    feature = clocked.node.features["players"]
+    online, sign_in, check = feature._online, feature._sign_in, feature._online._check
+    is_in, is_checked = asyncio.Event(), asyncio.Event()
+
+    async def sign_in_slowly(visit):
+        before = online.changes
+        if change:
+            await change
+        signed_in = await sign_in(visit)
+        await eventually(lambda: online.changes != before)
+        return signed_in
+
+    async def check_late(ids):
+        await is_in.wait()
+        await check(ids)
+        is_checked.set()
+
+    with patch.object(feature, "_sign_in", sign_in_slowly), patch.object(online, "_check", check_late):
+        async with connect(clocked.url, token=player.token, **hello):
+            is_in.set()
+            await is_checked.wait()
+
+
+async def test_a_name_reaches_the_first_tab_though_the_second_is_in_before_the_node_checks(clocked):
+    async with connect(clocked.url, name="old") as first:
+        await overtake_the_check(clocked, first, name="Dana")
+        assert ((await first.create()).view.members[0].name, first.name) == ("Dana", "Dana")
+
+
+async def test_a_mute_reaches_the_first_tab_though_it_came_as_the_second_said_hello(clocked, tmp_path):
+    async with connect(clocked.url) as first:
+        room = await first.create()
+        await overtake_the_check(clocked, first, admin("mute", first.id, "--data-dir", tmp_path))
+        with refused("not_allowed", "muted"):
+            await room.say("hello")
 
 
 async def test_deleting_a_player_ends_every_connection(players, urls):

@@ -82,7 +82,7 @@ class Moderation(Feature):
 
         caller.spend(self.node.rate_limits.lookups)
         account, named = await self.node.database.write(block)
-        caller.restrain(account.blocked, account.muted_until_ms)
+        caller.adopt(account)
         return messages.BlockedAnswer(request.id, named)
 
     async def blocked(self, caller: Caller, request: requests.GetBlocked) -> messages.BlockedAnswer:

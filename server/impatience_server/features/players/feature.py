@@ -73,7 +73,7 @@ class Accounts(Feature):
                 hash_of(visit.token),
             )
             node.connections.add(caller)
-            caller.restrain(account.blocked, account.muted_until_ms)
+            caller.adopt(account)
             self._online.arrived(account, changes)
             for feature in node.features.values():
                 feature.welcome(caller)

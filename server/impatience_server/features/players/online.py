@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 
-from impatience_protocol import messages
 from impatience_protocol.errors import Close
 from impatience_server.connections import Online
 from impatience_server.database.batch import BATCH
@@ -17,7 +16,7 @@ from impatience_server.live import sessions
 from impatience_server.node import Node
 from impatience_server.outage import Outage
 from impatience_server.records import players
-from impatience_server.records.players import Account, AccountsChanged, guest_name, how_long
+from impatience_server.records.players import Account, AccountsChanged, how_long
 
 DELETED = "This player has been deleted."
 CHECK_S = 60
@@ -59,15 +58,16 @@ class OnlineAccounts:
 
     def apply(self, player: str, account: Account | None) -> None:
         """Brings the player's connections here in line with their account, which is None if it is erased."""
-        was = self._accounts.get(player)
+        # A new connection may have brought this account already, and left the player's others behind.
+        has_changed = self._accounts.get(player, account) != account
         for caller in self._node.connections.of(player):
             if caller.parting:  # it is closed as soon as it has been answered
                 continue
             if closing := self._closing(caller, account):
                 caller.close(*closing)
-            elif account and was and account != was:
-                self._update(caller, account, was)
-        if account and was and account != was:
+            elif account:
+                has_changed |= caller.adopt(account)
+        if account and has_changed:
             self._accounts[player] = account
             for feature in self._node.features.values():
                 feature.account_changed(account)
@@ -127,13 +127,3 @@ class OnlineAccounts:
         if caller.actor.token_hash not in (device.token_hash, device.next_token_hash):
             return Close.MOVE_ON, "This device has a new token."
         return None
-
-    def _update(self, caller: Online, account: Account, was: Account) -> None:
-        caller.actor.name = account.name
-        caller.restrain(account.blocked, account.muted_until_ms)
-        if account.view() != was.view():
-            caller.send(messages.YouChanged(account.view()))
-        if was.name != account.name == guest_name(account.id):
-            caller.send(
-                messages.Announcement(f"Someone has claimed the name {was.name}, so you are {account.name}.")
-            )
